@@ -1,0 +1,1 @@
+"""One short scene for each rule, played through the public interface."""
