@@ -1,0 +1,69 @@
+"""Zombipocalypse as a reinforcement-learning environment."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+import pettingzoo
+
+if TYPE_CHECKING:
+    from zombi_env.aec import env
+    from zombi_env.batch import Batch
+    from zombi_env.errors import BotError, IllegalMoveError, RecordError, RulesError, ZombiError
+    from zombi_env.game import Game, Result
+    from zombi_env.layout import action_names, named
+    from zombi_env.move import Move
+    from zombi_env.parallel import parallel_env
+    from zombi_env.record import Record
+    from zombi_env.rules import Rules
+    from zombi_env.view import View
+
+# Loaded on first use, so that `zombi --help` does not wait for Numba.
+_HOMES = {
+    "Batch": "batch",
+    "BotError": "errors",
+    "Game": "game",
+    "IllegalMoveError": "errors",
+    "Move": "move",
+    "Record": "record",
+    "RecordError": "errors",
+    "Result": "game",
+    "Rules": "rules",
+    "RulesError": "errors",
+    "View": "view",
+    "ZombiError": "errors",
+    "action_names": "layout",
+    "env": "aec",
+    "named": "layout",
+    "parallel_env": "parallel",
+}
+__all__ = [
+    "Batch",
+    "BotError",
+    "Game",
+    "IllegalMoveError",
+    "Move",
+    "Record",
+    "RecordError",
+    "Result",
+    "Rules",
+    "RulesError",
+    "View",
+    "ZombiError",
+    "action_names",
+    "env",
+    "named",
+    "parallel_env",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'zombi_env' has no attribute {name!r}")
+    value = globals()[name] = getattr(importlib.import_module(f"zombi_env.{_HOMES[name]}"), name)
+    return value
+
+
+pettingzoo.register("aec", "zombi/zombipocalypse-v0", "zombi_env.aec:env")
+pettingzoo.register("parallel", "zombi/zombipocalypse-v0", "zombi_env.parallel:parallel_env")
+gymnasium.register("zombi/Seat-v0", "zombi_env.agents.seat:SeatEnv")

@@ -1,0 +1,1 @@
+"""The rules, compiled with Numba. Everything here is private to the project."""

@@ -1,0 +1,173 @@
+"""Small questions about a board, shared by the rules and the bots. Sets of seats are bits."""
+
+from zombi_env.engine.chance import below
+from zombi_env.engine.codes import MOST, NONE, Bond, Room, Task, Vote
+from zombi_env.engine.jit import rule
+from zombi_env.engine.memory import count_bits, lowest_bit
+from zombi_env.engine.state import Board, State
+
+
+@rule
+def has(bits: int, member: int) -> bool:
+    return (bits >> member) & 1 == 1
+
+
+@rule
+def any_of(bits: int, luck: int) -> int:
+    """One member of a set that is not empty, each as likely."""
+    for _ in range(below(luck, count_bits(bits))):
+        bits &= bits - 1
+    return lowest_bit(bits)
+
+
+@rule
+def survivors(board: Board) -> int:
+    bits = 0
+    for seat in range(board.table.players):
+        bits |= board.seats[seat].alive << seat
+    return bits
+
+
+@rule
+def player_zombies(board: Board) -> int:
+    return ~survivors(board) & ((1 << board.table.players) - 1)
+
+
+@rule
+def in_room(board: Board, room: int) -> int:
+    """Survivors and player-zombies alike."""
+    bits = 0
+    for seat in range(board.table.players):
+        bits |= (board.seats[seat].room == room) << seat
+    return bits
+
+
+@rule
+def survivors_in(board: Board, room: int) -> int:
+    return survivors(board) & in_room(board, room)
+
+
+@rule
+def applicants(board: Board, room: int) -> int:
+    bits = 0
+    for seat in range(board.table.players):
+        bits |= (board.seats[seat].applied == room) << seat
+    return bits
+
+
+@rule
+def members(board: Board, team: int) -> int:
+    bits = 0
+    for seat in range(board.table.players):
+        bits |= (board.seats[seat].team == team) << seat
+    return bits
+
+
+@rule
+def candidates(board: Board) -> int:
+    bits = 0
+    for seat in range(board.table.players):
+        bits |= board.seats[seat].candidate << seat
+    return bits
+
+
+@rule
+def voters(board: Board) -> int:
+    bits = 0
+    for seat in range(board.table.players):
+        bits |= board.seats[seat].voter << seat
+    return bits
+
+
+@rule
+def bonded(board: Board, seat: int, bond: int) -> int:
+    """The seats that `seat` has this bond with."""
+    bits = 0
+    players = board.table.players
+    for other in range(players):
+        bits |= (board.bonds[seat * players + other] & bond != 0) << other
+    return bits
+
+
+@rule
+def add_bond(board: Board, seat: int, other: int, bond: int) -> None:
+    board.bonds[seat * board.table.players + other] |= bond
+
+
+@rule
+def end_bonds(board: Board, bond: int) -> None:
+    for pair in range(board.table.players * board.table.players):
+        board.bonds[pair] &= ~bond
+
+
+@rule
+def protected(board: Board, seat: int) -> int:
+    """The candidates whom this seat's truces forbid on the ballot at hand."""
+    if board.table.vote != Vote.VICTIM:
+        return 0
+    partners = bonded(board, seat, Bond.TRUCE)
+    spared = 0
+    while partners:
+        spared |= members(board, board.seats[lowest_bit(partners)].team)
+        partners &= partners - 1
+    opposing = candidates(board) & ~members(board, board.seats[seat].team)
+    return opposing & spared if opposing & ~spared else 0
+
+
+@rule
+def ordinary_zombies(board: Board, room: int) -> int:
+    return board.table.zombies[room] - count_bits(in_room(board, room) & ~survivors(board))
+
+
+@rule
+def card_room(card: int) -> int:
+    """Where an attic card sends its zombies."""
+    return Room.ATTIC if card == 1 else Room.BASEMENT if card <= 3 else Room.HALL
+
+
+@rule
+def score(board: Board, team: int) -> float:
+    """What the team scores if the game ends now."""
+    most = own = leading = 0
+    for seat in range(board.table.players):
+        most = max(most, board.seats[seat].team_size)
+        if board.seats[seat].team == team:
+            own = board.seats[seat].team_size
+    for seat in range(board.table.players):
+        if board.seats[seat].team_size == most:
+            leading |= 1 << board.seats[seat].team
+    if most == 0 or (board.table.majority and 2 * most <= count_bits(survivors(board))):
+        return 1 / board.table.teams
+    return 1 / count_bits(leading) if own == most else 0.0
+
+
+@rule
+def next_in_order(board: Board, among: int, after: int) -> int:
+    """The first of `among` later in today's order than `after` (NONE: from the start)."""
+    players = board.table.players
+    for place in range(0 if after == NONE else board.seats[after].order + 1, players):
+        seat = board.table.first + place
+        seat = seat - players if seat >= players else seat
+        if has(among, seat):
+            return seat
+    return NONE
+
+
+@rule
+def ask(board: Board, seat: int, phase: int) -> int:
+    board.table.turn = seat
+    board.table.phase = phase
+    return Task.WAIT
+
+
+@rule
+def set_zombies(game: State, room: int, count: int) -> None:
+    game.tally.zombies[room] = count
+    game.board.table.zombies[room] = min(count, MOST)
+
+
+@rule
+def log(game: State, kind: int, seat: int, a: int, b: int, c: int) -> None:
+    event = game.log[game.logged]
+    event.type, event.seat, event.a, event.b, event.c = kind, seat, a, b, c
+    game.logged += 1

@@ -1,0 +1,106 @@
+"""The day, from dawn to the doors."""
+
+from zombi_env.engine.board import (
+    any_of,
+    applicants,
+    ask,
+    end_bonds,
+    log,
+    next_in_order,
+    survivors,
+    survivors_in,
+)
+from zombi_env.engine.cards import open_window
+from zombi_env.engine.chance import Purpose, draw, mix
+from zombi_env.engine.codes import MOST, NONE, Bond, Log, Phase, Room, Talk, Task, Vote
+from zombi_env.engine.jit import rule
+from zombi_env.engine.memory import lowest_bit
+from zombi_env.engine.state import Board, State
+from zombi_env.engine.votes import nominate
+
+
+@rule
+def set_first(board: Board, first: int) -> None:
+    board.table.first = first
+    for seat in range(board.table.players):
+        board.seats[seat].order = (seat - first) % board.table.players
+
+
+@rule
+def dawn(game: State) -> int:
+    """Day 1 needs no exception: with everyone in the hall, nobody searches or scouts."""
+    board, table, tally = game.board, game.board.table, game.tally
+    tally.day += 1
+    table.day, table.days_left = min(tally.day, MOST), min(tally.max_days - tally.day, MOST)
+    set_first(board, draw(game.seed, Purpose.FIRST_SEAT, tally.day, 0, table.players))
+    log(game, Log.DAWN, table.first, 0, 0, 0)
+    table.scout = NONE
+    table.claim = table.horde = game.whisper = 0
+    end_bonds(board, Bond.TRUCE)
+    for seat in range(table.players):
+        board.seats[seat].applied, board.seats[seat].admitted = NONE, 0
+    occupants = survivors_in(board, Room.BASEMENT)
+    if occupants and table.deck:
+        return nominate(board, Vote.SEARCH, Room.BASEMENT, occupants, 1)
+    return Task.GATHER
+
+
+@rule
+def draw_attic_card(game: State) -> int:
+    unused = 0
+    for place in range(6):
+        unused |= (1 - game.board.table.used[place]) << place
+    return 1 + any_of(unused, mix(mix(game.seed, Purpose.ATTIC), game.tally.day))
+
+
+@rule
+def gather(game: State) -> int:
+    board = game.board
+    lookout = survivors_in(board, Room.ATTIC)
+    if lookout:
+        board.table.scout = lowest_bit(lookout)
+        game.forecast = draw_attic_card(game)
+        log(game, Log.FORECAST, board.table.scout, game.forecast, 0, 0)
+    for seat in range(board.table.players):
+        if board.seats[seat].alive:
+            board.seats[seat].room = Room.HALL
+    return open_window(board, Room.HALL)
+
+
+@rule
+def ask_scout(board: Board) -> int:
+    board.table.room = NONE
+    if board.table.scout == NONE or board.table.talk == Talk.NONE:
+        return Task.APPLY
+    return ask(board, board.table.scout, Phase.CLAIM)
+
+
+@rule
+def next_applicant(board: Board) -> int:
+    seat = next_in_order(board, survivors(board) & applicants(board, NONE), NONE)
+    return Task.DOORS if seat == NONE else ask(board, seat, Phase.APPLY)
+
+
+@rule
+def apply(game: State, seat: int, room: int) -> int:
+    game.board.seats[seat].applied = room
+    log(game, Log.APPLY, seat, room, 0, 0)
+    return Task.APPLY
+
+
+@rule
+def door(board: Board, room: int) -> int:
+    if room == Room.ATTIC:
+        return nominate(board, Vote.ATTIC, Room.HALL, applicants(board, room), 1)
+    return nominate(board, Vote.BASEMENT, Room.HALL, applicants(board, room), 3)
+
+
+@rule
+def move(game: State) -> int:
+    board = game.board
+    for seat in range(board.table.players):
+        if board.seats[seat].admitted:
+            board.seats[seat].room = board.seats[seat].applied
+    for room in range(3):
+        log(game, Log.OCCUPANTS, 0, room, 0, survivors_in(board, room))
+    return Task.HORDE

@@ -1,0 +1,102 @@
+"""The order of play: carry out a move, then go on until a seat must be asked."""
+
+from zombi_env.engine.actions import BEFORE_CARDS, extend, named_seat, spend_action
+from zombi_env.engine.cards import give, keep, next_holder, share, shoot, start_search
+from zombi_env.engine.codes import NOBODY, NONE, Action, Phase, Room, Step, Task, Vote
+from zombi_env.engine.day import apply, ask_scout, dawn, door, gather, move, next_applicant
+from zombi_env.engine.jit import rule
+from zombi_env.engine.night import attack, eat, haunt, horde, next_room
+from zombi_env.engine.setup import set_up
+from zombi_env.engine.state import State
+from zombi_env.engine.talk import answer, claim, speak
+from zombi_env.engine.votes import call_vote, cast, close_vote, count, start_round
+
+
+@rule
+def after_vote(game: State) -> int:
+    kind = game.board.table.vote
+    close_vote(game.board)
+    if kind == Vote.SEARCH:
+        game.board.table.room = NONE
+        return start_search(game, game.winner)
+    if kind == Vote.ATTIC:
+        return door(game.board, Room.BASEMENT)
+    if kind == Vote.BASEMENT:
+        return move(game)
+    return eat(game, game.winner)
+
+
+@rule
+def go_on(game: State, task: int) -> None:
+    board = game.board
+    while task != Task.WAIT:
+        if task == Task.DAWN:
+            task = dawn(game)
+        elif task == Task.GATHER:
+            task = gather(game)
+        elif task == Task.WINDOW_OVER:
+            task = attack(board) if board.table.night else ask_scout(board)
+        elif task == Task.APPLY:
+            task = next_applicant(board)
+        elif task == Task.DOORS:
+            task = door(board, Room.ATTIC)
+        elif task == Task.CALL_VOTE:
+            task = call_vote(game)
+        elif task == Task.ROUND:
+            task = start_round(board)
+        elif task == Task.COUNT:
+            task = count(game)
+        elif task == Task.VOTE_OVER:
+            task = after_vote(game)
+        elif task == Task.HORDE:
+            task = horde(game)
+        else:
+            task = next_room(game)
+
+
+@rule
+def carry_out(game: State, action: int, choice: int, to: int) -> int:
+    """Make the whole move that ends with `action`, after a draft's `choice` and `to`."""
+    board = game.board
+    seat, phase = board.table.turn, board.table.phase
+    passed, card = action == Action.PASS, action - BEFORE_CARDS
+    if phase == Phase.TALK:
+        return speak(game, seat, choice, to, card)
+    if phase == Phase.ANSWER:
+        return answer(game, seat, not passed)
+    if phase == Phase.VOTE or phase == Phase.BLOCK:
+        if choice == NONE:
+            return cast(game, seat, NOBODY if passed else named_seat(board, action), 0)
+        return cast(game, seat, choice, 0 if passed else action - spend_action(board, 1) + 1)
+    if phase == Phase.APPLY:
+        return apply(game, seat, action - Action.HALL)
+    if phase == Phase.HAUNT:
+        return haunt(game, seat, Room.OUTSIDE if passed else action - Action.HALL)
+    if phase == Phase.KEEP:
+        return keep(game, seat, card)
+    if phase == Phase.SHARE:
+        return share(game, seat, to, card)
+    if phase == Phase.WINDOW:
+        if to != NONE:
+            give(game, seat, to, card)
+        elif not passed:
+            shoot(game, seat)
+        return next_holder(board, seat) if passed or not board.seats[seat].cards else Task.WAIT
+    return claim(game, seat, 0 if passed else action - Action.CARD_1 + 1)
+
+
+@rule
+def play(game: State, action: int) -> None:
+    """Take one legal action of the seat whose turn it is."""
+    game.logged = 0
+    draft = game.draft
+    if not extend(game.board, draft, action):
+        choice, to = draft.choice, draft.to
+        draft.step, draft.choice, draft.to = Step.FIRST, NONE, NONE
+        go_on(game, carry_out(game, action, choice, to))
+
+
+@rule
+def start(game: State, seed: int) -> None:
+    set_up(game, seed)
+    go_on(game, Task.DAWN)

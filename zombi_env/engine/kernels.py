@@ -1,0 +1,141 @@
+"""What Python calls to play: each function works on an array of games, a row of bytes each."""
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from zombi_env.engine.board import any_of, has, score
+from zombi_env.engine.chance import Purpose, mix
+from zombi_env.engine.codes import NONE, Phase
+from zombi_env.engine.flow import play, start
+from zombi_env.engine.jit import entry, rule
+from zombi_env.engine.memory import Bytes, Ints, prefetch
+from zombi_env.engine.observe import look, write_board, write_mask, write_state
+from zombi_env.engine.state import SEAT_BYTES, as_sight, as_state, scratch_sight
+
+# The rows of a status array, which has a column for each game.
+LEGAL, SEAT, TEAM, ORDER = range(4)
+STATUS_ROWS = 4
+# Orders, besides an action number: show the game as it is, or start it anew from its seed.
+SHOW, START = -1, -2
+AHEAD = 2  # games to prefetch by; it keeps large batches as fast as small ones
+
+Flags = NDArray[np.bool_]
+Floats = NDArray[np.float32]
+
+
+@rule
+def run_games(
+    games: Bytes,
+    status: Ints,
+    observations: Bytes,
+    masks: Bytes,
+    done: Flags,
+    rewards: Floats,
+    autoreset: bool,
+    begin: int,
+    end: int,
+) -> None:
+    """Carry out each game's order, which the caller has checked, and show whose turn it is."""
+    sight = scratch_sight()
+    for index in range(begin, end):
+        game, order = as_state(games[index]), status[ORDER, index]
+        table = game.board.table
+        if index + AHEAD < end:
+            for at in range(0, 128 + table.players * SEAT_BYTES, 64):
+                prefetch(games[index + AHEAD], at)
+            prefetch(as_state(games[index + AHEAD]).board.bonds, 0)
+            prefetch(as_state(games[index + AHEAD]).board.bonds, 64)
+            prefetch(as_state(games[index + AHEAD]).log, 0)
+        if done[index]:
+            for seat in range(table.players):
+                rewards[index, seat] = 0
+        ended = False
+        if order >= 0:
+            play(game, order)
+            ended = table.phase == Phase.OVER
+        else:
+            game.logged = 0
+        if ended:
+            for seat in range(table.players):
+                rewards[index, seat] = score(game.board, game.board.seats[seat].team)
+        if order == START or (ended and autoreset):
+            start(game, mix(game.seed, Purpose.NEXT_GAME) if ended else game.seed)
+        done[index] = ended or table.phase == Phase.OVER
+
+        viewer = max(table.turn, 0)
+        look(game, viewer, sight)
+        write_board(sight, viewer, observations[index])
+        write_mask(sight.legal, masks[index])
+        status[LEGAL, index], status[SEAT, index] = sight.legal, table.turn
+        status[TEAM, index] = NONE if table.turn == NONE else sight.seats[viewer].team
+
+
+@entry
+def run(
+    games: Bytes,
+    status: Ints,
+    observations: Bytes,
+    masks: Bytes,
+    done: Flags,
+    rewards: Floats,
+    autoreset: bool,
+) -> None:
+    run_games(games, status, observations, masks, done, rewards, autoreset, 0, len(games))
+
+
+def _run_in_parts(
+    games: Bytes,
+    status: Ints,
+    observations: Bytes,
+    masks: Bytes,
+    done: Flags,
+    rewards: Floats,
+    autoreset: bool,
+    parts: int,
+) -> None:
+    for part in numba.prange(parts):
+        begin = len(games) * np.int64(part) // parts
+        end = len(games) * (np.int64(part) + 1) // parts
+        run_games(games, status, observations, masks, done, rewards, autoreset, begin, end)
+
+
+run_in_parts = entry(_run_in_parts, parallel=True)
+
+
+@entry
+def take_orders(actions: Ints, status: Ints) -> int:
+    """Turn actions into orders. Gives the first game whose action is illegal, or NONE."""
+    for index in range(len(actions)):
+        legal, action = int(status[LEGAL, index]), int(actions[index])
+        if legal and not (0 <= action < 63 and has(legal, action)):
+            return index
+        status[ORDER, index] = action if legal else SHOW
+    return NONE
+
+
+@entry
+def pick_actions(status: Ints, key: int, turn: int, actions: Ints) -> None:
+    key = mix(key, turn)
+    for index in range(len(actions)):
+        legal = int(status[LEGAL, index])
+        actions[index] = any_of(legal, mix(key, index)) if legal else 0
+
+
+@entry
+def observe(game: Bytes, seat: int, sight: Bytes, observation: Bytes, mask: Bytes) -> None:
+    seen = as_sight(sight)
+    look(as_state(game), seat, seen)
+    write_board(seen, seat, observation)
+    write_mask(seen.legal, mask)
+
+
+@entry
+def write_states(games: Bytes, states: Bytes) -> None:
+    for index in range(len(games)):
+        write_state(as_state(games[index]), states[index])
+
+
+@entry
+def team_score(game: Bytes, team: int) -> float:
+    return score(as_state(game).board, team)

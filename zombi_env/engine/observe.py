@@ -1,0 +1,87 @@
+"""The one place where secrets are removed, and a sight's form as arrays."""
+
+import numpy as np
+
+from zombi_env.engine.actions import legal_actions
+from zombi_env.engine.codes import NONE, Action
+from zombi_env.engine.jit import rule
+from zombi_env.engine.memory import Bytes, copy_bytes
+from zombi_env.engine.state import SEAT_BYTES, TABLE_BYTES, Sight, State, Table
+
+ME = Table.me.offset  # type: ignore[attr-defined]
+# Row b holds the eight bits of the byte b, so that a mask is written eight actions at a time.
+BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little").copy()
+
+
+@rule
+def look(game: State, seat: int, sight: Sight) -> None:
+    """Write what `seat` knows: the public board, its own secrets and its legal actions."""
+    board, secrets = game.board, game.secrets[seat]
+    players = board.table.players
+    copy_bytes(sight.table, 0, board.table, 0, TABLE_BYTES + players * SEAT_BYTES)
+    copy_bytes(sight.bonds, 0, board.bonds, 0, players * players)
+
+    table, me = sight.table, sight.seats[seat]
+    table.me, table.weapons, table.ammo = seat, secrets.weapons, secrets.ammo
+    me.ballot, me.extra = secrets.ballot, secrets.extra
+    team = me.team
+    for other in range(players):
+        row = sight.seats[other]
+        row.teammate = board.seats[other].team == team
+        row.gift_to, row.gift_from = secrets.gift_to[other], secrets.gift_from[other]
+    if table.scout == seat:
+        table.forecast = game.forecast
+    if table.scout != NONE and board.seats[table.scout].team == team:
+        table.whisper = game.whisper
+    if table.turn == seat:
+        copy_bytes(table.drawn, 0, game.drawn, 0, 3)
+        copy_bytes(table.draft, 0, game.draft, 0, 3)
+    sight.legal = legal_actions(sight)
+
+
+@rule
+def write_board(sight: Sight, first: int, out: Bytes) -> int:
+    """The table, a row a seat from `first` round the table, then the bonds. Gives the length."""
+    players = sight.table.players
+    rows, before = players * SEAT_BYTES, first * SEAT_BYTES
+    copy_bytes(out, 0, sight.table, 0, TABLE_BYTES)
+    copy_bytes(out, TABLE_BYTES, sight.seats, before, rows - before)
+    copy_bytes(out, TABLE_BYTES + rows - before, sight.seats, 0, before)
+    copy_bytes(out, TABLE_BYTES + rows, sight.bonds, 0, players * players)
+    return TABLE_BYTES + rows + players * players
+
+
+@rule
+def write_mask(legal: int, mask: Bytes) -> None:
+    last = len(mask) - 8
+    for at in range(0, last, 8):
+        copy_bytes(mask, at, BITS, 8 * ((legal >> at) & 255), 8)
+    copy_bytes(mask, last, BITS, 8 * ((legal >> last) & 255), 8)
+
+
+@rule
+def read_observation(observation: Bytes, mask: Bytes, sight: Sight) -> None:
+    """The inverse of `write_board` and `write_mask`."""
+    players = (len(mask) - Action.SEAT) // 3
+    rows, before = players * SEAT_BYTES, int(observation[ME]) * SEAT_BYTES
+    copy_bytes(sight.table, 0, observation, 0, TABLE_BYTES)
+    copy_bytes(sight.seats, before, observation, TABLE_BYTES, rows - before)
+    copy_bytes(sight.seats, 0, observation, TABLE_BYTES + rows - before, before)
+    copy_bytes(sight.bonds, 0, observation, TABLE_BYTES + rows, players * players)
+    legal = 0
+    for action in range(len(mask)):
+        if mask[action]:
+            legal |= 1 << action
+    sight.legal = legal
+
+
+@rule
+def write_state(game: State, out: Bytes) -> None:
+    """Everything but future chance, for a critic."""
+    at = write_board(game.board, 0, out)
+    for seat in range(game.board.table.players):
+        copy_bytes(out, at, game.secrets[seat], 0, 4)
+        at += 4
+    out[at], out[at + 1] = game.forecast, game.whisper
+    copy_bytes(out, at + 2, game.drawn, 0, 3)
+    copy_bytes(out, at + 5, game.deck, 0, len(out) - at - 5)

@@ -1,0 +1,47 @@
+"""The errors that bad input causes. Each names its cause."""
+
+import difflib
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
+
+class ZombiError(ValueError):
+    """Bad input. The command line prints these without a traceback."""
+
+
+class RulesError(ZombiError):
+    """An impossible option."""
+
+
+class IllegalMoveError(ZombiError):
+    """An action or move that the rules do not allow now. The game is unchanged."""
+
+
+class RecordError(ZombiError):
+    """A record that is damaged, too new, or at odds with the engine."""
+
+
+class BotError(ZombiError):
+    """A bot or policy file that cannot be loaded, or a bot that failed to move."""
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """A sentence that names the nearest known word, and all of them."""
+    known = list(known)
+    near = difflib.get_close_matches(word.lower(), known, n=1)
+    return (f"Did you mean {near[0]!r}? " if near else "") + f"Allowed: {', '.join(known)}."
+
+
+def explain(error: "ValidationError") -> str:
+    """Pydantic's first few complaints on one line, each with its field."""
+    problems = []
+    for problem in error.errors(include_url=False)[:5]:
+        field = ".".join(map(str, problem["loc"]))
+        message = problem["msg"].removeprefix("Value error, ")
+        if field and isinstance(problem["input"], str | int | float):
+            message += f" (got {problem['input']!r:.60})"
+        problems.append(f"{field}: {message}" if field else message)
+    return "; ".join(problems)

@@ -1,0 +1,48 @@
+"""Reading what people type, and writing files so that a crash loses nothing."""
+
+import codecs
+import os
+from pathlib import Path
+
+
+def read_text(path: str | os.PathLike[str], limit: int, error: type[Exception]) -> str:
+    """A text file in UTF-8 or, with a byte-order mark, UTF-16. Newlines become `\\n`."""
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as problem:
+        raise error(f"cannot read {path}: {problem.strerror}") from None
+    if len(data) > limit:
+        raise error(f"{path} is larger than the limit of {limit:,} bytes")
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = data.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError as problem:
+        raise error(f"{path} is not UTF-8 text (byte {problem.start}); save it as UTF-8") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
+    """Leave either the old file or the whole new one."""
+    target = Path(path)
+    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+    try:
+        with draft.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as problem:
+        raise OSError(problem.errno, problem.strerror, str(target)) from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def check_version(what: str, version: object, newest: int, error: type[Exception]) -> None:
+    if type(version) is not int or version < 1:
+        raise error(f"this {what} has no valid version ({version!r:.40}); expected {newest}")
+    if version > newest:
+        raise error(
+            f"this {what} is version {version}, and this release reads up to version {newest}; "
+            "upgrade zombi-env"
+        )

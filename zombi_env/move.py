@@ -1,0 +1,128 @@
+"""A whole move, and the actions that make it."""
+
+import functools
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from zombi_env.engine.actions import BEFORE_CARDS
+from zombi_env.engine.codes import Action, Card, Phase, Room, Terms
+
+SeatNumber = Annotated[int, Field(ge=0, le=15)]
+AtticCard = Annotated[int, Field(ge=1, le=6)]
+RoomName = Literal["hall", "attic", "basement"]
+CardName = Literal["weapon", "ammo"]
+TermsName = Literal["request", "ammo", "weapon", "truce"]
+MoveType = Literal[
+    "pass", "keep", "give", "shoot", "claim", "whisper", "apply",
+    "pledge", "offer", "accept", "decline", "vote", "block", "haunt",
+]  # fmt: skip
+
+NEEDS = {
+    "keep": {"card"},
+    "give": {"to", "card"},
+    "claim": {"card"},
+    "whisper": {"card"},
+    "apply": {"room"},
+    "pledge": {"choice"},
+    "offer": {"choice", "to", "terms"},
+    "vote": {"choice"},
+}
+MAY_HAVE = {"vote": {"extra"}, "block": {"choice"}, "haunt": {"room"}}
+ANSWERS = {
+    "keep": ("keep",),
+    "share": ("give",),
+    "window": ("shoot", "give"),
+    "talk": ("pledge", "offer"),
+    "answer": ("accept", "decline"),
+}  # any other question is answered by the move of its own name
+
+
+def _unless_blank() -> Any:
+    return Field(default=None, exclude_if=lambda value: value is None)
+
+
+class Move(BaseModel):
+    """An answer to the question at hand. Only the fields that its type needs are set."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    type: MoveType
+    choice: SeatNumber | None = _unless_blank()
+    to: SeatNumber | None = _unless_blank()
+    terms: TermsName | None = _unless_blank()
+    card: CardName | AtticCard | None = _unless_blank()
+    room: RoomName | None = _unless_blank()
+    extra: int = Field(default=0, ge=0, le=32, exclude_if=lambda value: value == 0)
+
+    @model_validator(mode="after")
+    def _check_fields(self) -> Self:
+        given = {name for name, value in self if value is not None} - {"type"}
+        given -= set() if self.extra else {"extra"}
+        needs = NEEDS.get(self.type, set())
+        if missing := needs - given:
+            raise ValueError(f"a {self.type} move needs {', '.join(sorted(missing))}")
+        if stray := given - needs - MAY_HAVE.get(self.type, set()):
+            raise ValueError(f"a {self.type} move has no {', '.join(sorted(stray))}")
+        numbered = self.type in ("claim", "whisper")
+        if self.card is not None and isinstance(self.card, int) != numbered:
+            allowed = "1 to 6" if numbered else "weapon or ammo"
+            raise ValueError(f"the card of a {self.type} move is {allowed}")
+        return self
+
+    def __str__(self) -> str:
+        fields = [f"{name}={value}" for name, value in self.model_dump().items() if name != "type"]
+        return " ".join([self.type, *fields])
+
+    def __repr__(self) -> str:
+        return f"Move({', '.join(f'{k}={v!r}' for k, v in self.model_dump().items())})"
+
+
+@functools.lru_cache(maxsize=2**16)
+def to_actions(move: Move, seat: int, players: int, holds_cards: bool) -> tuple[int, ...]:
+    """The actions by which `seat` makes a move."""
+    actions = [Action.SEAT + (s - seat) % players for s in (move.choice, move.to) if s is not None]
+    if move.room is not None:
+        actions.append(Action.HALL + Room[move.room.upper()])
+    elif isinstance(move.card, int):
+        actions.append(Action.CARD_1 + move.card - 1)
+    elif move.card or move.terms:
+        actions.append(BEFORE_CARDS + Terms[str(move.card or move.terms).upper()])
+    elif move.extra or move.type == "shoot":
+        actions.append(Action.SEAT + players + max(move.extra, 1) - 1)
+    elif move.type == "accept":
+        actions.append(int(Action.ACCEPT))
+    elif not actions or move.type == "pledge" or (move.type == "vote" and holds_cards):
+        actions.append(int(Action.PASS))
+    return tuple(actions)
+
+
+@functools.lru_cache(maxsize=2**16)
+def from_actions(actions: tuple[int, ...], phase: int, seat: int, players: int) -> Move:
+    """The move that these legal actions make."""
+    spending, last = Action.SEAT + players, actions[-1]
+    named = [(seat + a - Action.SEAT) % players for a in actions if Action.SEAT <= a < spending]
+    room = Room(last - Action.HALL).word if Action.HALL <= last <= Action.BASEMENT else None
+    match Phase(phase):
+        case Phase.ANSWER:
+            return Move(type="accept" if last == Action.ACCEPT else "decline")
+        case Phase.VOTE:
+            return Move(type="vote", choice=named[0], extra=max(last - spending + 1, 0))
+        case Phase.BLOCK:
+            return Move(type="block", choice=named[0] if named else None)
+        case Phase.APPLY | Phase.HAUNT as asked:
+            return Move(type=asked.word, room=room)
+        case _ if actions == (Action.PASS,):
+            return Move(type="pass")
+        case Phase.TALK if len(named) == 1:
+            return Move(type="pledge", choice=named[0])
+        case Phase.TALK:
+            terms = Terms(last - BEFORE_CARDS).word
+            return Move(type="offer", choice=named[0], to=named[1], terms=terms)
+        case Phase.CLAIM | Phase.WHISPER as asked:
+            return Move(type=asked.word, card=last - Action.CARD_1 + 1)
+        case Phase.KEEP:
+            return Move(type="keep", card=Card(last - BEFORE_CARDS).word)
+    if named:
+        return Move(type="give", to=named[0], card=Card(last - BEFORE_CARDS).word)
+    return Move(type="shoot")

@@ -1,0 +1,74 @@
+"""A whole game from one seat's view."""
+
+import numpy as np
+
+from zombi_env.batch import Batch, write_options
+from zombi_env.engine.codes import MOST, Phase, Terms
+from zombi_env.engine.memory import Bytes
+from zombi_env.engine.redraw import redraw_game
+from zombi_env.engine.state import STATE_BYTES, Sight, as_sight, as_state
+from zombi_env.errors import ZombiError
+from zombi_env.rules import Rules
+from zombi_env.view import View
+from zombi_env.view_checks import check_playable, require
+from zombi_env.view_to_sight import ledger_counts, to_sight
+
+
+def _assume_the_rest(view: View, sight: Sight, rules: Rules) -> None:
+    """Give the parts that the view leaves out their plainest values."""
+    table, rows = sight.table, sight.seats[: rules.players]
+    table.knows[:] = [1] * len(table.knows)
+    if not view.history:
+        table.day, table.days_left = 1, min(rules.max_days - 1, MOST)
+        table.horde = 6 if table.night or table.phase == Phase.HAUNT else 0
+    if not view.order:
+        table.first = max(table.turn, 0)
+    talking = table.phase in (Phase.TALK, Phase.ANSWER)
+    table.lap = max(table.lap, 1) if talking or table.phase == Phase.WINDOW else 0
+    for row in rows:
+        row.order = (row.seat - table.first) % rules.players
+        row.voted = row.voter and not talking and (row.voted or row.ballot >= 0)
+        require(table.sealed or not row.voted or row.ballot >= 0, "question.ballots", "lacks one")
+    require(table.turn < 0 or not rows[table.turn].voted, "order.voted", "names the seat asked")
+
+    if table.offer_terms in (Terms.WEAPON, Terms.AMMO):
+        speaker, weapon = rows[table.offer_from], table.offer_terms == Terms.WEAPON
+        if not view.cards:
+            speaker.weapons_shown, speaker.ammo_shown = weapon, not weapon
+            speaker.cards = max(speaker.cards, 1)
+        held = speaker.weapons_shown if weapon else speaker.ammo_shown
+        if speaker.seat == table.me:
+            held = held and (table.weapons if weapon else table.ammo)
+        require(held, "question.offer.terms", "the speaker has not shown that card")
+    if not view.cards:
+        placed = table.searching + sum(row.cards + row.ammo_spent for row in rows)
+        table.deck = max(rules.players // 2 + 2 * rules.players - placed, 0)
+
+
+def _template(view: View, rules: Rules) -> Bytes:
+    row = np.zeros(STATE_BYTES, np.int8)
+    game = as_state(row)
+    write_options(game, rules)
+    game.tally.day = view.history.day if view.history else 1
+    game.tally.zombies[:] = [count for _, count in view.zombies]
+    counts = [count for seat in range(rules.players) for count in ledger_counts(view, seat)]
+    game.tally.ledger[: len(counts)] = counts
+    return row
+
+
+def resample(view: View, seeds: list[int]) -> Batch:
+    """One game for each seed, all giving this view. Finished games do not restart."""
+    try:
+        check_playable(view)
+        teams = [player.team for player in view.players]
+        rules = view.rules or Rules(teams=tuple(map(teams.count, range(max(teams) + 1))))
+        sight = to_sight(view)
+        _assume_the_rest(view, as_sight(sight), rules)
+        batch = Batch(seeds=seeds, rules=rules, autoreset=False)
+        batch._games[:] = _template(view, rules)
+        for game, seed in zip(batch._games, seeds, strict=True):
+            require(redraw_game(game, sight, seed), "cards", "more cards than the game has")
+    except ValueError as problem:
+        raise ZombiError(f"no game gives this view: {problem}") from None
+    batch._show()
+    return batch

@@ -1,0 +1,88 @@
+"""The game's options."""
+
+import numbers
+import secrets
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from zombi_env.errors import RulesError, explain, suggest
+
+ENV_NAME = "zombipocalypse-v0"
+MAX_SEED = 2**63 - 1
+
+
+class Rules(BaseModel):
+    """Every option of the game. `teams` and `max_days` follow from `players` if left out."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    players: Annotated[int, Field(ge=6, le=16)] = 9
+    teams: Annotated[tuple[int, ...], Field(max_length=5)] = ()
+    seating: Literal["drawn", "fixed"] = "drawn"
+    attic_deck: Literal["reshuffled", "drawn_down"] = "reshuffled"
+    ballots: Literal["sealed", "open"] = "sealed"
+    talk: Literal["none", "public", "whispers"] = "public"
+    talk_rounds: Annotated[int, Field(ge=1, le=3)] = 1
+    binding: bool = False
+    victory: Literal["plurality", "majority"] = "plurality"
+    max_days: Annotated[int, Field(ge=1, le=MAX_SEED)] = 90
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_as_typed(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        options: dict[str, Any] = {}
+        for key, value in given.items():
+            name = str(key).lower()
+            if name not in cls.model_fields:
+                raise ValueError(f"unknown option {key!r:.60}. {suggest(name, cls.model_fields)}")
+            if name in options:
+                raise ValueError(f"option {name!r} is given twice")
+            if isinstance(value, bool) and name != "binding":
+                raise ValueError(f"{name} cannot be {value}")
+            if value is not None:
+                options[name] = value.strip().lower() if isinstance(value, str) else value
+        if isinstance(options.get("teams"), str):
+            options["teams"] = options["teams"].replace("+", ",").split(",")
+        return options
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        given, values = self.model_fields_set, self.__dict__
+        if any(size not in (3, 4) for size in self.teams):
+            raise ValueError(f"teams must have 3 or 4 players each, not {list(self.teams)}")
+        if "teams" not in given:
+            count = -(-self.players // 4)
+            fours = self.players - 3 * count
+            values["teams"] = (4,) * fours + (3,) * (count - fours)
+        elif "players" not in given and 6 <= sum(self.teams) <= 16:
+            values["players"] = sum(self.teams)
+        if sum(self.teams) != self.players:
+            wanted = f"players ({self.players})" if "players" in given else "between 6 and 16"
+            raise ValueError(f"teams {list(self.teams)} must add up to {wanted}")
+        if "max_days" not in given:
+            values["max_days"] = 10 * self.players
+        return self
+
+
+def make_rules(rules: Rules | None = None, /, **options: Any) -> Rules:
+    """Rules from an object or from keywords, with a plain error for an impossible option."""
+    if rules is not None:
+        if options or not isinstance(rules, Rules):
+            raise RulesError("give either a Rules object or options as keywords, such as players=9")
+        return rules
+    try:
+        return Rules(**options)
+    except ValidationError as error:
+        raise RulesError(explain(error)) from None
+
+
+def make_seed(seed: int | None) -> int:
+    """The seed, checked, or a fresh one from the system."""
+    if seed is None:
+        return secrets.randbits(63)
+    if isinstance(seed, bool) or not isinstance(seed, numbers.Integral) or not 0 <= seed <= MAX_SEED:
+        raise RulesError(f"seed must be a whole number from 0 to 2**63 - 1, not {seed!r:.60}")
+    return int(seed)

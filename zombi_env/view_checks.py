@@ -1,0 +1,191 @@
+"""Why a view cannot be true. A message starts with the field at fault."""
+
+from collections.abc import Iterable, Iterator
+
+from zombi_env.move import ANSWERS
+from zombi_env.view import AnswerQuestion, SearchQuestion, View, Voting
+
+CAPACITY = {"attic": 1, "basement": 3}
+
+
+def require(holds: object, field: str, reason: str) -> None:
+    if not holds:
+        raise ValueError(f"{field}: {reason}")
+
+
+def vote_room(view: View, vote: Voting) -> str | None:
+    if vote.kind == "victim":
+        return view.players[vote.candidates[0]].room
+    return "basement" if vote.kind == "search" else "hall"
+
+
+def places(view: View, vote: Voting) -> int:
+    taken = sum(p.admitted and p.applied == vote.kind for p in view.players)
+    return CAPACITY.get(vote.kind, 1) - taken
+
+
+def _seats_named(view: View) -> Iterator[tuple[str, Iterable[int | None]]]:
+    yield "seat", [view.seat]
+    yield "scout", [view.scout]
+    yield "question.seat", [view.asked]
+    if isinstance(view.question, Voting):
+        yield "question.candidates", view.question.candidates
+        yield "question.blocked", [view.question.blocked]
+        yield "question.ballots", [s for b in view.question.ballots for s in (b.seat, b.choice)]
+    if isinstance(view.question, AnswerQuestion):
+        yield "question.offer", [view.question.offer.seat, view.question.offer.choice]
+    if view.talk:
+        yield "talk.pledges", view.talk.pledges
+        yield "talk.deals", sum(view.talk.deals, ())
+        yield "talk.truces", sum(view.talk.truces, ())
+    for seat, line in enumerate(view.ledger or ()):
+        yield f"ledger.{seat}.broke_with", line.broke_with
+    if view.history:
+        yield "history.gave", sum(view.history.gave, ())
+        for ballot in view.history.last_vote.ballots if view.history.last_vote else ():
+            yield "history.last_vote.ballots", [ballot.seat, ballot.choice]
+    if view.order:
+        yield "order", [view.order.first, *view.order.again, *view.order.voted]
+    yield "legal_moves", [s for move in view.legal_moves for s in (move.choice, move.to)]
+
+
+def _check_sizes(view: View) -> None:
+    count = len(view.players)
+    for field, seats in _seats_named(view):
+        for seat in seats:
+            require(seat is None or seat < count, field, f"no seat {seat} among {count} players")
+    by_seat = {
+        "talk": ("pledges",),
+        "history": ("ammo_spent", "entered", "gift_to", "gift_from"),
+        "cards": ("hands", "weapons_shown", "ammo_shown"),
+    }
+    for part, fields in by_seat.items():
+        for field in fields:
+            entries = getattr(getattr(view, part), field, ())
+            require(len(entries) in (0, count), f"{part}.{field}", f"needs {count} entries")
+    require(view.ledger is None or len(view.ledger) == count, "ledger", f"needs {count} entries")
+    require(not view.cards or view.cards.hands, "cards.hands", f"needs {count} entries")
+    require(not view.rules or view.rules.players == count, "rules.players", f"must be {count}")
+
+
+def _check_house(view: View) -> None:
+    players, count = view.players, len(view.players)
+    teams = {player.team for player in players}
+    numbered = len(teams) > 1 and teams == set(range(len(teams)))
+    require(numbered, "players.team", "needs two or more teams, numbered from 0 with no gap")
+    for seat, player in enumerate(players):
+        require(player.room or not player.alive, f"players.{seat}.room", "a survivor is in a room")
+        won = not player.admitted or player.applied in CAPACITY
+        require(won, f"players.{seat}.admitted", "needs `applied` to be attic or basement")
+    for room, most in CAPACITY.items():
+        inside = sum(p.alive and p.room == room for p in players)
+        require(inside <= most, "players.room", f"the {room} holds {most} survivors, not {inside}")
+        admitted = sum(p.admitted and p.applied == room for p in players)
+        require(admitted <= most, "players.admitted", f"the {room} admits {most}, not {admitted}")
+    for room, zombies in view.zombies:
+        haunting = sum(not p.alive and p.room == room for p in players)
+        require(haunting <= zombies, f"zombies.{room}", f"must count its {haunting} player-zombies")
+    require(view.hand.weapons <= count // 2, "hand.weapons", f"the game has {count // 2} weapons")
+    require(view.hand.ammo <= 2 * count, "hand.ammo", f"the game has {2 * count} ammo")
+    held = view.hand.weapons + view.hand.ammo
+    require(players[view.seat].alive or not held, "hand", "the eaten hold no cards")
+    if view.cards:
+        require(view.cards.hands[view.seat] == held, "cards.hands", f"the viewer holds {held}")
+    require(not view.forecast or view.scout in (None, view.seat), "forecast", "is the scout's alone")
+
+
+def _check_vote(view: View, vote: Voting) -> None:
+    room, field = vote_room(view, vote), "question.candidates"
+    require(len(set(vote.candidates)) == len(vote.candidates), field, "names a seat twice")
+    for seat in vote.candidates:
+        player = view.players[seat]
+        require(player.alive and player.room == room, field, f"{seat} is no survivor in the {room}")
+    require(places(view, vote) > 0, "players.admitted", f"no place is left in the {vote.kind}")
+    require(vote.blocked != view.asked, "question.blocked", "a blocked seat is not asked")
+    if view.talk:
+        pledges = view.talk.pledges or [None] * len(view.players)
+        require(set(pledges) <= {None, *vote.candidates}, "talk.pledges", "must name candidates")
+        agreed = all(pledges[a] == pledges[b] is not None for a, b in view.talk.deals)
+        require(agreed, "talk.deals", "both sides of a deal pledge its candidate")
+    if isinstance(vote, AnswerQuestion):
+        offer = vote.offer
+        require(offer.choice in vote.candidates, "question.offer.choice", "must be a candidate")
+        speaker = offer.seat != view.asked and view.players[offer.seat].alive
+        require(speaker, "question.offer.seat", "must be another survivor")
+
+
+def _check_question(view: View) -> None:
+    question = view.question
+    if question is None or view.asked != view.seat:
+        require(not view.legal_moves, "legal_moves", "must be empty when the viewer is not asked")
+    if not isinstance(question, Voting) and view.talk:
+        idle = not view.talk.deals and set(view.talk.pledges) <= {None}
+        require(idle, "talk", "pledges and deals exist only during a vote")
+    if question is None or view.asked is None:
+        return
+    undead = question.type in ("block", "haunt")
+    who = "a player-zombie" if undead else "a survivor"
+    alive = view.players[view.asked].alive
+    require(alive != undead, "question.type", f"only {who} is asked to {question.type}")
+    if isinstance(question, SearchQuestion):
+        known = [(card is not None) == (view.asked == view.seat) for card in question.drawn]
+        require(all(known), "question.drawn", "the searcher sees all the cards, others none")
+        room = view.players[view.asked].room
+        company = sum(p.alive and p.room == room for p in view.players) > 1
+        require(company or question.type == "keep", "question.type", "nobody to share with")
+    if isinstance(question, Voting):
+        _check_vote(view, question)
+    answers = ("pass", *ANSWERS.get(question.type, (question.type,)))
+    for index, move in enumerate(view.legal_moves):
+        field = f"legal_moves.{index}"
+        require(move.type in answers, field, f"{move.type} does not answer {question.type}")
+        require(move.extra <= 2 * len(view.players), field, "more ammo than the game has")
+
+
+def check_possible(view: View) -> None:
+    """Refuse what no variant of the game could show. House rules may differ in the rest."""
+    _check_sizes(view)
+    _check_house(view)
+    _check_question(view)
+
+
+def check_playable(view: View) -> None:
+    """Refuse also what our own rules could not go on from."""
+    check_possible(view)
+    players, question = view.players, view.question
+    sizes = [sum(p.team == team for p in players) for team in range(5)]
+    sizes = [size for size in sizes if size]
+    require(set(sizes) <= {3, 4}, "players.team", f"teams have 3 or 4 players, not {sizes}")
+    require(not view.rules or list(view.rules.teams) == sizes, "rules.teams", f"must be {sizes}")
+    if view.cards:
+        for seat, held in enumerate(view.cards.hands):
+            shown = sum(s[seat] for s in (view.cards.weapons_shown, view.cards.ammo_shown) if s)
+            require(shown <= held, "cards.hands", f"seat {seat} has shown more than it holds")
+            require(players[seat].alive or not held, "cards.hands", "the eaten hold no cards")
+    claimed = view.talk and (view.talk.claim or view.talk.whisper)
+    require(view.scout is not None or view.forecast or not claimed, "scout", "a claim needs one")
+    if question is None or view.asked is None:
+        return
+    asked = players[view.asked]
+    if question.type in ("claim", "whisper"):
+        require(view.scout in (None, view.asked), "scout", f"only the scout may {question.type}")
+    if isinstance(question, SearchQuestion):
+        require(asked.room == "basement", "question.seat", "the searcher is in the basement")
+    gathered = question.type in ("claim", "whisper", "apply")
+    gathered |= question.type == "window" and not question.night
+    gathered |= isinstance(question, Voting) and question.kind in CAPACITY
+    in_hall = all(p.room == "hall" for p in players if p.alive)
+    require(in_hall or not gathered, "players.room", "by day all survivors are in the hall")
+    if isinstance(question, Voting):
+        contest = len(question.candidates) > places(view, question)
+        require(contest, "question.candidates", "a vote needs more candidates than places")
+        here = question.round == 2 or asked.room == vote_room(view, question)
+        require(here, "question.seat", "only those in the room vote in the first round")
+        for ballot in question.ballots:
+            named = question.type == "block" or ballot.choice in question.candidates
+            require(named, "question.ballots", "must name candidates")
+            early = question.type in ("vote", "block") and ballot.seat != view.asked
+            require(early, "question.ballots", f"seat {ballot.seat} has not voted yet")
+            sealed = not view.rules or view.rules.ballots == "sealed"
+            own = ballot.seat == view.seat and ballot.extra <= view.hand.ammo
+            require(own or not sealed, "question.ballots", "only one's own sealed ballot is known")
