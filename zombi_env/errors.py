@@ -45,3 +45,20 @@ def explain(error: "ValidationError") -> str:
             message += f" (got {problem['input']!r:.60})"
         problems.append(f"{field}: {message}" if field else message)
     return "; ".join(problems)
+
+
+EXTRAS = {
+    "render": ("PIL",),
+    "eval": ("scipy", "matplotlib", "jinja2"),
+    "train": ("torch", "stable_baselines3", "sb3_contrib", "tensorboard"),
+    "serve": ("fastapi", "uvicorn", "starlette"),
+}
+
+
+def missing_extra(error: ModuleNotFoundError) -> str | None:
+    """How to install the missing module, if one of our extras has it."""
+    module = (error.name or "").partition(".")[0]
+    for extra, modules in EXTRAS.items():
+        if module in modules:
+            return f"this needs {module}. In a clone of zombi-env, run: pip install '.[{extra}]'"
+    return None

@@ -28,7 +28,12 @@ FIELDS: dict[str, dict[str, Any]] = {
     "dawn": {"first": SeatNumber},
     "act": _SEAT | {"move": Move},
     "search": _SEAT
-    | {"drawn": list[CardName], "kept": CardName, "given": CardName | None, "to": SeatNumber | None},
+    | {
+        "drawn": list[CardName],
+        "kept": CardName,
+        "given": CardName | None,
+        "to": SeatNumber | None,
+    },
     "forecast": _SEAT | {"card": AtticCard},
     "give": _SEAT | {"to": SeatNumber, "card": CardName},
     "shoot": _SEAT | {"room": RoomName},
@@ -60,17 +65,12 @@ FIELDS: dict[str, dict[str, Any]] = {
 
 
 def event_schema() -> TypeAdapter[Any]:
-    models = tuple(
-        create_model(
-            kind,
-            __config__=ConfigDict(extra="allow"),
-            type=Literal[kind],
-            day=Annotated[int, Field(ge=1)],
-            **fields,
-        )
-        for kind, fields in FIELDS.items()
-    )
-    return TypeAdapter(Annotated[Union[models], Field(discriminator="type")])  # noqa: UP007
+    models = []
+    for kind, own in FIELDS.items():
+        fields: dict[str, Any] = {"type": Literal[kind], "day": Annotated[int, Field(ge=1)], **own}
+        models.append(create_model(kind, __config__=ConfigDict(extra="allow"), **fields))
+    event: Any = Annotated[Union[tuple(models)], Field(discriminator="type")]  # noqa: UP007
+    return TypeAdapter(event)
 
 
 def seats_named(event: Event) -> Iterator[int | None]:

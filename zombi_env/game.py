@@ -154,7 +154,11 @@ class Game:
         if not isinstance(seat, int | np.integer) or not 0 <= seat <= last:
             over = " (the game is over)" if seat is None else ""
             raise ZombiError(f"seat must be a number from 0 to {last}, not {seat!r:.40}{over}")
-        arrays = np.zeros(BOARD_BYTES, np.int8), batch._observations[0].copy(), batch._masks[0].copy()
+        arrays = (
+            np.zeros(BOARD_BYTES, np.int8),
+            batch._observations[0].copy(),
+            batch._masks[0].copy(),
+        )
         kernels.observe(batch._games[0], int(seat), *arrays)
         return arrays
 

@@ -3,9 +3,11 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from zombi_env.engine.codes import Action
+from zombi_env.engine.codes import NONE, Action
+from zombi_env.engine.memory import Bytes
+from zombi_env.engine.ranges import first_impossible
 from zombi_env.engine.state import Seat, Table, action_count, observation_size
 from zombi_env.errors import ZombiError
 
@@ -26,6 +28,22 @@ def named(observations: NDArray[np.int8]) -> Any:
     if array.dtype != np.int8 or array.shape[-1] not in sizes:
         raise ZombiError(f"not an int8 observation: {array.dtype} of shape {array.shape}")
     return array.view(observation_dtype(sizes[array.shape[-1]]))[..., 0]
+
+
+def check_observations(observations: ArrayLike, masks: ArrayLike) -> tuple[Bytes, Bytes]:
+    """Rows of observations and masks that compiled code may safely index with."""
+    rows, legal = np.ascontiguousarray(observations), np.ascontiguousarray(masks, np.int8)
+    shapes = {(observation_size(players), action_count(players)) for players in range(6, 17)}
+    if rows.dtype != np.int8 or rows.ndim != 2 or legal.ndim != 2 or len(rows) != len(legal):
+        raise ZombiError(
+            f"expected int8 observations and their masks, a row for each game, "
+            f"not {rows.dtype} of shape {rows.shape} and masks of shape {legal.shape}"
+        )
+    if (rows.shape[1], legal.shape[1]) not in shapes:
+        raise ZombiError(f"no table has {rows.shape[1]} features and {legal.shape[1]} actions")
+    if (bad := first_impossible(rows, legal)) != NONE:
+        raise ZombiError(f"observation {bad} names a seat, room or card that does not exist")
+    return rows, legal
 
 
 def action_names(players: int) -> list[str]:

@@ -83,6 +83,10 @@ def make_seed(seed: int | None) -> int:
     """The seed, checked, or a fresh one from the system."""
     if seed is None:
         return secrets.randbits(63)
-    if isinstance(seed, bool) or not isinstance(seed, numbers.Integral) or not 0 <= seed <= MAX_SEED:
+    if (
+        isinstance(seed, bool)
+        or not isinstance(seed, numbers.Integral)
+        or not 0 <= seed <= MAX_SEED
+    ):
         raise RulesError(f"seed must be a whole number from 0 to 2**63 - 1, not {seed!r:.60}")
     return int(seed)

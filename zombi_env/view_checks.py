@@ -91,7 +91,9 @@ def _check_house(view: View) -> None:
     require(players[view.seat].alive or not held, "hand", "the eaten hold no cards")
     if view.cards:
         require(view.cards.hands[view.seat] == held, "cards.hands", f"the viewer holds {held}")
-    require(not view.forecast or view.scout in (None, view.seat), "forecast", "is the scout's alone")
+    require(
+        not view.forecast or view.scout in (None, view.seat), "forecast", "is the scout's alone"
+    )
 
 
 def _check_vote(view: View, vote: Voting) -> None:

@@ -95,8 +95,8 @@ def _run_in_parts(
     parts: int,
 ) -> None:
     for part in numba.prange(parts):
-        begin = len(games) * np.int64(part) // parts
-        end = len(games) * (np.int64(part) + 1) // parts
+        number = int(np.int64(part))  # prange counts without a sign
+        begin, end = len(games) * number // parts, len(games) * (number + 1) // parts
         run_games(games, status, observations, masks, done, rewards, autoreset, begin, end)
 
 
