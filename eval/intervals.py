@@ -1,0 +1,63 @@
+"""95% intervals over deals. The games of one deal share their luck, so they count as one."""
+
+import math
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+RISK = 0.05
+
+
+class Interval(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{self.value:.3f} [{self.low:.3f}, {self.high:.3f}]"
+
+
+def _by_deal(values: ArrayLike) -> np.ndarray:
+    rows = np.asarray(values, np.float64)
+    return np.asarray(rows.reshape(len(rows), -1).mean(1))
+
+
+def mean_interval(
+    values: ArrayLike, least: float = 0, most: float = 1, risk: float = RISK
+) -> Interval:
+    """The mean of a row for each deal, whose values lie between `least` and `most`.
+
+    The normal interval is taken after adding one deal at each end of that range. Without them
+    it would have no width when every deal so far has gone the same way.
+    """
+    deals = _by_deal(values)
+    padded = np.append(deals, [least, most])
+    reach = NormalDist().inv_cdf(1 - risk / 2) * padded.std(ddof=1) / math.sqrt(len(padded))
+    mean, middle = float(deals.mean()), float(padded.mean())
+    low, high = max(middle - float(reach), least), min(middle + float(reach), most)
+    return Interval(mean, min(low, mean), max(high, mean))
+
+
+def difference(first: ArrayLike, second: ArrayLike) -> Interval:
+    """How much `first` scores above `second` on the same deals."""
+    return mean_interval(_by_deal(first) - _by_deal(second), -1, 1)
+
+
+def ratio_interval(tops: ArrayLike, bottoms: ArrayLike, least: float = 0) -> Interval | None:
+    """sum(tops) / sum(bottoms), given a row for each deal. None if there was no case."""
+    top, bottom = (
+        np.asarray(each, np.float64).reshape(len(np.asarray(each)), -1).sum(1)
+        for each in (tops, bottoms)
+    )
+    if not bottom.sum():
+        return None
+    value = float(top.sum() / bottom.sum())
+    usual = bottom.sum() / np.count_nonzero(bottom)
+    top, bottom = np.append(top, [least * usual, usual]), np.append(bottom, [usual, usual])
+    middle = float(top.sum() / bottom.sum())
+    spread = math.sqrt(((top - middle * bottom) ** 2).sum() * len(top) / (len(top) - 1))
+    reach = NormalDist().inv_cdf(1 - RISK / 2) * spread / float(bottom.sum())
+    low, high = max(middle - reach, least), min(middle + reach, 1)
+    return Interval(value, min(low, value), max(high, value))
