@@ -1,0 +1,37 @@
+"""The Gymnasium spaces of a table."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from zombi_env.engine.codes import MOST, NONE
+from zombi_env.engine.state import action_count, observation_size, state_size
+
+
+class Actions(spaces.Discrete[np.int64]):
+    """A Discrete that samples under a mask quickly: Gymnasium's way costs several steps' time."""
+
+    def sample(self, mask: Any = None, probability: Any = None) -> np.int64:
+        if probability is None and type(mask) is np.ndarray and mask.dtype == np.int8:
+            flags = mask.tobytes()
+            if mask.ndim == 1 and len(flags) == self.n:
+                legal = mask.nonzero()[0]
+                if 0 < len(legal) == flags.count(1):
+                    return legal[int(self.np_random.random() * len(legal))]  # type: ignore[no-any-return]
+        return super().sample(mask, probability)
+
+
+def action_space(players: int) -> Actions:
+    return Actions(action_count(players))
+
+
+def observation_space(players: int) -> spaces.Dict:
+    return spaces.Dict(
+        observation=spaces.Box(NONE, MOST, (observation_size(players),), np.int8),
+        action_mask=spaces.Box(0, 1, (action_count(players),), np.int8),
+    )
+
+
+def state_space(players: int) -> spaces.Box:
+    return spaces.Box(NONE, MOST, (state_size(players),), np.int8)
