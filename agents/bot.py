@@ -1,7 +1,8 @@
 """What a bot is, and how one that reads sights also answers a view."""
 
 import abc
-from typing import Protocol, runtime_checkable
+import copy
+from typing import Protocol, Self, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -51,6 +52,12 @@ class BatchBot(abc.ABC):
 
     def __init__(self, seed: int | None = None) -> None:
         self._rng = np.random.default_rng(make_seed(seed))
+
+    def seeded(self, seed: int | None) -> Self:
+        """This bot as if just loaded with that seed. The two share their weights."""
+        twin = copy.copy(self)
+        BatchBot.__init__(twin, seed)
+        return twin
 
     @abc.abstractmethod
     def _choose(self, sights: Bytes, luck: Ints) -> Ints:

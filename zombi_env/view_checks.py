@@ -8,9 +8,20 @@ from zombi_env.view import AnswerQuestion, SearchQuestion, View, Voting
 CAPACITY = {"attic": 1, "basement": 3}
 
 
+class FieldError(ValueError):
+    """A value that cannot be, with the dotted path to it."""
+
+    def __init__(self, field: str, reason: str) -> None:
+        super().__init__(field, reason)
+        self.field, self.reason = field, reason
+
+    def __str__(self) -> str:
+        return f"{self.field}: {self.reason}"
+
+
 def require(holds: object, field: str, reason: str) -> None:
     if not holds:
-        raise ValueError(f"{field}: {reason}")
+        raise FieldError(field, reason)
 
 
 def vote_room(view: View, vote: Voting) -> str | None:

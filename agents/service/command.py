@@ -1,0 +1,49 @@
+"""`zombi serve`."""
+
+import socket
+from typing import Annotated
+
+import typer
+import uvicorn
+
+from zombi_env import cli
+from zombi_env.agents.service.app import create_app
+from zombi_env.errors import ZombiError
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, TypeError) as error:
+        raise ZombiError(f"cannot listen on {host}, port {port}: {error}") from None
+    # Inherited by each connection. Without it a reply's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
+    host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
+    bots: Annotated[
+        str | None,
+        typer.Option(
+            help="What clients may ask for, such as champion,mine=run/policy.safetensors. "
+            "The first is the default. If left out, the shipped levels and scripts."
+        ),
+    ] = None,
+    origin: Annotated[
+        list[str] | None,
+        typer.Option(help="A site whose pages may call the service. Repeat it for more."),
+    ] = None,
+) -> None:
+    """Run the bot service and its page."""
+    app = create_app(None if bots is None else bots.split(","), origin or ())
+    with _listen(host, port) as listener:
+        shown = f"[{host}]" if ":" in host else host
+        print(f"Serving on http://{shown}:{listener.getsockname()[1]} (Ctrl-C stops)", flush=True)
+        uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
+
+
+if __name__ == "__main__":
+    cli.run(serve)

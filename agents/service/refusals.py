@@ -1,0 +1,61 @@
+"""One shape for every refusal: a sentence, and the field at fault."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field
+
+from zombi_env.errors import BotError, ZombiError
+from zombi_env.view_checks import FieldError
+
+MAX_PROBLEMS = 5
+
+
+class Refusal(BaseModel):
+    detail: str = Field(description="What is wrong, in English.")
+    field: str | None = Field(None, description="The first field at fault, such as view.hand.ammo.")
+
+
+def refuse(status: int, detail: str, field: str | None = None) -> Response:
+    # json escapes to ASCII, so even a lone surrogate in a field's name can be sent.
+    body = json.dumps({"detail": detail, "field": field})
+    return Response(body, status, media_type="application/json")
+
+
+def _problem(error: Mapping[str, Any]) -> tuple[str, str]:
+    place, cause = list(error["loc"]), error.get("ctx", {}).get("error")
+    if place[:1] == ["body"]:
+        del place[0]
+    if error["type"] == "json_invalid":
+        return "body", f"is not JSON: {cause}"
+    if "question" in place[:-1]:
+        del place[place.index("question") + 1]  # pydantic adds the question's type to the path
+    message = error["msg"].removeprefix("Value error, ")
+    if isinstance(cause, FieldError):
+        place, message = [*place, cause.field], cause.reason
+    return ".".join(str(step)[:60] for step in place) or "body", message[:300]
+
+
+def refuse_fields(errors: Sequence[Mapping[str, Any]]) -> Response:
+    # A newer view has fields that we do not know, and its version explains them all.
+    newer = [error for error in errors if error["loc"][-2:] == ("view", "version")]
+    problems = [_problem(error) for error in (newer or errors)[:MAX_PROBLEMS]]
+    detail = "; ".join(f"{field}: {message}" for field, message in problems)
+    return refuse(422, detail, problems[0][0])
+
+
+def add_refusals(app: FastAPI) -> None:
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> Response:
+        return refuse_fields(error.errors())
+
+    @app.exception_handler(FieldError)
+    async def impossible(_: Request, error: FieldError) -> Response:
+        return refuse(422, str(error), error.field)
+
+    @app.exception_handler(ZombiError)
+    async def bad_input(_: Request, error: ZombiError) -> Response:
+        return refuse(502 if isinstance(error, BotError) else 422, str(error))
