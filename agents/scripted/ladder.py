@@ -1,0 +1,106 @@
+"""The ladder of scripts: one way to play the game, in six characters."""
+
+from zombi_env.agents.scripted.ballots import extra_votes, seat_to_block
+from zombi_env.agents.scripted.base import Script, allowed
+from zombi_env.agents.scripted.hands import card_to_give, keep, share, use_window
+from zombi_env.agents.scripted.rooms import apply, haunt
+from zombi_env.agents.scripted.speech import accepts, ballot, claim, listener, pledge, terms
+from zombi_env.agents.scripted.style import Style, talks
+from zombi_env.engine.actions import legal_seats, seat_action, spend_action
+from zombi_env.engine.codes import NONE, Action, Phase, Step
+from zombi_env.engine.jit import entry, rule
+from zombi_env.engine.memory import Bytes, Ints
+from zombi_env.engine.state import Sight, as_sight
+
+
+@rule
+def naming(sight: Sight, seat: int) -> int:
+    return Action.PASS if seat == NONE else seat_action(sight, seat)
+
+
+@rule
+def talk(sight: Sight, style: int) -> int:
+    phase, step = sight.table.phase, sight.table.draft.step
+    if phase == Phase.ANSWER:
+        return Action.ACCEPT if accepts(sight, style) else Action.PASS
+    if phase != Phase.TALK:
+        return claim(sight, style)
+    if step == Step.OFFER_TO:
+        return naming(sight, listener(sight, style))
+    if step == Step.TERMS:
+        return terms(sight, style)
+    return naming(sight, pledge(sight, style)) if legal_seats(sight) else Action.PASS
+
+
+@rule
+def wish(sight: Sight, style: int) -> int:
+    phase, step = sight.table.phase, sight.table.draft.step
+    if step == Step.CARD:
+        return card_to_give(sight)
+    if step == Step.EXTRA:
+        return spend_action(sight, extra_votes(sight, style))
+    if phase == Phase.VOTE:
+        return naming(sight, ballot(sight, style))
+    if phase == Phase.BLOCK:
+        return naming(sight, seat_to_block(sight, style, legal_seats(sight)))
+    if phase == Phase.APPLY:
+        return apply(sight, style)
+    if phase == Phase.WINDOW:
+        return use_window(sight, style)
+    if phase == Phase.HAUNT:
+        return haunt(sight)
+    if phase == Phase.KEEP:
+        return keep(sight)
+    if phase == Phase.SHARE:
+        return share(sight)
+    return talk(sight, style) if talks(style) else Action.PASS
+
+
+@rule
+def ladder_action(sight: Sight, style: int, luck: int) -> int:
+    return allowed(sight, wish(sight, style), luck)
+
+
+@entry
+def play_ladder(sights: Bytes, style: int, luck: Ints, actions: Ints) -> None:
+    for index in range(len(sights)):
+        actions[index] = ladder_action(as_sight(sights[index]), style, int(luck[index]))
+
+
+class Tactician(Script):
+    """Plays the odds and the votes, and never says a word."""
+
+    _style = Style.TACTICIAN
+
+    def _play(self, sights: Bytes, luck: Ints, actions: Ints) -> None:
+        play_ladder(sights, int(self._style), luck, actions)
+
+
+class Diplomat(Tactician):
+    """Speaks truly, follows its teammates, deals against the leader and punishes betrayal."""
+
+    _style = Style.DIPLOMAT
+
+
+class Liar(Tactician):
+    """Makes false claims and pledges, takes every bribe, and votes as it pleases."""
+
+    _style = Style.LIAR
+
+
+class Trusting(Tactician):
+    """A diplomat that believes everyone, takes every deal that spares its team, and forgives."""
+
+    _style = Style.TRUSTING
+
+
+class Staller(Tactician):
+    """Never leaves the hall, and prevents every meal that it can, so that the game drags on."""
+
+    _style = Style.STALLER
+
+
+class Martyr(Tactician):
+    """Seeks the deadliest room, and votes to be eaten."""
+
+    _style = Style.MARTYR
