@@ -14,6 +14,7 @@ from pydantic import (
 from zombi_env.files import check_version
 from zombi_env.move import AtticCard, CardName, Move, RoomName, SeatNumber, TermsName
 from zombi_env.rules import Rules
+from zombi_env.view_json import MAX_MOVES, read_moves, read_rules, without_mark
 
 MAX_NAME = 40
 VERSION = 1
@@ -190,7 +191,7 @@ class View(Part):
     history: History | None = None
     cards: Cards | None = None
     order: Order | None = None
-    legal_moves: Annotated[list[Move], Field(max_length=1024)] = Field(
+    legal_moves: Annotated[list[Move], Field(max_length=MAX_MOVES)] = Field(
         [], description="Worked out from the rules if left out or empty."
     )
 
@@ -200,6 +201,21 @@ class View(Part):
         if self.question is None:
             return None
         return self.seat if self.question.seat is None else self.question.seat
+
+    @classmethod
+    def model_validate_json(cls, json_data: str | bytes | bytearray, **options: Any) -> Self:
+        """As pydantic's, but the text may start with a byte-order mark."""
+        return super().model_validate_json(without_mark(json_data), **options)
+
+    @field_validator("legal_moves", mode="before")
+    @classmethod
+    def _read_moves(cls, moves: Any) -> Any:
+        return read_moves(moves)
+
+    @field_validator("rules", mode="before")
+    @classmethod
+    def _read_rules(cls, rules: Any, info: ValidationInfo) -> Any:
+        return read_rules(rules, [player.team for player in info.data.get("players", ())])
 
     @field_validator("version")
     @classmethod

@@ -1,41 +1,108 @@
 """The service's routes. It keeps nothing between requests."""
 
-import random
-from collections.abc import Iterable
+import logging
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from typing import Any
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.middleware.cors import CORSMiddleware
+from fastapi.routing import APIRoute
+from pydantic import ValidationError
 
-from zombi_env.agents.service.gate import Gate
-from zombi_env.agents.service.messages import MoveReply, MoveRequest
-from zombi_env.agents.service.offer import offer, shipped
-from zombi_env.agents.service.refusals import add_refusals
-from zombi_env.agents.service.table_talk import table_talk
+from zombi_env.agents.service.answers import answer
+from zombi_env.agents.service.gate import Gate, read_origin
+from zombi_env.agents.service.messages import MoveReply, MoveRequest, Offered
+from zombi_env.agents.service.offer import BUDGET, Offer
+from zombi_env.agents.service.refusals import Refusal, add_refusals, refuse, refuse_fields
+from zombi_env.view_checks import require
+from zombi_env.view_json import without_mark
+
+logger = logging.getLogger(__name__)
+REFUSALS: dict[int | str, dict[str, Any]] = {
+    403: {"model": Refusal, "description": "A browser origin that the operator has not listed."},
+    413: {"model": Refusal, "description": "The body is too large."},
+    422: {"model": Refusal, "description": "A field is missing, malformed or impossible."},
+}
 
 
-def create_app(bots: Iterable[str] | None = None, origins: Iterable[str] = ()) -> FastAPI:
-    """`bots` are shipped names or NAME=BOT. The first is the default."""
-    makers, origins = offer(shipped() if bots is None else bots), list(origins)
-    app = FastAPI(title="zombi-env", docs_url=None, redoc_url=None, openapi_url="/v1/openapi.json")
+class _MoveRoute(APIRoute):
+    """Reads the body in one strict pass, so that `false` is never taken for seat 0."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        endpoint: Callable[[MoveRequest], Awaitable[Response]] = self.endpoint
+
+        async def handle(request: Request) -> Response:
+            body = without_mark(await request.body())
+            try:
+                asked = MoveRequest.model_validate_json(body, strict=True)
+            except ValidationError as error:
+                return refuse_fields(error.errors(include_url=False, include_input=False))
+            return await endpoint(asked)
+
+        return handle
+
+
+def create_app(
+    bots: Iterable[str] | None = None, origins: Iterable[str] = (), search_budget: int = BUDGET
+) -> FastAPI:
+    """`bots` are shipped names or NAME=BOT, and the first is the default."""
+    origins, offer = list(map(read_origin, origins)), Offer(bots, search_budget)
+    app = FastAPI(
+        title="Zombipocalypse bots",
+        version="1",
+        responses=REFUSALS,
+        openapi_url="/v1/openapi.json",
+        docs_url=None,  # both pages load their scripts from elsewhere
+        redoc_url=None,
+    )
     add_refusals(app)
     app.add_middleware(Gate, origins=origins)
-    app.add_middleware(CORSMiddleware, allow_origins=origins, allow_methods=["GET", "POST"])
+    if origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=origins,
+            allow_methods=["GET", "POST"],
+            allow_private_network=True,  # a listed site may reach a service on loopback
+        )
 
-    @app.get("/v1/health")
-    async def health() -> dict[str, str]:
-        return {}
+    @app.get("/v1/health", status_code=204)
+    async def health() -> Response:
+        """Does nothing. The bots are ready once it answers."""
+        return Response(status_code=204)
 
-    @app.post("/v1/move")
-    async def move(asked: MoveRequest) -> MoveReply:
-        view = asked.view
-        chances = makers[asked.bot or next(iter(makers))](asked.seed).probabilities(view)
-        [move] = random.Random(asked.seed).choices(view.legal_moves, chances)
-        say, whisper = table_talk(view, move, asked.language)
-        return MoveReply(move=move, say=say, whisper=whisper, probabilities=[])
+    @app.get("/v1/bots")
+    async def offered() -> Offered:
+        """What a request may ask for."""
+        return Offered(bots=list(offer.makers), search_budget=search_budget)
 
+    async def move(asked: MoveRequest) -> Response:
+        """Post what a seat knows, and get its move."""
+        require(asked.view.asked == asked.view.seat, "view.question", "must ask the viewer")
+        name = offer.choose(asked.bot, asked.budget)
+
+        def reply() -> bytes:
+            return answer(offer.make(name, asked.seed, asked.budget), asked)
+
+        try:
+            # A quick bot is done before a thread could be handed the work.
+            body = reply() if name in offer.quick else await run_in_threadpool(reply)
+        except Exception:
+            logger.exception("bot %r failed", name)
+            return refuse(502, f"bot {name!r} failed; the service's log says why")
+        return Response(body, media_type="application/json")
+
+    app.router.add_api_route(
+        "/v1/move",
+        move,
+        methods=["POST"],
+        response_model=MoveReply,
+        responses={502: {"model": Refusal, "description": "An operator's own bot failed."}},
+        route_class_override=_MoveRoute,
+    )
     try:
         from zombi_env.agents.page.routes import page_router
     except ModuleNotFoundError:
         return app
-    app.include_router(page_router(makers))
+    app.include_router(page_router(offer.makers))
     return app

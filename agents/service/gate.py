@@ -1,5 +1,6 @@
 """What a request must pass before anything parses it: its origin, its size and its nesting."""
 
+import re
 from collections.abc import Collection
 
 import numpy as np
@@ -8,6 +9,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from zombi_env.agents.service.refusals import refuse
+from zombi_env.errors import ZombiError
 
 MAX_BODY = 256 * 2**10
 MAX_PAGE_BODY = 4 * 2**20  # the page's routes carry whole records
@@ -15,6 +17,14 @@ MAX_DEPTH = 16
 
 _STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
 _OTHERS = bytes(set(range(256)) - set(b'[{]}"'))
+
+
+def read_origin(text: str) -> str:
+    """An origin as browsers send it."""
+    origin = text.strip().lower().removesuffix("/")
+    if not re.fullmatch(r"[a-z][a-z0-9+.-]*://[a-z0-9_.:\[\]-]+|\*", origin):
+        raise ZombiError(f"{text!r:.80} is not an origin, such as http://localhost:5173")
+    return re.sub(r"^(http://.*):80$|^(https://.*):443$", r"\1\2", origin)
 
 
 def depth(text: bytes) -> int:
@@ -25,7 +35,7 @@ def depth(text: bytes) -> int:
 
 
 class Gate:
-    """ASGI middleware. It stops reading a body as soon as that is too large."""
+    """ASGI middleware. Starlette's own size limit neither names the limit nor sees nesting."""
 
     def __init__(self, app: ASGIApp, origins: Collection[str]) -> None:
         self._app, self._origins = app, origins
@@ -46,7 +56,8 @@ class Gate:
     def _welcomes(self, origin: str, headers: Headers) -> bool:
         """CORS alone would hide the answer from another site, but still do its work."""
         own = origin.partition("://")[2] == headers.get("host")
-        return own or origin in self._origins or headers.get("sec-fetch-site") == "same-origin"
+        own |= headers.get("sec-fetch-site") == "same-origin"  # a proxy may have changed the host
+        return own or origin in self._origins or "*" in self._origins
 
     async def _admit(self, scope: Scope, receive: Receive) -> bytes | Response:
         headers = Headers(scope=scope)

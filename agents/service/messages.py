@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from zombi_env.agents.service.table_talk import Language
 from zombi_env.move import Move
@@ -22,6 +22,11 @@ class MoveRequest(BaseModel):
     budget: Annotated[int, Field(ge=1)] | None = Field(
         None, description="Rollouts for the `search` bot, up to `search_budget` in /v1/bots."
     )
+
+    @field_validator("language", mode="before")
+    @classmethod
+    def _in_any_case(cls, language: object) -> object:
+        return language.lower() if isinstance(language, str) else language
 
 
 class Chance(BaseModel):

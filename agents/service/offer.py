@@ -6,13 +6,15 @@ from collections.abc import Callable, Iterable
 
 from zombi_env.agents.bot import BatchBot, Bot
 from zombi_env.agents.loading import LEVELS, NAMES, POLICIES, SCRIPTS, load
-from zombi_env.errors import BotError
+from zombi_env.errors import BotError, suggest
+from zombi_env.game import Game
 from zombi_env.view import MAX_NAME
+from zombi_env.view_checks import FieldError, require
 
-Maker = Callable[[int | None], Bot]
+BUDGET = 256
 
 
-def shipped() -> list[str]:
+def _shipped() -> list[str]:
     """The trained levels from the strongest down, then the scripts."""
     levels = [level for level in LEVELS[::-1] if (POLICIES / f"{level}.safetensors").exists()]
     return [*levels, *SCRIPTS]
@@ -27,15 +29,35 @@ def _named(entry: str) -> tuple[str, str]:
     raise BotError(f"give {entry!r:.80} a name for clients to use, as in mine={entry:.80}")
 
 
-def offer(entries: Iterable[str]) -> dict[str, Maker]:
-    """For each shipped name or NAME=BOT, a function from a seed to that bot."""
-    makers: dict[str, Maker] = {}
-    for name, spec in map(_named, entries):
-        if name in makers:
-            raise BotError(f"the name {name!r} is offered twice")
-        bot = load(spec)
-        # Ours share their weights. Any other is made anew, so no request can affect the next.
-        makers[name] = bot.seeded if isinstance(bot, BatchBot) else functools.partial(load, spec)
-    if not makers:
-        raise BotError("offer at least one bot")
-    return makers
+class Offer:
+    """Loads each shipped name or NAME=BOT, and has ours move once so no client waits for that."""
+
+    def __init__(self, entries: Iterable[str] | None, budget: int) -> None:
+        self.makers: dict[str, Callable[[int | None], Bot]] = {}
+        self.quick: set[str] = set()
+        self._budget = budget
+        game = Game(seed=0)
+        view = game.view(game.seat or 0)
+        for name, spec in map(_named, _shipped() if entries is None else entries):
+            if name in self.makers:
+                raise BotError(f"the name {name!r} is offered twice")
+            bot = load(spec)
+            if isinstance(bot, BatchBot):
+                bot.probabilities(view)
+                self.makers[name] = bot.seeded
+                self.quick.add(name)
+            else:  # made anew each time, so that no request can affect the next
+                self.makers[name] = functools.partial(load, spec)
+        if not self.makers:
+            raise BotError("offer at least one bot")
+
+    def choose(self, bot: str | None, budget: int | None) -> str:
+        """The name that a request means, if the operator allows what it asks."""
+        name = next(iter(self.makers)) if bot is None else bot.strip().lower()
+        if name not in self.makers:
+            raise FieldError("bot", f"{bot!r} is not offered. {suggest(name, self.makers)}")
+        require((budget or 0) <= self._budget, "budget", f"is over the limit of {self._budget:,}")
+        return name
+
+    def make(self, name: str, seed: int | None, budget: int | None) -> Bot:
+        return self.makers[name](seed)

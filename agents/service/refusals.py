@@ -8,7 +8,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 
-from zombi_env.errors import BotError, ZombiError
+from zombi_env.errors import ZombiError
 from zombi_env.view_checks import FieldError
 
 MAX_PROBLEMS = 5
@@ -58,4 +58,4 @@ def add_refusals(app: FastAPI) -> None:
 
     @app.exception_handler(ZombiError)
     async def bad_input(_: Request, error: ZombiError) -> Response:
-        return refuse(502 if isinstance(error, BotError) else 422, str(error))
+        return refuse(422, str(error))

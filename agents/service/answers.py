@@ -1,0 +1,42 @@
+"""From a bot and a view to the body of a reply."""
+
+import functools
+import random
+from typing import Any
+
+from pydantic_core import to_json
+
+from zombi_env.agents.bot import BatchBot, Bot
+from zombi_env.agents.paths import fields_of, from_fields
+from zombi_env.agents.service.messages import MoveRequest
+from zombi_env.agents.service.table_talk import table_talk
+from zombi_env.errors import BotError
+from zombi_env.view import View
+
+
+@functools.lru_cache(maxsize=2**14)
+def _plain(fields: tuple[Any, ...]) -> dict[str, Any]:
+    return from_fields(fields).model_dump()
+
+
+def _chances(bot: Bot, view: View) -> list[float]:
+    if isinstance(bot, BatchBot):
+        return bot.probabilities(view)
+    move, chances = bot.act(view), [0.0] * len(view.legal_moves)
+    if move not in view.legal_moves:
+        raise BotError(f"it gave {move!r:.80}, which is not a legal move")
+    chances[view.legal_moves.index(move)] = 1.0
+    return chances
+
+
+def answer(bot: Bot, asked: MoveRequest) -> bytes:
+    """A MoveReply as JSON. Building the model itself would cost more than the bot does."""
+    moves, chances = asked.view.legal_moves, _chances(bot, asked.view)
+    [move] = random.Random(asked.seed).choices(moves, chances)
+    say, whisper = table_talk(asked.view, move, asked.language)
+    listed = [
+        {"move": _plain(fields_of(each)), "probability": chance}
+        for each, chance in zip(moves, chances, strict=True)
+    ]
+    chosen = _plain(fields_of(move))
+    return to_json({"move": chosen, "say": say, "whisper": whisper, "probabilities": listed})
