@@ -103,9 +103,10 @@ def count_claim(game: State, event: Event, counts: Ints) -> None:
 
 
 @entry
-def _count_logs(games: Bytes, mine: Ints, partners: Ints, counts: Ints) -> None:
-    for index in range(len(games)):
-        game, seats = as_state(games[index]), int(mine[index])
+def _count_logs(games: Bytes, numbers: Ints, mine: Ints, partners: Ints, counts: Ints) -> None:
+    for row in range(len(games)):
+        game, index = as_state(games[row]), numbers[row]
+        seats = int(mine[index])
         for at in range(game.logged):
             event = game.log[at]
             if event.type == Log.OFFER:
@@ -128,9 +129,9 @@ class Clerk:
         self._partners = np.zeros((len(mine), MAX_PLAYERS), np.int64)
         self.counts = np.zeros((len(mine), len(COLUMNS)), np.int64)
 
-    def read(self, games: Bytes) -> None:
-        """Call it once after each step."""
-        _count_logs(games, self._mine, self._partners, self.counts)
+    def read(self, games: Bytes, numbers: Ints) -> None:
+        """Call it once after each step, with each game's row in `mine`."""
+        _count_logs(games, numbers, self._mine, self._partners, self.counts)
 
 
 def _rates() -> dict[str, tuple[str, str]]:

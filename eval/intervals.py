@@ -19,22 +19,28 @@ class Interval(NamedTuple):
         return f"{self.value:.3f} [{self.low:.3f}, {self.high:.3f}]"
 
 
+def quantile(risk: float, deals: int) -> float:
+    """Student's two-sided quantile, by the first two terms of its series in the normal one."""
+    z, freedom = NormalDist().inv_cdf(1 - risk / 2), deals + 1
+    return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
+
+
 def _by_deal(values: ArrayLike) -> np.ndarray:
     rows = np.asarray(values, np.float64)
     return np.asarray(rows.reshape(len(rows), -1).mean(1))
 
 
 def mean_interval(
-    values: ArrayLike, least: float = 0, most: float = 1, risk: float = RISK
+    values: ArrayLike, least: float = 0.0, most: float = 1.0, risk: float = RISK
 ) -> Interval:
     """The mean of a row for each deal, whose values lie between `least` and `most`.
 
-    The normal interval is taken after adding one deal at each end of that range. Without them
+    Student's interval is taken after adding one deal at each end of that range. Without them
     it would have no width when every deal so far has gone the same way.
     """
     deals = _by_deal(values)
     padded = np.append(deals, [least, most])
-    reach = NormalDist().inv_cdf(1 - risk / 2) * padded.std(ddof=1) / math.sqrt(len(padded))
+    reach = quantile(risk, len(deals)) * padded.std(ddof=1) / math.sqrt(len(padded))
     mean, middle = float(deals.mean()), float(padded.mean())
     low, high = max(middle - float(reach), least), min(middle + float(reach), most)
     return Interval(mean, min(low, mean), max(high, mean))
@@ -42,7 +48,7 @@ def mean_interval(
 
 def difference(first: ArrayLike, second: ArrayLike) -> Interval:
     """How much `first` scores above `second` on the same deals."""
-    return mean_interval(_by_deal(first) - _by_deal(second), -1, 1)
+    return mean_interval(_by_deal(first) - _by_deal(second), -1.0, 1.0)
 
 
 def ratio_interval(tops: ArrayLike, bottoms: ArrayLike, least: float = 0) -> Interval | None:
@@ -58,6 +64,6 @@ def ratio_interval(tops: ArrayLike, bottoms: ArrayLike, least: float = 0) -> Int
     top, bottom = np.append(top, [least * usual, usual]), np.append(bottom, [usual, usual])
     middle = float(top.sum() / bottom.sum())
     spread = math.sqrt(((top - middle * bottom) ** 2).sum() * len(top) / (len(top) - 1))
-    reach = NormalDist().inv_cdf(1 - RISK / 2) * spread / float(bottom.sum())
+    reach = quantile(RISK, int(np.count_nonzero(bottom)) - 2) * spread / float(bottom.sum())
     low, high = max(middle - reach, least), min(middle + reach, 1)
     return Interval(value, min(low, value), max(high, value))

@@ -2,26 +2,32 @@
 
 import functools
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from zombi_env.agents.arena import Arena, seat_teams
+from zombi_env.agents.arena import seat_teams
 from zombi_env.agents.bot import Bot
 from zombi_env.agents.loading import load
+from zombi_env.agents.policy import Policy
+from zombi_env.agents.scripted.base import Script
 from zombi_env.batch import Batch
 from zombi_env.engine.memory import Ints
 from zombi_env.errors import RulesError
 from zombi_env.eval.conduct import Clerk, summarise
+from zombi_env.eval.faults import GuardedArena, Pulse, is_ours
 from zombi_env.eval.intervals import Interval, difference, mean_interval
-from zombi_env.rules import Rules, make_seed
+from zombi_env.eval.listening import SHAPE, Listener, summarise_shifts
+from zombi_env.rules import Rules, make_rules, make_seed
 
 Entrant: TypeAlias = str | os.PathLike[str] | Bot
-CHUNK = 250  # deals played as one batch; fixed, so that no result depends on who plays them
+# Deals played as one batch. They are fixed, so that no result depends on who plays them.
+BLOCK, SLOW_BLOCK = 250, 25
 MAX_DEALS = 1_000_000
+ARRAYS = ("scores", "counts", "faults", "shifts")
 _STREAM = 0xDEA1  # keeps these deals apart from those of a Batch with the same seed
 
 
@@ -39,6 +45,9 @@ class Match:
 
     scores: NDArray[np.float64]
     counts: NDArray[np.int32]  # conduct.COLUMNS along a third axis
+    faults: NDArray[np.int8]
+    shifts: NDArray[np.float64]  # a Listener's, or empty
+    details: dict[int, str] = field(default_factory=dict)
 
     @functools.cached_property
     def estimate(self) -> Estimate:
@@ -48,16 +57,22 @@ class Match:
     def conduct(self) -> dict[str, float | None]:
         return summarise(self.counts)
 
+    @functools.cached_property
+    def listening(self) -> dict[str, Interval | None]:
+        """Empty unless the match was played with `listen=True`."""
+        return summarise_shifts(self.shifts) if self.shifts.size else {}
+
     def above(self, other: "Match") -> Interval:
         """This match's score less that of another on the same deals."""
+        if self.scores.shape != other.scores.shape:
+            raise RulesError("only matches on the same table and deals can be compared")
         return difference(self.scores, other.scores)
 
 
 def join(parts: Sequence[Match]) -> Match:
-    return Match(
-        np.concatenate([part.scores for part in parts]),
-        np.concatenate([part.counts for part in parts]),
-    )
+    arrays = {name: np.concatenate([getattr(part, name) for part in parts]) for name in ARRAYS}
+    details = {code: text for part in reversed(parts) for code, text in part.details.items()}
+    return Match(**arrays, details=details)
 
 
 def deal_seeds(seed: int, start: int, count: int) -> Ints:
@@ -67,11 +82,22 @@ def deal_seeds(seed: int, start: int, count: int) -> Ints:
     return (stream.random_raw(count) >> np.uint64(1)).astype(np.int64)
 
 
-def seat_bots(bots: Sequence[Bot | None], rules: Rules, seeds: Ints, adhoc: bool = False) -> Arena:
+def is_quick(bot: Bot) -> bool:
+    return is_ours(bot) and isinstance(bot, Script | Policy)
+
+
+def load_for(entrant: Entrant, seeds: Ints, side: int) -> Bot:
+    """A fresh bot for a block, with a seed small enough for any library."""
+    return load(entrant, (int(seeds[0]) >> 8 * side) % 2**32)
+
+
+def seat_bots(
+    bots: Sequence[Bot], rules: Rules, seeds: Ints, adhoc: bool, pulse: Pulse | None = None
+) -> GuardedArena:
     """An arena with each deal's rotations side by side. The second bot is the field."""
     rotations = len(rules.teams)
     games = seeds.repeat(rotations)
-    arena = Arena(Batch(seeds=games.tolist(), autoreset=False, rules=rules), bots)
+    arena = GuardedArena(Batch(seeds=games.tolist(), autoreset=False, rules=rules), bots, pulse)
     team = np.arange(len(games)) % rotations
     mine = seat_teams(arena.batch) == team[:, None]
     if adhoc:
@@ -80,21 +106,37 @@ def seat_bots(bots: Sequence[Bot | None], rules: Rules, seeds: Ints, adhoc: bool
     return arena
 
 
-def play_out(arena: Arena) -> Match:
-    """Play an arena from `seat_bots` to the end."""
-    batch, mine = arena.batch, arena.seating == 0
-    clerk, seats = Clerk(mine), mine.argmax(1)
-    scores = np.zeros(len(batch))
-    over = np.zeros(len(batch), np.bool_)
-    while not over.all():
+def play_out(arena: GuardedArena, twin: Bot | None = None) -> Match:
+    """Play an arena from `seat_bots` to the end. A `twin` of side 0 is tested for listening."""
+    listener = None if twin is None else Listener(arena, twin, is_quick(twin))
+    mine, rotations = arena.seating == 0, len(arena.batch.rules.teams)
+    clerk, seats, scores = Clerk(mine), mine.argmax(1), np.zeros(len(mine))
+    while True:
+        if listener:
+            listener.probe()
         arena.step()
-        clerk.read(batch._games)
-        ended = np.flatnonzero(batch.done > over)
-        scores[ended], over[ended] = batch.rewards[ended, seats[ended]], True
-    shape = -1, len(batch.rules.teams)
-    exact = np.round(scores * 60) / 60  # a score is 0 or 1/k for k up to 5
-    counts = clerk.counts.astype(np.int32).reshape(*shape, clerk.counts.shape[1])
-    return Match(exact.reshape(shape), counts)
+        batch, numbers = arena.batch, arena.numbers
+        clerk.read(batch._games, numbers)
+        if over := np.count_nonzero(batch.done):
+            ended = np.flatnonzero(batch.done)
+            scores[numbers[ended]] += batch.rewards[ended, seats[numbers[ended]]]  # paid once
+            if over == len(batch):
+                break
+            if over > max(len(batch) // 5, 16):
+                arena.drop_finished()
+    scores = np.round(scores * 60) / 60  # 0 or 1/k for k up to 5, without float32's error
+    shape = len(mine) // rotations, rotations
+    return Match(
+        np.where(arena.faults, arena.faults < 0, scores).reshape(shape),
+        clerk.counts.astype(np.int32).reshape(*shape, -1),
+        arena.faults.reshape(shape),
+        listener.shifts.reshape(*shape, *SHAPE) if listener else np.zeros((*shape, 0)),
+        arena.details,
+    )
+
+
+def block_size(bots: Iterable[Bot]) -> int:
+    return BLOCK if all(map(is_quick, bots)) else SLOW_BLOCK
 
 
 def play_match(
@@ -107,15 +149,21 @@ def play_match(
     handicap: int = 0,
     field_handicap: int = 0,
     adhoc: bool = False,
+    listen: bool = False,
 ) -> Match:
-    """One team of `a` (with `adhoc`, one seat) against `b` in all the other seats."""
+    """One team of `a` (with `adhoc`, one seat) against `b` in all the other seats.
+
+    It plays in this process, and raises BotError if a bot fails.
+    """
     if not isinstance(deals, int | np.integer) or not 1 <= deals <= MAX_DEALS:
         raise RulesError(f"deals must be a whole number from 1 to {MAX_DEALS:,}, not {deals!r}")
-    parts = []
-    for start in range(0, deals, CHUNK):
-        seeds = deal_seeds(seed, start, min(CHUNK, deals - start))
-        bots = [load(a, int(seeds[0]) // 2), load(b, int(seeds[0]) // 3)]
-        arena = seat_bots(bots, rules, seeds, adhoc)
+    if listen and (handicap or field_handicap):
+        raise RulesError("listening is measured without handicaps")
+    rules, seed, parts = make_rules(rules), make_seed(seed), []
+    size = block_size([load(a), load(b)])
+    for start in range(0, deals, size):
+        seeds = deal_seeds(seed, start, min(size, deals - start))
+        arena = seat_bots([load_for(a, seeds, 0), load_for(b, seeds, 1)], rules, seeds, adhoc)
         arena.handicaps[:] = np.where(arena.seating, field_handicap, handicap)
-        parts.append(play_out(arena))
+        parts.append(play_out(arena, load_for(a, seeds, 2) if listen else None))
     return join(parts)

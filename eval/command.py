@@ -1,0 +1,86 @@
+"""`zombi eval`: one bot against another, or on the suite."""
+
+import json
+from typing import Annotated, Any
+
+import typer
+
+from zombi_env import cli
+from zombi_env.errors import BotError, ZombiError
+from zombi_env.eval import suite as fixed
+from zombi_env.eval import wording
+from zombi_env.eval.entrants import enter
+from zombi_env.eval.journal import Journal
+from zombi_env.eval.options import (
+    MOVE_SECONDS,
+    Deals,
+    Games,
+    MoveSeconds,
+    StopEarly,
+    WorkerCount,
+    count_deals,
+)
+from zombi_env.eval.pairing import Pairing
+from zombi_env.eval.results import Forfeits
+from zombi_env.eval.schedule import Schedule
+from zombi_env.eval.summary import score_of
+from zombi_env.flags import Json, Seed, with_rule_flags
+from zombi_env.rules import make_rules
+
+
+def _play_one(pairing: Pairing, schedule: Schedule) -> tuple[dict[str, Any], str]:
+    schedule.play([pairing], "match")
+    match = schedule.match(pairing)
+    score = score_of(pairing, match)
+    figures = score.model_dump(exclude={"change"}) | {
+        "seed": pairing.seed,
+        "rules": pairing.rules.model_dump(),
+        "conduct": match.conduct,
+    }
+    who = f"one seat of {score.bot} among" if score.condition == "adhoc" else f"{score.bot} against"
+    return figures, (
+        f"{who} {score.field} at {score.players} players: {score.score:.3f} "
+        f"(95%: {score.low:.3f} to {score.high:.3f}), {wording.verdict(score)} the fair share of "
+        f"{score.fair:.3f}; {score.games:,} games on {score.deals:,} deals"
+        + (", stopped early" if score.stopped_early else "")
+    )
+
+
+@with_rule_flags
+def evaluate(
+    bot: Annotated[str, typer.Argument(help="A name, a policy file, module:Class or an address.")],
+    field: Annotated[str | None, typer.Argument(help="The bot in all the other teams.")] = None,
+    *,
+    games: Games = None,
+    deals: Deals = None,
+    suite: Annotated[bool, typer.Option("--suite", help="Play the fixed suite.")] = False,
+    adhoc: Annotated[bool, typer.Option("--adhoc", help="Give BOT one seat, not a team.")] = False,
+    stop_early: StopEarly = False,
+    seed: Seed = 0,
+    workers: WorkerCount = None,
+    move_seconds: MoveSeconds = MOVE_SECONDS,
+    as_json: Json = False,
+    options: dict[str, Any],
+) -> None:
+    """Score one team of BOT against teams of FIELD, each deal once with BOT on each team."""
+    if suite and (field or options or seed or adhoc or stop_early):
+        raise ZombiError("the suite fixes its opponents, rules and seeds: give only BOT --suite")
+    with Schedule(Journal(), workers, move_seconds) as schedule:
+        if suite:
+            counts = [count_deals(games, deals, rules, fixed.DEALS) for rules in fixed.TABLES]
+            figures = fixed.play_suite(enter(bot), counts, schedule)
+            text = fixed.suite_table(figures)
+        elif field is None:
+            raise ZombiError("name a second bot, as in: zombi eval bloc random; or add --suite")
+        else:
+            rules = make_rules(**options)
+            match = enter(bot), enter(field), rules, count_deals(games, deals, rules), seed
+            pairing = Pairing(*match, "adhoc" if adhoc else "team", stop_early=stop_early)
+            figures, text = _play_one(pairing, schedule)
+    print(json.dumps(figures) if as_json else text)
+    if faults := [Forfeits(**each) for each in figures["faults"]]:
+        raise BotError("\n".join(["the score includes forfeits.", *wording.fault_lines(faults)]))
+
+
+if __name__ == "__main__":
+    cli.run(evaluate)

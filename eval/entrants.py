@@ -1,0 +1,60 @@
+"""A bot as a tournament knows it: its name, and what tells whether it has changed."""
+
+import contextlib
+import hashlib
+import importlib.metadata
+import re
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from zombi_env.agents.loading import LEVELS, NAMES, POLICIES, load
+from zombi_env.errors import BotError
+from zombi_env.eval.match import is_quick
+
+MAX_BOTS = 32
+
+
+def printable(text: str) -> str:
+    """The text with its control characters spelled out, so that a terminal only shows them."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
+@dataclass(frozen=True)
+class Entry:
+    spec: str  # what `load` takes
+    name: str
+    digest: str
+    quick: bool
+
+
+def _digest(spec: str, name: str) -> str:
+    source = POLICIES / f"{name}.safetensors" if name in LEVELS else Path(spec)
+    if module := sys.modules.get(spec.rpartition(":")[0]):
+        source = Path(getattr(module, "__file__", None) or spec)
+    if name in LEVELS or name not in NAMES:
+        with contextlib.suppress(OSError), source.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+    return importlib.metadata.version("zombi-env") if name in NAMES else ""
+
+
+def enter(spec: str) -> Entry:
+    """Raises BotError now, before any game, if the bot cannot be loaded."""
+    spec = spec.strip()
+    with contextlib.redirect_stdout(sys.stderr):
+        quick = is_quick(load(spec, 0))
+    # A password in an address does not belong in a report.
+    name = spec.lower() if spec.lower() in NAMES else printable(re.sub(r"(?<=://)[^/]*@", "", spec))
+    return Entry(spec, name, _digest(spec, name), quick)
+
+
+def enter_all(specs: Sequence[str]) -> list[Entry]:
+    if not 2 <= len(specs) <= MAX_BOTS:
+        raise BotError(f"a tournament takes 2 to {MAX_BOTS} bots, not {len(specs)}")
+    entries: dict[str, Entry] = {}
+    for entry in map(enter, specs):
+        if entry.name in entries:
+            raise BotError(f"{entry.name} is entered twice; each bot already plays against itself")
+        entries[entry.name] = entry
+    return list(entries.values())

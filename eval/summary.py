@@ -1,0 +1,133 @@
+"""From played matches to their figures."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+import numpy as np
+
+from zombi_env.eval.conduct import RATES, name_counts
+from zombi_env.eval.entrants import printable
+from zombi_env.eval.faults import Fault
+from zombi_env.eval.intervals import Interval, difference, mean_interval, ratio_interval
+from zombi_env.eval.match import Match
+from zombi_env.eval.pairing import HANDICAPS, Pairing, abandoned_by
+from zombi_env.eval.ranking import rank
+from zombi_env.eval.results import (
+    Balance,
+    Conduct,
+    Figure,
+    Forfeits,
+    Listening,
+    Place,
+    Results,
+    Score,
+)
+from zombi_env.eval.schedule import Schedule
+
+
+def figure(interval: Interval) -> Figure:
+    return Figure(**interval._asdict())
+
+
+def score_of(pairing: Pairing, match: Match) -> Score:
+    score, low, high = pairing.interval(match.scores)
+    faults = [
+        Forfeits(
+            bot=(pairing.field if code < 0 else pairing.bot).name,
+            fault=Fault(abs(code)).word,
+            games=int(np.count_nonzero(match.faults == code)),
+            first=printable(detail),
+        )
+        for code, detail in sorted(match.details.items())
+    ]
+    return Score(
+        bot=pairing.bot.name,
+        field=pairing.field.name,
+        players=pairing.rules.players,
+        condition=pairing.condition,
+        score=score,
+        low=low,
+        high=high,
+        fair=match.estimate.fair,
+        games=match.scores.size,
+        deals=len(match.scores),
+        stopped_early=len(match.scores) < pairing.deals and abandoned_by(match) is None,
+        faults=pool_faults(faults),
+    )
+
+
+def pool_faults(faults: Iterable[Forfeits]) -> list[Forfeits]:
+    pooled: dict[tuple[str, str], Forfeits] = {}
+    for each in faults:
+        empty = each.model_copy(update={"games": 0})
+        pooled.setdefault((each.bot, each.fault), empty).games += each.games
+    return [pooled[key] for key in sorted(pooled)]
+
+
+def conduct_of(pairings: Sequence[Pairing], matches: Iterable[Match]) -> Conduct:
+    """One bot's conduct over matches at one table, which share their deals."""
+    first, sums = pairings[0], dict[str, np.ndarray]()
+    for match in matches:
+        for name, counts in name_counts(match.counts).items():
+            sums.setdefault(name, np.zeros(first.deals, np.int64))[: len(counts)] += counts.sum(1)
+    rates = {name: ratio_interval(sums[top], sums[of]) for name, (top, of) in RATES.items()}
+    against: Literal["others", "itself"] = "itself" if first.field == first.bot else "others"
+    return Conduct(
+        bot=first.bot.name,
+        players=first.rules.players,
+        against=against,
+        counts={name: int(sums[name].sum()) for name in sorted(sums)},
+        rates={name: rate and figure(rate) for name, rate in rates.items()},
+    )
+
+
+def _balance(pairing: Pairing, match: Match) -> list[Balance]:
+    larger = np.array(pairing.rules.teams) == 4
+    if larger.all() or not larger.any():
+        return []
+    return [
+        Balance(
+            bot=pairing.bot.name,
+            players=pairing.rules.players,
+            larger_team=figure(mean_interval(match.scores[:, larger])),
+            fair=match.estimate.fair,
+        )
+    ]
+
+
+def summarise(pairings: Sequence[Pairing], schedule: Schedule) -> Results:
+    scores, listening, balance = [], [], []
+    cross: dict[str, list[np.ndarray]] = {}
+    plain: dict[tuple[str, int], np.ndarray] = {}  # self-play comes before its interventions
+    groups: dict[tuple[str, int, bool], list[Pairing]] = {}
+    for pairing in pairings:
+        match, name, players = schedule.match(pairing), pairing.bot.name, pairing.rules.players
+        scores.append(score_of(pairing, match))
+        if pairing.condition in HANDICAPS:
+            shared = min(len(match.scores), len(plain[name, players]))
+            change = difference(match.scores[:shared], plain[name, players][:shared])
+            scores[-1].change = figure(change)
+        if pairing.condition != "team":
+            continue
+        groups.setdefault((name, players, pairing.field == pairing.bot), []).append(pairing)
+        if pairing.field != pairing.bot:
+            cross.setdefault(name, []).append(match.scores)
+            continue
+        plain[name, players] = match.scores
+        balance += _balance(pairing, match)
+        if pairing.listen:
+            measures = {key: mean and figure(mean) for key, mean in match.listening.items()}
+            listening.append(Listening(bot=name, players=players, measures=measures))
+    places = rank(cross, min(pairing.risk for pairing in pairings))
+    return Results(
+        seed=pairings[0].seed,
+        stop_early=any(pairing.stop_early for pairing in pairings),
+        bots={pairing.bot.name: pairing.bot.digest for pairing in pairings},
+        tables=list(dict.fromkeys(pairing.rules for pairing in pairings)),
+        ranking=[Place(**each._asdict() | {"rating": figure(each.rating)}) for each in places],
+        matches=scores,
+        conduct=[conduct_of(group, map(schedule.match, group)) for group in groups.values()],
+        listening=listening,
+        balance=balance,
+        faults=pool_faults(fault for score in scores for fault in score.faults),
+    )
