@@ -57,7 +57,7 @@ def dawn(table):
     table.tape.require(table.first in table.seats, "no such seat")
     table.expect("dawn")
     table.scout = table.card = table.claim = table.whisper = None
-    table.applied = {}
+    table.applied, table.revealed = {}, False
     for partners in table.truces:
         partners.clear()
 
@@ -126,6 +126,7 @@ def horde(table):
         table.zombies[extra] += 1
     table.paths[f"extra zombie to {extra or 'no room'}"] += 1
     table.expect("horde", card=table.card, extra=extra, zombies=table.zombies)
+    table.revealed = True
     if table.claim is not None:
         table.ledger[table.scout][
             "claims_true" if table.claim == table.card else "claims_false"

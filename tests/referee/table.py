@@ -28,6 +28,7 @@ class Table:
         self.attic_used = []
         self.scout = None
         self.card = None
+        self.revealed = False
         self.claim = None
         self.whisper = None
         self.applied = {}
