@@ -1,9 +1,9 @@
 """A whole move, and the actions that make it."""
 
 import functools
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from zombi_env.engine.actions import BEFORE_CARDS
 from zombi_env.engine.codes import Action, Card, Phase, Room, Terms
@@ -55,9 +55,16 @@ class Move(BaseModel):
     room: RoomName | None = _unless_blank()
     extra: int = Field(default=0, ge=0, le=32, exclude_if=lambda value: value == 0)
 
-    @model_validator(mode="after")
-    def _check_fields(self) -> Self:
-        given = {name for name, value in self if value is not None} - {"type"}
+    @field_validator("choice", "to", "card", "extra", mode="before")
+    @classmethod
+    def _refuse_truth_values(cls, value: Any) -> Any:
+        if isinstance(value, bool):
+            raise ValueError("true and false are not numbers")
+        return value
+
+    # An "after" validator would run again for each ready-made move in each view.
+    def model_post_init(self, context: Any, /) -> None:
+        given = {name for name, value in vars(self).items() if value is not None} - {"type"}
         given -= set() if self.extra else {"extra"}
         needs = NEEDS.get(self.type, set())
         if missing := needs - given:
@@ -68,7 +75,6 @@ class Move(BaseModel):
         if self.card is not None and isinstance(self.card, int) != numbered:
             allowed = "1 to 6" if numbered else "weapon or ammo"
             raise ValueError(f"the card of a {self.type} move is {allowed}")
-        return self
 
     def __str__(self) -> str:
         fields = [f"{name}={value}" for name, value in self.model_dump().items() if name != "type"]
