@@ -1,0 +1,175 @@
+"""Games in which a learner has a seat, and bots play on until it has a choice."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import Space
+from numpy.typing import ArrayLike
+
+from zombi_env import spaces
+from zombi_env.agents.arena import Arena, seat_teams
+from zombi_env.agents.bot import BatchBot, Bot
+from zombi_env.agents.loading import load
+from zombi_env.batch import Batch
+from zombi_env.engine import kernels
+from zombi_env.engine.codes import NONE
+from zombi_env.engine.memory import Bytes, Ints
+from zombi_env.engine.state import BOARD_BYTES, as_state
+from zombi_env.errors import BotError, RulesError, ZombiError
+from zombi_env.rules import MAX_SEED, Rules
+from zombi_env.view import View
+from zombi_env.view_from_sight import to_view
+
+Entry = str | os.PathLike[str] | Bot
+Pool = Entry | Sequence[Entry]
+LEARNER = 0  # its place among the arena's bots
+
+
+class Seating:
+    """What the Gymnasium environment and the VecEnv share. Between calls, each game is over or
+    waits for the learner, so the batch's observations and masks are the learner's."""
+
+    def __init__(
+        self,
+        games: int,
+        rules: Rules,
+        opponents: Pool,
+        teammates: Pool | None,
+        seat: int | None = None,
+        whole_team: bool = False,
+    ) -> None:
+        whole = isinstance(seat, int | np.integer) and not isinstance(seat, bool)
+        if seat is not None and not (whole and 0 <= seat < rules.players):
+            raise RulesError(f"seat must be from 0 to {rules.players - 1}, not {seat!r:.40}")
+        self.batch = Batch(games, seed=0, autoreset=False, rules=rules)
+        self.seats = np.zeros(games, np.int64)  # the learner's; of a whole team, the last asked
+        if whole_team not in (False, True):
+            raise RulesError(f"whole_team must be True or False, not {whole_team!r:.40}")
+        self._seat, self._whole_team = seat, whole_team
+        self.rng = np.random.default_rng()
+        self._arena, self._ready = Arena(self.batch, [None]), False
+        self._entries: list[Entry | None] = [None]  # what each of the arena's bots was loaded from
+        self._opponents = self._teammates = np.zeros(0, np.int64)
+        self.set_opponents(opponents)
+        self.set_teammates(teammates)
+
+    def spaces(self) -> tuple[Space[Any], Space[Any]]:
+        players = self.batch.rules.players
+        return spaces.observation_space(players)["observation"], spaces.action_space(players)
+
+    def check_ready(self) -> None:
+        """Before a reset, and after a bot failed, the batch shows some other seat's secrets."""
+        if not self._ready:
+            raise ZombiError("no game is under way: call reset() first")
+
+    def set_opponents(self, pool: Pool) -> None:
+        self._opponents = self._admit(pool)
+
+    def set_teammates(self, pool: Pool | None) -> None:
+        if pool is not None and self._whole_team:
+            raise RulesError("with whole_team=True the learner has no bots as teammates")
+        self._teammates = np.zeros(0, np.int64) if pool is None else self._admit(pool)
+
+    def reset(self, seed: int | None) -> None:
+        """Start every game anew. The deals come from `rng`, and a seed also restarts the bots."""
+        self._ready = False
+        self._arena.seating[:] = LEARNER
+        self._dismiss()
+        if seed is not None:
+            bots = self._arena.bots
+            for number, entry in enumerate(self._entries):
+                # A BatchBot's luck comes from the game; any other keeps a generator of its own.
+                if entry is not None and not isinstance(bots[number], BatchBot):
+                    bots[number] = load(entry, (seed + number) & MAX_SEED)
+            self._arena = Arena(self.batch, bots)
+        self.restart(np.arange(len(self.batch)))
+
+    def restart(self, games: Ints) -> None:
+        """Deal these games again, and draw the learner's seat and a bot for each team."""
+        rng, rules, rows = self.rng, self.batch.rules, np.arange(len(games))
+        self.batch._restart(games, rng.integers(2**63, size=len(games)))
+        seats = rng.integers(rules.players, size=len(games))
+        if self._seat is not None:
+            seats[:] = self._seat
+        teams = seat_teams(self.batch)[games]
+        own = teams[rows, seats]
+        bots = rng.choice(self._opponents, (len(games), len(rules.teams)))
+        if self._whole_team:
+            bots[rows, own] = LEARNER
+        elif len(self._teammates):
+            bots[rows, own] = rng.choice(self._teammates, len(games))
+        seating = np.take_along_axis(bots, teams, 1)
+        seating[rows, seats] = LEARNER
+        self.seats[games], self._arena.seating[games] = seats, seating
+        self._dismiss()
+        self._play_on()
+
+    def step(self, actions: ArrayLike) -> None:
+        """The learner's action in each game. If any is illegal, no game changes."""
+        self.check_ready()
+        self.batch.step(actions)
+        self._play_on()
+
+    def score(self, game: int) -> float:
+        """What the learner's team scored in a game that is over."""
+        row = self.batch._games[game]
+        return kernels.team_score(row, int(as_state(row).board.seats[self.seats[game]].team))
+
+    def look(self, game: int) -> tuple[Bytes, Bytes, Bytes]:
+        """The learner's sight, observation and mask in new arrays, after the end too."""
+        self.check_ready()
+        batch = self.batch
+        arrays = np.zeros(BOARD_BYTES, np.int8), batch.observations[0].copy(), batch.masks[0].copy()
+        kernels.observe(batch._games[game], int(self.seats[game]), *arrays)
+        return arrays
+
+    def view(self, game: int) -> View:
+        tally = as_state(self.batch._games[game]).tally
+        return to_view(self.look(game)[0], tally, self.batch.rules, None)
+
+    def _play_on(self) -> None:
+        batch, arena = self.batch, self._arena
+        seating, held = arena.seating.copy(), np.zeros(len(batch), np.bool_)
+        self._ready = False
+        while True:
+            for games, _, _ in arena.ask().values():
+                held[games] = True
+                arena.seating[games] = NONE  # so that the arena does not look at them again
+            if (held | batch.done).all():
+                break
+            batch._status[kernels.LEGAL, held] = 0  # a step leaves such a game as it is
+            batch.step(arena.actions)
+        arena.seating, self._ready = seating, True
+        self.seats[held] = batch.seats[held]
+
+    def _admit(self, pool: Pool) -> Ints:
+        """Load a pool, and give each entry's place among the arena's bots."""
+        listed = list(pool) if isinstance(pool, list | tuple) else [pool]
+        if not listed:
+            raise BotError("a pool needs at least one bot")
+        places: dict[object, int] = {}
+        keys = [each if isinstance(each, str | os.PathLike) else id(each) for each in listed]
+        entries = dict(zip(keys, listed, strict=True))
+        bots = {key: load(entry) for key, entry in entries.items()}
+        for key, entry in entries.items():
+            # A file is read anew, as it may have changed; an object is seated once.
+            same = [at for at, bot in enumerate(self._arena.bots) if bot is bots[key]]
+            places[key] = same[0] if same else len(self._entries)
+            if not same:
+                self._entries.append(entry)
+                self._arena.bots.append(bots[key])
+        return np.array([places[key] for key in keys])
+
+    def _dismiss(self) -> None:
+        """Let go of the bots that have left the pools and finished their games."""
+        arena = self._arena
+        kept = np.zeros(len(arena.bots), np.bool_)
+        kept[arena.seating] = kept[self._opponents] = kept[self._teammates] = True
+        if not kept.all():
+            places = kept.cumsum() - 1
+            arena.seating = places[arena.seating]
+            self._opponents, self._teammates = places[self._opponents], places[self._teammates]
+            arena.bots = [arena.bots[at] for at in np.flatnonzero(kept)]
+            self._entries = [self._entries[at] for at in np.flatnonzero(kept)]
