@@ -1,0 +1,1 @@
+"""The page where a person plays with bots and steps through records."""

@@ -1,0 +1,96 @@
+// The dialog (rules, ledger, menu) and the notice above the table.
+
+import { byId, fill, h, icon } from "./dom.js";
+import { teamTag, whoInFull } from "./people.js";
+import { text } from "./words.js";
+
+const dialog = byId("dialog");
+
+function open(title, ...content) {
+  const close = h("button", { onclick: () => dialog.close() }, text("close"));
+  const header = h("header", {}, h("h2", { id: "dialog-title" }, title), close);
+  fill(dialog, h("div.sheet", {}, header, content)).showModal();
+}
+
+dialog.addEventListener("click", (click) => click.target === dialog && dialog.close());
+
+export function openRules() {
+  const parts = { goal: "hall", house: "eye", day: "zombie", votes: "vote", cards: "weapon", talk: "speech", eaten: "blocked" };
+  const part = ([name, symbol]) => [
+    h("h3", {}, icon(symbol), text(`rules.${name}`)),
+    text(`rules.${name}.text`).split("\n").map((paragraph) => h("p", {}, paragraph)),
+  ];
+  const signs = { eye: "scout", attic: "badge.attic", basement: "badge.basement", vote: "sign.pledges", card: "sign.cards", weapon: "badge.armed", broken: "sign.broken", blocked: "badge.blocked" };
+  const sign = ([symbol, key]) => h("li", {}, icon(symbol), text(key));
+  open(
+    text("rules.title"),
+    Object.entries(parts).map(part),
+    h("h3", {}, text("rules.signs")),
+    h("ul.signs", {}, Object.entries(signs).map(sign)),
+  );
+}
+
+export function openPlayers({ story, step: { table } }) {
+  const cell = (made, broken) =>
+    h(broken ? "td.false" : "td", {}, made ? text("ledger.of", { n: made - broken, made }) : "–");
+  const row = (player) =>
+    h(
+      player.alive ? "tr" : "tr.gone",
+      {},
+      h("th", { scope: "row" }, whoInFull(story, player.seat)),
+      h("td", {}, player.alive ? player.cards : text("eaten")),
+      cell(player.pledges, player.brokenPledges),
+      cell(player.deals, player.brokenDeals),
+      cell(player.claims, player.lies),
+    );
+  const group = (members, team) =>
+    h(
+      "tbody",
+      {},
+      h("tr", {}, h("th", { colspan: 5, scope: "rowgroup" }, teamTag(team))),
+      members.map((seat) => row(table.players[seat])),
+    );
+  const columns = ["player", "cards", "pledges", "deals", "claims"];
+  const head = columns.map((name) => h("th", { scope: "col" }, text(`ledger.${name}`)));
+  open(
+    text("players"),
+    h("table", {}, h("thead", {}, h("tr", {}, head)), story.teams.map(group)),
+    h("p.hint", {}, text("ledger.deck", { n: table.deck })),
+  );
+}
+
+function buttons(actions, close) {
+  return Object.entries(actions).map(([key, action]) => {
+    const onclick = () => {
+      close();
+      action();
+    };
+    return h("button", { onclick, "data-action": key }, text(key));
+  });
+}
+
+/** `actions` maps the key of each button's words to what it does. */
+export function openMenu(actions, hint) {
+  const list = h("div.menu", {}, buttons(actions, () => dialog.close()));
+  open(text("menu"), list, hint && h("p.hint", {}, hint));
+}
+
+let notice = null;
+
+export function drawNotice() {
+  const banner = byId("notice");
+  banner.hidden = !notice;
+  if (!notice) return;
+  const { key, values, cause, actions } = notice;
+  fill(
+    banner,
+    h("p", {}, text(key, values), cause && h("small", {}, cause)),
+    buttons(actions ?? {}, () => {}),
+    h("button.plain", { onclick: () => notify(null) }, text("close")),
+  );
+}
+
+export function notify(key, details = {}) {
+  notice = key && { key, ...details };
+  drawNotice();
+}

@@ -1,0 +1,190 @@
+// Each step of a story as a line of the feed: speech, narration or a tally of ballots.
+
+import { h, icon, unseen } from "./dom.js";
+import { forecastText } from "./house.js";
+import { figure, nameOf, teamTag, who } from "./people.js";
+import { cardRoom } from "./story.js";
+import { listed, say, text } from "./words.js";
+
+const cardText = (card) => text(card ? `a.${card}` : "a.card");
+const everyone = (story, seats) => listed(seats.map((seat) => who(story, seat)));
+const sentences = (...parts) => parts.filter(Boolean).map((part) => [part, " "]);
+
+function narrate(classes, name, ...parts) {
+  return h(`li.told.${classes}`, {}, name && icon(name), h("p", {}, sentences(...parts)));
+}
+
+function speech(story, step, words, classes = "") {
+  const player = step.table.players[step.seat];
+  const name = h("bdi.speaker", {}, nameOf(story, step.seat), unseen(": "));
+  const side = step.seat === story.seat ? "own" : "";
+  const bubble = h("p", {}, name, h("span", {}, words));
+  return h(`li.speech.team-${player.team}.${side}.${classes}`, {}, figure(player), bubble);
+}
+
+function tally(story, step) {
+  const liars = step.broken.map((each) => each.seat);
+  const rows = step.candidates.map((choice) => {
+    const ballots = step.ballots.filter((ballot) => ballot.choice === choice);
+    return { choice, ballots, n: ballots.reduce((sum, ballot) => sum + ballot.votes, 0) };
+  });
+  const ballot = (cast) => {
+    const chip = h(
+      `span.ballot${liars.includes(cast.seat) ? ".false" : ""}`,
+      {},
+      who(story, cast.seat),
+      cast.votes > 1 && [icon("ammo"), `+${cast.votes - 1}`],
+      liars.includes(cast.seat) && icon("broken"),
+      unseen(" "),
+    );
+    chip.style.setProperty("--turn", step.ballots.indexOf(cast) / step.ballots.length);
+    return chip;
+  };
+  const row = ({ choice, ballots, n }) =>
+    h(
+      step.chosen.includes(choice) ? "div.row.chosen" : "div.row",
+      {},
+      who(story, choice),
+      h("b", { "aria-hidden": true }, n),
+      unseen(`, ${text("count.vote", { n })}: `),
+      h("span.ballots", {}, ballots.map(ballot)),
+    );
+  const named = { who: everyone(story, step.chosen), n: step.chosen.length };
+  const outcome = sentences(
+    step.lot.length > 0 && text("vote.lot"),
+    step.chosen.length > 0 && step.kind !== "block" && say(`chosen.${step.kind}`, named),
+    step.chosen.length < step.places && text("vote.tie"),
+  );
+  return h(
+    "li.tally",
+    {},
+    h("h3", {}, text(`ask.${step.kind}`), step.round === 2 && [" ", h("small", {}, text("revote"))]),
+    rows.filter((each) => each.n > 0).sort((a, b) => b.n - a.n).map(row),
+    outcome.length > 0 && h("p.outcome", {}, outcome),
+  );
+}
+
+function brokenPromise(story, { seat, choice, pledge, betrayed }) {
+  const names = { who: who(story, seat), choice: who(story, choice), pledge: who(story, pledge) };
+  const cheated = betrayed.length > 0 && say("broken.deal", { who: everyone(story, betrayed) });
+  return h("p", {}, sentences(say(pledge === null ? "broken.truce" : "broken.pledge", names), cheated));
+}
+
+function ending(story, { evacuated, scores, reason }) {
+  const best = Math.max(...scores);
+  const winners = story.teams.map((_, team) => team).filter((team) => scores[team] === best);
+  const draw = winners.length === scores.length;
+  const verdict = draw ? "end.draw" : winners.length > 1 ? "end.shared" : "end.won";
+  const row = (members, team) => {
+    const saved = members.filter((seat) => evacuated.includes(seat));
+    const figures = members.map((seat) => figure({ seat, team, alive: saved.includes(seat) }));
+    const count = h("span", {}, text("count.saved", { n: saved.length }));
+    return h("div.row", {}, teamTag(team), h("span.figures", {}, figures), count);
+  };
+  return h(
+    "li.ending",
+    {},
+    icon("car"),
+    h("h3", {}, say(verdict, { teams: listed(winners.map(teamTag)) })),
+    h("p", {}, text(evacuated.length ? `end.${reason}` : "end.nobody")),
+    story.teams.map(row),
+  );
+}
+
+function search(story, { seat, drawn, kept, given, to }) {
+  const found = kept && { cards: drawn.map(cardText).join(", "), card: cardText(kept) };
+  return narrate(
+    kept ? "secret" : "",
+    "card",
+    say("search", { who: who(story, seat) }),
+    kept && say("search.found", found),
+    to !== null && say("search.gift", { to: who(story, to), card: cardText(given) }),
+  );
+}
+
+function horde(story, { card, extra, table: { claim, scout } }) {
+  const verdict = claim === card ? "horde.true" : "horde.false";
+  return narrate(
+    "zombies",
+    "zombie",
+    h("b", {}, text(`horde.${cardRoom(card)}`, { n: card })),
+    extra && text(`horde.extra.${extra}`),
+    claim && scout !== null && say(verdict, { who: who(story, scout), forecast: forecastText(claim) }),
+  );
+}
+
+function move(story, { rooms }) {
+  const went = (room) =>
+    rooms[room].length > 0 &&
+    say(`chosen.${room}`, { who: everyone(story, rooms[room]), n: rooms[room].length });
+  const nobody = rooms.attic.length + rooms.basement.length === 0;
+  return narrate("", "hall", went("attic"), went("basement"), nobody && text("move.nobody"));
+}
+
+export function line(story, step) {
+  const names = { who: who(story, step.seat ?? null) };
+  if (step.to != null) names.to = who(story, step.to);
+  if (step.choice != null) names.choice = who(story, step.choice);
+  const self = step.seat === step.choice ? ".self" : "";
+  switch (step.type) {
+    case "dawn":
+      return h("li.chapter", {}, h("h3", {}, text("day", { n: step.table.day })));
+    case "night":
+      return h("li.chapter.minor", {}, text("phase.night"));
+    case "arrive":
+    case "gather":
+      return narrate("", "hall", text(step.type));
+    case "deal":
+      return narrate("", "weapon", say("deal", names));
+    case "silent":
+      return narrate("", "eye", say("silent", names));
+    case "search":
+      return search(story, step);
+    case "forecast": {
+      const seen = step.card && say("forecast.seen", { forecast: forecastText(step.card) });
+      return narrate(seen ? "secret" : "", "eye", say("forecast", names), seen);
+    }
+    case "give":
+      return narrate("", step.card ?? "card", say("give", { ...names, card: cardText(step.card) }));
+    case "shoot":
+      return narrate("shot", "weapon", say("shoot", names));
+    case "claim": {
+      const manner = step.whisper ? "whisper" : "claim";
+      return speech(story, step, say(manner, { forecast: forecastText(step.card) }), manner);
+    }
+    case "apply":
+      return speech(story, step, text(`apply.${step.room}`));
+    case "call": {
+      const words = step.kind === "victim" ? `call.victim.${step.room}` : `call.${step.kind}`;
+      return narrate(step.kind === "victim" ? "call.grim" : "call", "vote", text(words));
+    }
+    case "pledge":
+      return speech(story, step, say(`pledge.${step.kind}${self}`, names));
+    case "offer":
+      return speech(story, step, say(`offer.${step.terms}`, names), "deal");
+    case "answer":
+      return speech(story, step, text(step.accepted ? "accept" : "decline"), step.accepted ? "deal" : "");
+    case "block":
+      return narrate("zombies", "zombie", say(step.seat === null ? "block.nobody" : "block", names));
+    case "ballot": {
+      const spent = step.extra > 0 && text("ballot.extra", { n: step.extra });
+      return narrate("", "vote", say("ballot", names), spent);
+    }
+    case "vote":
+      return tally(story, step);
+    case "broken": {
+      const promises = step.broken.map((each) => brokenPromise(story, each));
+      return h("li.told.broken", {}, icon("broken"), h("div", {}, promises));
+    }
+    case "move":
+      return move(story, step);
+    case "horde":
+      return horde(story, step);
+    case "haunt":
+      return narrate("", "zombie", say(`haunt.${step.room ?? "outside"}`, names));
+    case "eaten":
+      return narrate("grim", "zombie", h("b", {}, say("meal", names)));
+    default:
+      return ending(story, step);
+  }
+}

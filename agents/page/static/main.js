@@ -1,0 +1,153 @@
+// Moves between the lobby, a game and the viewer.
+
+import { call, Refusal } from "./api.js";
+import { drawNotice, notify, openMenu, openPlayers, openRules } from "./dialogs.js";
+import { byId, download } from "./dom.js";
+import { chosenGame, drawLobby } from "./lobby.js";
+import { Play } from "./play.js";
+import { onShow } from "./screen.js";
+import { loadSave, SAVE_KEY, savedText } from "./storage.js";
+import { readRecord, Viewer } from "./viewer.js";
+import { language, switchLanguage, text, translatePage } from "./words.js";
+
+let bots = [];
+let current = null; // a Play, a Viewer, or null in the lobby
+let game = null; // the last Play, which holds its save even if the browser will not
+
+const app = {
+  toLobby: () => enter(null),
+  saveRecord: () => withRecord((record) => download(`zombi-${game.save.seed}.jsonl`, record)),
+  watchGame: () => withRecord(watch),
+  cannotStore() {
+    if (!app.warned) notify("save.unstored");
+    app.warned = true;
+  },
+};
+
+function redraw() {
+  translatePage();
+  byId("language").textContent = language === "en" ? "RU" : "EN";
+  drawNotice();
+  document.body.dataset.mode = current ? "table" : "lobby";
+  byId("lobby").hidden = Boolean(current);
+  byId("resume").hidden = !game || Boolean(game.story?.table.result);
+  if (current) current.redraw();
+  else drawLobby(bots, game ? !byId("resume").hidden : savedText() !== null);
+}
+
+function enter(next) {
+  current?.stop();
+  current = next;
+  redraw();
+  scrollTo(0, 0);
+}
+
+/** Run a task whose request may be refused, or dropped because the person has moved on. */
+async function attempt(task, refused) {
+  try {
+    await task();
+  } catch (error) {
+    if (error instanceof Refusal) refused(error.message);
+    else if (error.name !== "AbortError") throw error;
+  }
+}
+
+/** The stored save stays as it is until the person starts another game. */
+function reject(key, details, actions = {}) {
+  const stored = savedText();
+  if (stored !== null) actions["save.download"] = () => download("zombi-save.json", stored);
+  game = null;
+  enter(null);
+  notify(key, { ...details, actions });
+}
+
+function play(save) {
+  notify(null);
+  game = new Play(save, app);
+  enter(game);
+  const refused = (cause) => {
+    const offered = bots.some((bot) => bot.toLowerCase() === String(save.bot).toLowerCase());
+    if (offered || !bots.length || typeof save.bot !== "string") reject("save.refused", { cause });
+    else {
+      const values = { bot: save.bot.slice(0, 40), other: bots[0] };
+      reject("save.botless", { values }, { "save.rebot": () => play({ ...save, bot: bots[0] }) });
+    }
+  };
+  attempt(() => game.run(), refused);
+}
+
+function resume() {
+  const { save, fault, version } = loadSave();
+  if (save) play(save);
+  else if (fault) reject(`save.${fault}`, { values: { version } });
+  else enter(null);
+}
+
+async function watch(record) {
+  const viewer = new Viewer(record);
+  await viewer.load(null);
+  enter(viewer);
+  notify(viewer.disagreement && "record.disagrees", { cause: viewer.disagreement });
+}
+
+const recordRefused = (cause) => notify("record.refused", { cause });
+
+function withRecord(use) {
+  attempt(async () => use((await call("record", game.save)).text), recordRefused);
+}
+
+function menu() {
+  const playing = current === game;
+  const actions = {
+    ...(game && !playing && { "game.back": () => play(game.save) }),
+    ...(playing && { "record.save": app.saveRecord }),
+    "record.open": () => byId("file").click(),
+    "game.new": app.toLobby,
+  };
+  openMenu(actions, playing && text("record.spoils"));
+}
+
+const clicks = {
+  "open-rules": openRules,
+  "open-players": () => current.story && openPlayers(onShow()),
+  "open-menu": menu,
+  "open-record": () => byId("file").click(),
+  resume: () => play(game.save),
+  language() {
+    switchLanguage();
+    redraw();
+  },
+};
+for (const [id, action] of Object.entries(clicks)) byId(id).addEventListener("click", action);
+
+byId("setup").addEventListener("submit", (event) => {
+  event.preventDefault();
+  play(chosenGame());
+});
+
+byId("file").addEventListener("change", async ({ target }) => {
+  const [file] = target.files;
+  if (file) await attempt(async () => watch(await readRecord(file)), recordRefused);
+  target.value = ""; // so that the same file can be chosen again
+});
+
+addEventListener("keydown", (press) => {
+  const taken = press.target.closest("select, input, dialog") || press.altKey || press.metaKey;
+  if (!taken && current instanceof Viewer && current.press(press.key)) press.preventDefault();
+});
+
+// Another tab has moved the game on. This one steps aside, so that neither overwrites the other.
+addEventListener("storage", ({ key }) => {
+  const { save } = key === SAVE_KEY ? loadSave() : {};
+  if (!save) return;
+  const playing = game && current === game;
+  game = new Play(save, app);
+  if (playing) {
+    enter(null);
+    notify("save.elsewhere");
+  }
+});
+
+translatePage();
+bots = await call("bots");
+resume();

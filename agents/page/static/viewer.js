@@ -1,0 +1,132 @@
+// Steps through a record, from one seat or with every secret shown.
+
+import { call, checkSize, Refusal } from "./api.js";
+import { setDesk } from "./desk.js";
+import { field, fill, h, icon, select } from "./dom.js";
+import { nameOf, teamName, teamOf } from "./people.js";
+import { paceSelect } from "./play.js";
+import { pauseAfter, scrollToLatest, show } from "./screen.js";
+import { Story } from "./story.js";
+import { text } from "./words.js";
+
+const SHORTEST_PAUSE = 60;
+
+/** A file's text, in UTF-8 or, with a byte-order mark, UTF-16. */
+export async function readRecord(file) {
+  checkSize(file.size);
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.slice(0, 2).join()];
+  try {
+    return new TextDecoder(encoding ?? "utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new Refusal(text("record.encoding"));
+  }
+}
+
+export class Viewer {
+  #stopper = new AbortController();
+  #at = 0;
+  #timer = null;
+
+  constructor(record) {
+    this.record = record;
+  }
+
+  /** Take this seat's eyes (null: all secrets), staying at the same moment of the game. */
+  async load(seat) {
+    this.#stopper.abort();
+    this.#stopper = new AbortController();
+    const watched = await call("watch", { text: this.record, seat }, this.#stopper.signal);
+    const origin = this.story?.steps[this.#at].origin ?? 0;
+    this.story = new Story({ ...watched, seat });
+    for (const [place, event] of Object.entries(watched.events)) this.story.add(event, +place + 1);
+    this.#at = this.story.steps.findLastIndex((step) => step.origin <= origin);
+    this.disagreement = watched.disagreement;
+  }
+
+  stop() {
+    this.#stopper.abort();
+    clearTimeout(this.#timer);
+    this.#timer = null;
+  }
+
+  #go(at, playing = false) {
+    const { steps } = this.story;
+    this.#at = Math.max(0, Math.min(at, steps.length - 1));
+    const step = steps[this.#at];
+    clearTimeout(this.#timer);
+    const wait = Math.max(pauseAfter(step), SHORTEST_PAUSE);
+    const onward = playing && this.#at < steps.length - 1;
+    this.#timer = onward ? setTimeout(() => this.#go(this.#at + 1, true), wait) : null;
+    show(this.story, this.#at);
+    if (!playing) scrollToLatest();
+    this.slider.max = steps.length - 1;
+    this.slider.value = this.#at;
+    this.slider.setAttribute("aria-valuetext", text("day", { n: step.table.day }));
+    this.toggle.setAttribute("aria-label", text(onward ? "viewer.pause" : "viewer.play"));
+    fill(this.toggle, icon(onward ? "pause" : "play"));
+  }
+
+  #leap(forward) {
+    const dawns = this.story.steps.flatMap((step, at) => (step.type === "dawn" ? [at] : []));
+    if (forward) this.#go(dawns.find((at) => at > this.#at) ?? Infinity);
+    else this.#go(dawns.findLast((at) => at < this.#at) ?? 0);
+  }
+
+  /** Whether the key was one of the viewer's. */
+  press(key) {
+    const action = {
+      ArrowLeft: () => this.#go(this.#at - 1),
+      ArrowRight: () => this.#go(this.#at + 1),
+      PageUp: () => this.#leap(false),
+      PageDown: () => this.#leap(true),
+    }[key];
+    action?.();
+    return Boolean(action);
+  }
+
+  #eyes() {
+    const { story } = this;
+    const label = (seat) => `${nameOf(story, seat)} · ${teamName(teamOf(story, seat))}`;
+    const seats = story.table.players.map(({ seat }) => [seat, label(seat)]);
+    const onchange = async ({ target: { value } }) => {
+      try {
+        await this.load(value === "all" ? null : Number(value));
+        this.#go(this.#at);
+      } catch (error) {
+        if (error.name !== "AbortError") throw error; // a later choice has replaced this one
+      }
+    };
+    const options = [["all", text("viewer.secrets")], ...seats];
+    return select({ id: "eyes", onchange }, options, story.seat ?? "all");
+  }
+
+  redraw() {
+    const button = (id, symbol, onclick) => {
+      const label = text(`viewer.${id}`);
+      return h("button", { id, onclick, "aria-label": label, title: label }, symbol);
+    };
+    this.slider = h("input", {
+      type: "range",
+      "aria-label": text("viewer.moment"),
+      oninput: ({ target }) => this.#go(Number(target.value)),
+    });
+    this.toggle = button("play", null, () => this.#go(this.#at + !this.#timer, !this.#timer));
+    setDesk(
+      "watching",
+      h(
+        "div.transport",
+        {},
+        button("yesterday", icon("leap", "mirrored"), () => this.#leap(false)),
+        button("previous", icon("step", "mirrored"), () => this.#go(this.#at - 1)),
+        this.toggle,
+        button("next", icon("step"), () => this.#go(this.#at + 1)),
+        button("tomorrow", icon("leap"), () => this.#leap(true)),
+      ),
+      this.slider,
+      h("div.pair", {}, field(text("viewer.eyes"), this.#eyes()), field(text("pace"), paceSelect())),
+    );
+    show(this.story, this.#at, { afresh: true });
+    this.#go(this.#at);
+  }
+}

@@ -1,0 +1,116 @@
+"""A game that the browser keeps: play it again from its save, then on to the person's turn."""
+
+import logging
+import time
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from zombi_env.agents.bot import Bot
+from zombi_env.agents.page.shown import shown_to
+from zombi_env.engine.codes import Step
+from zombi_env.errors import BotError, IllegalMoveError, RecordError
+from zombi_env.events import Event
+from zombi_env.files import check_version
+from zombi_env.game import Game
+from zombi_env.move import Move, SeatNumber
+from zombi_env.rules import Rules
+from zombi_env.view import Name, View
+
+logger = logging.getLogger(__name__)
+VERSION = 1
+MAX_ACTIONS = 60_000  # a game of 16 takes under 10,000
+MAX_SEED = 2**53 - 1  # the last whole number that JavaScript holds exactly
+MOVES_AT_ONCE = 120
+SECONDS_AT_ONCE = 0.5
+
+
+class Save(BaseModel):
+    """All that the browser stores. `actions` are every seat's moves, as action numbers."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    format: Literal["zombi-save"]
+    version: int
+    rules: Rules
+    seed: Annotated[int, Field(ge=0, le=MAX_SEED)]
+    names: Annotated[list[Name], Field(min_length=6, max_length=16)]
+    seat: SeatNumber
+    bot: Name
+    actions: Annotated[list[Annotated[int, Field(ge=0, le=62)]], Field(max_length=MAX_ACTIONS)]
+
+    @field_validator("version")
+    @classmethod
+    def _check_version(cls, version: Any) -> Any:
+        check_version("saved game", version, VERSION, ValueError)
+        return version
+
+    @model_validator(mode="after")
+    def _check_seat(self) -> Self:
+        if self.seat >= self.rules.players:
+            raise ValueError(f"no seat {self.seat} among {self.rules.players} players")
+        return self
+
+
+class Turn(BaseModel):
+    """What has happened since. With no `view` and no `end` event, the bots have more to play."""
+
+    rules: Rules
+    teams: list[list[int]]
+    actions: list[int] = Field(description="To append to the save's.")
+    events: list[Event] = Field(description="As the person's seat saw them, after those `seen`.")
+    view: View | None = Field(description="Set when the person has a choice to make.")
+
+
+def restore(save: Save) -> Game:
+    game = Game(seed=save.seed, names=save.names, rules=save.rules)
+    for number, action in enumerate(save.actions, 1):
+        try:
+            game._step(action)
+        except IllegalMoveError:
+            # The engine's own message would list a bot's legal actions, and so its cards.
+            raise RecordError(f"the save is damaged: action {number} is not legal") from None
+    if game._state.draft.step != Step.FIRST:
+        raise RecordError("the save is damaged: it stops in the middle of a move")
+    return game
+
+
+def _play_on(game: Game, person: int, bot: Bot) -> View | None:
+    """Make the bots' moves and the person's forced ones, a short stretch at a time."""
+    deadline = time.monotonic() + SECONDS_AT_ONCE
+    for _ in range(MOVES_AT_ONCE):
+        if game.seat is None:
+            break
+        view = game.view(game.seat)
+        if len(view.legal_moves) == 1:
+            game.play(view.legal_moves[0])
+        elif game.seat == person:
+            return view
+        else:
+            try:
+                game.play(bot.act(view))
+            except Exception as error:  # an operator's own bot can fail in any way
+                logger.exception("the bot in seat %d failed", view.seat)
+                raise BotError("the bot failed to move; the service's log says why") from error
+        if time.monotonic() > deadline:
+            break
+    return None
+
+
+def take_turn(
+    save: Save, move: Move | None, seen: int, make_bot: Callable[[int | None], Bot]
+) -> Turn:
+    game = restore(save)
+    if move is not None:
+        if game.seat not in (save.seat, None):
+            raise IllegalMoveError(f"it is not the turn of seat {save.seat}")
+        game.play(move)
+    view = _play_on(game, save.seat, make_bot(hash((save.seed, len(save.actions))) % MAX_SEED))
+    return Turn(
+        rules=game.rules,
+        teams=game.teams,
+        actions=(game._actions or [])[len(save.actions) :],
+        events=list(shown_to(game.record(), save.seat).values())[seen:],
+        view=view,
+    )
