@@ -8,7 +8,7 @@ from zombi_env.agents.bot import BatchBot, Bot
 from zombi_env.batch import Batch
 from zombi_env.engine import kernels
 from zombi_env.engine.chance import Purpose, mix
-from zombi_env.engine.codes import NONE
+from zombi_env.engine.codes import NONE, Part
 from zombi_env.engine.jit import entry
 from zombi_env.engine.memory import Bytes, Ints, lowest_bit
 from zombi_env.engine.observe import look
@@ -122,7 +122,7 @@ class Arena:
 
     def _ask_by_view(self, bot: Bot, game: int, sight: Bytes) -> int:
         if not as_sight(sight).table.draft.step:
-            view = self._view(game, sight)
+            view = self._view(game)
             move = bot.act(view)
             if not isinstance(move, Move) or move not in view.legal_moves:
                 raise BotError(f"{type(bot).__name__} gave {move!r:.80}, which is not a legal move")
@@ -130,11 +130,17 @@ class Arena:
             self._begun[game] = list(to_actions(move, view.seat, len(view.players), holds))
         return self._begun[game].pop(0)
 
-    def _view(self, game: int, sight: Bytes) -> View:
-        view = to_view(sight, as_state(self.batch._games[game]).tally, self.batch.rules, None)
-        handicap = self.handicaps[game, view.seat]
-        if not handicap & (Handicap.MUTE | Handicap.NO_DEALS):
-            return view
-        barred = TALK_MOVES if handicap & Handicap.MUTE else DEAL_MOVES
-        allowed = [move for move in view.legal_moves if move.type not in barred]
-        return view.model_copy(update={"legal_moves": allowed})
+    def _view(self, game: int) -> View:
+        """Made from the whole sight, since a seat that is deaf has the same legal moves."""
+        batch, seat = self.batch, int(self.batch.seats[game])
+        row, sight = batch._games[game], np.zeros(BOARD_BYTES, np.int8)
+        kernels.observe(row, seat, sight, batch.observations[game], batch.masks[game])
+        view, handicap = (
+            to_view(sight, as_state(row).tally, batch.rules, None),
+            self.handicaps[game, seat],
+        )
+        changes: dict[str, object] = {part.word: None for part in Part if handicap >> part & 1}
+        if handicap & (Handicap.MUTE | Handicap.NO_DEALS):
+            barred = TALK_MOVES if handicap & Handicap.MUTE else DEAL_MOVES
+            changes["legal_moves"] = [move for move in view.legal_moves if move.type not in barred]
+        return view.model_copy(update=changes) if changes else view

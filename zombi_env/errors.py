@@ -50,7 +50,14 @@ def explain(error: "ValidationError") -> str:
 EXTRAS = {
     "render": ("PIL",),
     "eval": ("scipy", "matplotlib", "jinja2"),
-    "train": ("torch", "stable_baselines3", "sb3_contrib", "tensorboard"),
+    "train": (
+        "torch",
+        "stable_baselines3",
+        "sb3_contrib",
+        "tensorboard",
+        "filelock",
+        "threadpoolctl",
+    ),
     "serve": ("fastapi", "uvicorn", "starlette"),
 }
 

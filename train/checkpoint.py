@@ -1,0 +1,87 @@
+"""All that a run needs to go on, in one file: settings, network, optimiser and league."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import torch
+from pydantic import BaseModel, NonNegativeFloat, NonNegativeInt
+
+from zombi_env.agents.policy import Weights
+from zombi_env.agents.seat_policy import SeatPolicy
+from zombi_env.agents.tensor_file import flatten, nest, read_tensors, write_tensors
+from zombi_env.errors import ZombiError
+from zombi_env.train.config import Config, make_config
+from zombi_env.train.learner import Learner
+from zombi_env.train.machines import Machines
+
+CHECKPOINT = "checkpoint.safetensors"
+VERSION = 1
+
+
+class Spent(BaseModel):
+    """How far a run has come."""
+
+    updates: NonNegativeInt = 0
+    samples: NonNegativeInt = 0
+    seconds: NonNegativeFloat = 0.0
+    reports: NonNegativeInt = 0
+
+    def share_of(self, config: Config) -> float:
+        return (
+            self.samples / config.samples if config.samples else self.seconds / 60 / config.minutes
+        )
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    config: Config
+    spent: Spent
+    parts: dict[str, Weights]  # "network", "adam.N", "snapshot.N" and "exploiter.N"
+
+    @classmethod
+    def of(cls, learner: Learner, spent: Spent) -> Self:
+        parts = {"network": learner.network.export()}
+        for number, state in learner.ppo.optimiser.state_dict()["state"].items():
+            parts[f"adam.{number}"] = {name: value.cpu().numpy() for name, value in state.items()}
+        for kind, kept in learner.league.past.items():
+            parts |= {f"{kind}.{number}": weights for number, weights in enumerate(kept)}
+        return cls(learner.config, spent, parts)
+
+    def save(self, path: Path) -> None:
+        header = {"config": self.config.model_dump_json(), "spent": self.spent.model_dump_json()}
+        write_tensors(path, "checkpoint", VERSION, header, flatten(self.parts))
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        try:
+            header, arrays = read_tensors(path, "checkpoint", VERSION)
+            config = make_config(json.loads(header["config"]), "its config")
+            return cls(config, Spent.model_validate_json(header["spent"]), nest(arrays))
+        except (KeyError, ValueError) as error:
+            raise ZombiError(f"cannot resume from {path}: {error!s:.300}") from None
+
+    def restore(self, machines: Machines) -> Learner:
+        """Games under way are not kept, so the learner deals new ones."""
+        try:
+            for name in {"network", *self.parts}:
+                if not name.startswith("adam."):
+                    SeatPolicy(self.parts[name])
+            learner = Learner(self.config, machines, self.parts["network"], self.spent.updates)
+            optimiser = learner.ppo.optimiser.state_dict()
+            for number, parameter in enumerate(learner.network.parameters()):
+                if state := self.parts.get(f"adam.{number}"):
+                    shapes = [state[name].shape for name in ("step", "exp_avg", "exp_avg_sq")]
+                    if shapes != [(), parameter.shape, parameter.shape]:
+                        raise ValueError(f"adam.{number} has the wrong shape")
+                    optimiser["state"][number] = {k: torch.tensor(v) for k, v in state.items()}
+        except ZombiError:
+            raise
+        except (KeyError, ValueError) as error:
+            raise ZombiError(f"the checkpoint does not fit the network: {error!s:.200}") from None
+        learner.ppo.optimiser.load_state_dict(optimiser)
+        for kind, kept in learner.league.past.items():
+            while weights := self.parts.get(f"{kind}.{len(kept)}"):
+                kept.append(weights)
+        return learner

@@ -1,0 +1,228 @@
+"""A training run's settings, and their TOML form. docs/training.md explains each."""
+
+import json
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from zombi_env.agents.loading import HELD_OUT
+from zombi_env.errors import ZombiError, explain, suggest
+from zombi_env.files import check_version, read_text
+from zombi_env.rules import MAX_SEED, Rules
+
+VERSION = 1
+MAX_BYTES = 65_536
+PRESETS = Path(__file__).parent / "configs"
+SELF, SNAPSHOT, EXPLOITER = "self", "snapshot", "exploiter"
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Amount = Annotated[float, Field(ge=0, le=1000)]
+Schedule = tuple[Amount, Amount]  # at the start and at the end
+Width = Annotated[int, Field(ge=4, le=2048)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_as_typed(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        settings: dict[str, Any] = {}
+        for key, value in given.items():
+            if (name := key.lower()) not in cls.model_fields:
+                raise ValueError(f"unknown key {key!r:.60}. {suggest(name, cls.model_fields)}")
+            if name in settings:
+                raise ValueError(f"key {name!r} is given twice")
+            kind = cls.model_fields[name].annotation
+            if getattr(kind, "__origin__", None) is Literal and isinstance(value, str):
+                words = kind.__args__  # type: ignore[union-attr]
+                if (value := value.lower()) not in words:
+                    raise ValueError(f"{name} cannot be {value!r:.60}. {suggest(value, words)}")
+            settings[name] = value
+        return settings
+
+
+class Tables(Section):
+    players: Annotated[list[Annotated[int, Field(ge=6, le=16)]], Field(max_length=100)] = []
+    games: Annotated[int, Field(ge=2, le=16_384)] = 512
+    steps: Annotated[int, Field(ge=64, le=2048)] = 256
+    per_update: Annotated[int, Field(ge=1, le=16)] = 2
+    variants: Share = 0.0
+
+
+class League(Section):
+    opponents: dict[str, Amount] = {
+        SELF: 3, SNAPSHOT: 1.5, EXPLOITER: 0.5, "bloc": 1, "tactician": 1.5, "diplomat": 1.5,
+        "liar": 1, "trusting": 0.3, "staller": 0.1, "martyr": 0.1, "random": 0.1,
+    }  # fmt: skip
+    teammates: dict[str, Amount] = {"diplomat": 4, SNAPSHOT: 1, "tactician": 1, "bloc": 0.3}
+    strangers: Share = 0.15
+    mixed: Share = 0.15
+    mute: Share = 0.05
+    hide: Share = 0.08
+    snapshots: Annotated[int, Field(ge=1, le=100)] = 20
+    exploiters: Annotated[int, Field(ge=0, le=20)] = 2
+    exploiter_updates: Annotated[int, Field(ge=1)] = 8
+
+    @field_validator("opponents", "teammates")
+    @classmethod
+    def _check_pool(cls, given: dict[str, float]) -> dict[str, float]:
+        own = (SELF, SNAPSHOT, EXPLOITER)
+        pool = {n.lower() if n.lower() in own else n: share for n, share in given.items() if share}
+        if not pool:
+            raise ValueError("needs a bot with a weight above 0")
+        return pool
+
+
+class Network(Section):
+    seat: Width = 40
+    trunk: Width = 128
+    thought: Width = 64
+    critic: Literal["hidden", "own"] = "hidden"
+
+
+class Ppo(Section):
+    step_size: Schedule = (2e-3, 1e-4)
+    entropy: Schedule = (0.02, 0.005)
+    gae_lambda: Share = 0.85
+    clip: Annotated[float, Field(gt=0, le=1)] = 0.2
+    value: Amount = 2.0
+    minibatch: Annotated[int, Field(ge=16, le=1_000_000)] = 2048
+
+
+class Guidance(Section):
+    teacher: str = "diplomat"
+    imitation: Annotated[float, Field(ge=0, lt=1)] = 0.04
+    pull: Schedule = (0.05, 0.01)
+    broken_promise: Amount = 0.3
+    false_claim: Amount = 0.05
+    silence: Amount = 0.03
+
+
+class Config(Section):
+    version: int = VERSION
+    seed: Annotated[int, Field(ge=0, le=MAX_SEED)] = 0
+    minutes: Annotated[float, Field(gt=0, le=1e6)] = 10.0
+    samples: Annotated[int, Field(ge=0)] = 0
+    start_from: str = ""
+    use_held_out: bool = False
+    device: Literal["cpu", "cuda"] = "cpu"
+    precision: Literal["auto", "fp32", "bf16"] = "auto"
+    threads: Annotated[int, Field(ge=1, le=256)] = 1
+    reports: Annotated[int, Field(ge=0, le=1000)] = 10
+    report_deals: Annotated[int, Field(ge=2, le=100_000)] = 100
+    baselines: list[str] = ["random", "bloc"]
+    rules: dict[str, Any] = {}
+    tables: Tables = Tables()
+    league: League = League()
+    network: Network = Network()
+    ppo: Ppo = Ppo()
+    guidance: Guidance = Guidance()
+
+    @field_validator("version")
+    @classmethod
+    def _check_version(cls, version: int) -> int:
+        check_version("config", version, VERSION, ValueError)
+        return version
+
+    @field_validator("rules")
+    @classmethod
+    def _check_rules(cls, options: dict[str, Any]) -> dict[str, Any]:
+        Rules(**options)
+        return {name.lower(): value for name, value in options.items()}
+
+    @model_validator(mode="after")
+    def _check_tables(self) -> Self:
+        if self.tables.players and self.rules.keys() & {"players", "teams"}:
+            raise ValueError("give tables.players or the rules' players and teams, not both")
+        pools = [*self.league.opponents, *self.league.teammates, self.guidance.teacher]
+        held = [name for name in pools if name.strip().lower() in HELD_OUT]
+        if held and not self.use_held_out:
+            raise ValueError(f"{held[0]} is held out; to train on it, set use_held_out = true")
+        return self
+
+    def table_rules(self) -> list[Rules]:
+        """The tables to draw from. The first is where reports are measured."""
+        sizes = self.tables.players
+        return [Rules(**self.rules, players=size) for size in sizes] or [Rules(**self.rules)]
+
+    def changed(self, changes: dict[str, Any]) -> "Config":
+        """With settings replaced, each named as `section.key` or `key`."""
+        settings = self.model_dump()
+        for name, value in changes.items():
+            section, _, key = name.lower().rpartition(".")
+            if section and not isinstance(settings.get(section), dict):
+                sections = [name for name, part in settings.items() if isinstance(part, dict)]
+                raise ZombiError(f"unknown section {section!r:.60}. {suggest(section, sections)}")
+            (settings[section] if section else settings)[key] = value
+        return make_config(settings, "settings")
+
+    def to_toml(self) -> str:
+        plain, sections = [], []
+        for name, value in self.model_dump().items():
+            if isinstance(value, dict):
+                sections += ["", f"[{name}]", *(f"{k} = {_toml(v)}" for k, v in value.items())]
+            else:
+                plain.append(f"{name} = {_toml(value)}")
+        return "\n".join([*plain, *sections, ""])
+
+
+def best_response(config: Config, target: str) -> Config:
+    """Settings for one team that plays `target` alone, and cares for nothing but its score."""
+    league = dict.fromkeys(("strangers", "mute", "hide", "exploiters"), 0)
+    guidance = dict.fromkeys(("imitation", "broken_promise", "false_claim", "silence"), 0)
+    return config.changed(
+        {
+            "league": league | {"opponents": {target: 1}},
+            "guidance": guidance | {"pull": (0, 0)},
+            "ppo.step_size": (1e-3, 5e-5),
+            "ppo.entropy": (0.02, 0.002),
+            "baselines": [] if target == SNAPSHOT else [target],
+            "use_held_out": True,
+        }
+    )
+
+
+def _toml(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{_toml(k)} = {_toml(v)}" for k, v in value.items()) + " }"
+    return json.dumps(value, ensure_ascii=False)
+
+
+def make_config(settings: dict[str, Any], source: str) -> Config:
+    try:
+        return Config.model_validate(settings)
+    except ValidationError as error:
+        raise ZombiError(f"{source}: {explain(error)}") from None
+
+
+def read_config(name: str | Path) -> Config:
+    """From a TOML file, or a preset's name."""
+    presets = {path.stem: path for path in sorted(PRESETS.glob("*.toml"))}
+    path = presets.get(str(name).lower(), Path(name))
+    if not path.suffix and not path.exists():
+        raise ZombiError(
+            f"no config file or preset {str(name)!r:.60}. {suggest(str(name), presets)}"
+        )
+    try:
+        return make_config(tomllib.loads(read_text(path, MAX_BYTES, ZombiError)), str(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise ZombiError(f"{path} is not TOML: {error}") from None
+
+
+def read_settings(lines: list[str]) -> dict[str, Any]:
+    """From `section.key=value`, where the value is TOML or a bare word."""
+    settings = {}
+    for line in lines:
+        name, equals, text = line.partition("=")
+        if not equals:
+            raise ZombiError(f"--set takes section.key=value, not {line!r:.60}")
+        try:
+            settings[name.strip()] = tomllib.loads(f"value = {text}")["value"]
+        except (tomllib.TOMLDecodeError, RecursionError):
+            settings[name.strip()] = text.strip()
+    return settings

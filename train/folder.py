@@ -1,0 +1,45 @@
+"""A run's folder, which one run at a time may write."""
+
+import contextlib
+import importlib.metadata
+import json
+import platform
+from collections.abc import Iterator
+from pathlib import Path
+
+import filelock
+
+from zombi_env.errors import ZombiError
+from zombi_env.files import write_atomically
+
+LOCK = ".lock"
+PACKAGES = ("zombi-env", "numpy", "numba", "torch", "stable-baselines3")
+
+
+@contextlib.contextmanager
+def claim(out: Path, checkpoint: str, resume: bool) -> Iterator[None]:
+    """Hold an empty folder or, to resume, one that has this checkpoint."""
+
+    def check() -> None:
+        begun = (out / checkpoint).is_file()
+        if resume and not begun:
+            raise ZombiError(f"{out} holds no such run to resume: it has no {checkpoint}")
+        if not resume and out.exists() and any(each.name != LOCK for each in out.iterdir()):
+            more = ", or go on with its run by --resume" if begun else ""
+            raise ZombiError(f"{out} is not empty: choose another folder{more}")
+
+    check()
+    out.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = filelock.FileLock(out / LOCK).acquire(blocking=False)
+    except filelock.Timeout:
+        raise ZombiError(f"another run is training in {out} now") from None
+    with lock:
+        check()  # another run may have come and gone meanwhile
+        yield
+
+
+def write_versions(out: Path) -> None:
+    versions = {name: importlib.metadata.version(name) for name in PACKAGES}
+    text = json.dumps({"python": platform.python_version(), **versions}, indent=2)
+    write_atomically(out / "versions.json", f"{text}\n".encode())

@@ -1,0 +1,146 @@
+"""One PPO update: a single pass over the samples, with the trainer's own guidance."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from zombi_env.engine.memory import Ints
+from zombi_env.train.config import Config, Schedule
+from zombi_env.train.credit import OPEN, estimate_advantages
+from zombi_env.train.device import find_device, wants_bf16
+from zombi_env.train.machines import Machines
+from zombi_env.train.network import Network
+from zombi_env.train.rollout import ILLEGAL, Samples
+
+CPU_PIECE = 1024  # samples in one backward pass; more fall out of the processor's cache
+FIGURES = ("entropy", "value_loss", "kl", "clipped", "teacher_loss", "cost")
+
+
+@dataclass(frozen=True)
+class Dials:
+    """The weights of the loss at one point of the run."""
+
+    step_size: float
+    policy: float
+    entropy: float
+    pull: float
+
+    @classmethod
+    def at(cls, config: Config, progress: float) -> "Dials":
+        ppo, imitation = config.ppo, config.guidance.imitation
+        if progress < imitation:
+            return cls(ppo.step_size[0], policy=0, entropy=ppo.entropy[0], pull=1)
+        share = min((progress - imitation) / (1 - imitation), 1)
+
+        def along(schedule: Schedule) -> float:
+            return schedule[0] + share * (schedule[1] - schedule[0])
+
+        return cls(along(ppo.step_size), 1, along(ppo.entropy), along(config.guidance.pull))
+
+
+class Ppo:
+    def __init__(self, network: Network, config: Config, machines: Machines) -> None:
+        self.network, self.config, self.machines = network, config, machines
+        self.device = find_device(config.device)
+        self._bf16 = wants_bf16(self.device, config.precision)
+        network.to(self.device)
+        self.optimiser = torch.optim.Adam(network.parameters(), eps=1e-6, fused=True)
+        guidance = config.guidance
+        costs = [0, 0, guidance.broken_promise, guidance.false_claim, guidance.silence]
+        self._costs = np.array(costs, np.float32)  # by kind of action
+
+    def _tensor(self, array: np.ndarray) -> Tensor:
+        return torch.from_numpy(array).to(self.device)
+
+    @torch.no_grad()
+    def _credit(self, samples: Samples) -> tuple[np.ndarray, np.ndarray]:
+        """Each sample's scaled advantage, and the score that the critic should have expected."""
+        if self.config.network.critic == "own":
+            samples.hindsight[:] = 0
+        judged = self.network.judge(self._tensor(samples.thoughts), samples.hindsight)
+        values = judged.sigmoid().cpu().numpy()
+        advantages = np.empty_like(values)
+        gae_lambda = self.config.ppo.gae_lambda
+        estimate_advantages(samples.following, values, samples.scores, gae_lambda, advantages)
+        targets = (values + advantages).clip(0, 1)
+        if len(advantages):
+            advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-3)
+        return advantages, targets
+
+    def _loss(
+        self, samples: Samples, rows: Ints, advantages: Tensor, targets: Tensor, dials: Dials
+    ) -> tuple[Tensor, Tensor]:
+        """The loss and the FIGURES, summed over these rows."""
+
+        def pick(array: np.ndarray) -> Tensor:
+            return self._tensor(array.take(rows, 0))
+
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self._bf16):
+            logits, thought = self.network(
+                samples.tables.take(rows, 0), samples.seats.take(rows, 0)
+            )
+            judged = self.network.judge(thought, samples.hindsight.take(rows, 0))
+        kinds = samples.kinds.take(rows, 0)
+        barrier = self._tensor((kinds == ILLEGAL) * np.float32(-1e4))
+        logs = (logits.float() + barrier).log_softmax(1)
+        chances = logs.softmax(1)
+        entropy = -(chances * logs).sum()
+        cost = (chances * self._tensor(self._costs.take(kinds))).sum()
+        taken, taught = logs.gather(
+            1, torch.stack([pick(samples.actions), pick(samples.taught)], 1)
+        ).T
+
+        ratio, clip = taken.exp() / pick(samples.chances), self.config.ppo.clip
+        gain = torch.minimum(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages)
+        # PPO's clip leaves a loss unbounded when a rare bad action has become likelier.
+        gain = torch.maximum(gain, -3 * advantages.abs()).sum()
+        value_loss = binary_cross_entropy_with_logits(judged, targets, reduction="sum")
+        teacher_loss = -taught.sum() if dials.pull else entropy.new_zeros(())
+        loss = cost - dials.policy * gain - dials.entropy * entropy + dials.pull * teacher_loss
+        with torch.no_grad():
+            kl = (ratio - 1 - (ratio + 1e-8).log()).sum()
+            clipped = ((ratio - 1).abs() > clip).sum()
+            figures = torch.stack([entropy, value_loss, kl, clipped, teacher_loss, cost])
+        return loss + self.config.ppo.value * value_loss, figures
+
+    def _minibatches(
+        self, rollouts: list[Samples], rng: np.random.Generator
+    ) -> Iterator[list[tuple[int, Ints]]]:
+        """Each has pieces of every rollout, and all machines get equally many."""
+        piece = CPU_PIECE if self.device.type == "cpu" else self.config.ppo.minibatch
+        closed = [rng.permutation((each.following != OPEN).nonzero()[0]) for each in rollouts]
+        (total,) = self.machines.add_up(sum(map(len, closed)))
+        count = max(round(total / self.config.ppo.minibatch), 1)
+        for parts in zip(*(np.array_split(rows, count) for rows in closed), strict=True):
+            yield [
+                (number, rows)
+                for number, part in enumerate(parts)
+                if len(part)
+                for rows in np.array_split(part, max(round(len(part) / piece), 1))
+            ]
+
+    def update(
+        self, rollouts: list[Samples], dials: Dials, rng: np.random.Generator
+    ) -> tuple[int, dict[str, float]]:
+        """Gives the samples that this machine learned from, and the mean FIGURES."""
+        self.optimiser.param_groups[0]["lr"] = dials.step_size
+        credit = [self._credit(samples) for samples in rollouts]
+        parameters = list(self.network.parameters())
+        sums, learned = torch.zeros(len(FIGURES), device=self.device), 0
+        for minibatch in self._minibatches(rollouts, rng):
+            size = sum(len(rows) for _, rows in minibatch)
+            for number, rows in minibatch:
+                advantages, targets = (self._tensor(array[rows]) for array in credit[number])
+                loss, figures = self._loss(rollouts[number], rows, advantages, targets, dials)
+                torch.autograd.backward(loss / size)
+                sums += figures
+            self.machines.share_gradients(parameters)
+            torch.nn.utils.clip_grad_norm_(parameters, 1.0, foreach=True)
+            self.optimiser.step()
+            self.optimiser.zero_grad()
+            learned += size
+        return learned, dict(zip(FIGURES, (sums / max(learned, 1)).tolist(), strict=True))

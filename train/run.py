@@ -1,0 +1,159 @@
+"""A training run from top to bottom: update, grow the league, report, save."""
+
+import contextlib
+import signal
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from zombi_env.agents import load
+from zombi_env.agents.policy import Weights
+from zombi_env.agents.policy_file import write_policy
+from zombi_env.agents.seat_policy import SeatPolicy
+from zombi_env.errors import ZombiError
+from zombi_env.files import write_atomically
+from zombi_env.train.checkpoint import CHECKPOINT, Checkpoint, Spent
+from zombi_env.train.config import EXPLOITER, SNAPSHOT, Config, best_response
+from zombi_env.train.folder import claim, write_versions
+from zombi_env.train.journal import Journal
+from zombi_env.train.learner import Learner
+from zombi_env.train.machines import Machines
+from zombi_env.train.ppo import Dials
+
+POLICY = "policy.safetensors"
+SAVE_SECONDS = 20
+
+
+@contextlib.contextmanager
+def _interruption() -> Iterator[threading.Event]:
+    """Set by Ctrl-C or SIGTERM, so that the run ends between updates. A second one ends it now."""
+    asked = threading.Event()
+
+    def handle(*_: object) -> None:
+        if asked.is_set():
+            raise KeyboardInterrupt
+        asked.set()
+
+    with contextlib.ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGINT, signal.SIGTERM):
+                stack.callback(signal.signal, number, signal.signal(number, handle))
+        yield asked
+
+
+def _begin(config: Config, machines: Machines) -> Checkpoint:
+    start = load(config.start_from) if config.start_from else None
+    if start is not None and not isinstance(start, SeatPolicy):
+        raise ZombiError(f"start_from must be a policy from this trainer, not {config.start_from}")
+    for baseline in config.baselines:
+        load(baseline)
+    return Checkpoint.of(Learner(config, machines, start._weights if start else None), Spent())
+
+
+def _train_exploiter(learner: Learner, spent: Spent) -> Weights:
+    """A short best response to the learner as it is now."""
+    frozen, config = learner.network.export(), learner.config
+    exploiter = Learner(best_response(config, SNAPSHOT), learner.machines, frozen, -spent.updates)
+    exploiter.league.past[SNAPSHOT].append(frozen)
+    for update in range(config.league.exploiter_updates):
+        exploiter.update(Dials.at(exploiter.config, update / config.league.exploiter_updates))
+    return exploiter.network.export()
+
+
+def _save_policy(path: Path, learner: Learner, spent: Spent) -> None:
+    notes = {"samples": str(spent.samples), "minutes": f"{spent.seconds / 60:.1f}"}
+    write_policy(path, "seats", learner.network.export(), **notes)
+
+
+def _save(out: Path, learner: Learner, spent: Spent) -> None:
+    Checkpoint.of(learner, spent).save(out / CHECKPOINT)
+    _save_policy(out / POLICY, learner, spent)
+
+
+def _learn(learner: Learner, spent: Spent, out: Path, journal: Journal | None) -> None:
+    """Only the first machine has a journal, and only it writes."""
+    config, machines, past = learner.config, learner.machines, learner.league.past
+    league, clock, saved = config.league, time.monotonic(), spent.seconds
+    with _interruption() as interrupted:
+        while (share := spent.share_of(config)) < 1:
+            dials = Dials.at(config, share)
+            samples, figures = learner.update(dials)
+            due = min(int(share * (league.exploiters + 1)), league.exploiters)
+            if EXPLOITER in league.opponents and len(past[EXPLOITER]) < due:
+                past[EXPLOITER].append(_train_exploiter(learner, spent))
+
+            now = time.monotonic()
+            samples_in_all, seconds, stop = machines.add_up(
+                samples, (now - clock) / machines.count, interrupted.is_set()
+            )
+            clock = now
+            spent.updates += 1
+            spent.samples += int(samples_in_all)
+            spent.seconds += seconds
+            share = min(spent.share_of(config), 1)
+            if len(past[SNAPSHOT]) < int(share * league.snapshots):
+                past[SNAPSHOT].append(learner.network.export())
+                if journal:
+                    _save_policy(
+                        out / "snapshots" / f"{spent.samples:012}.safetensors", learner, spent
+                    )
+            if journal:
+                journal.note(
+                    spent, share, figures | {f"dials/{k}": v for k, v in vars(dials).items()}
+                )
+                if spent.reports < int(share * config.reports) and not stop:
+                    spent.reports = int(share * config.reports)
+                    journal.report(spent, learner.policy())
+                if stop or share >= 1 or spent.seconds - saved > SAVE_SECONDS:
+                    _save(out, learner, spent)
+                    saved = spent.seconds
+            if stop:
+                return
+
+
+def _from_first(checkpoint: Checkpoint | None, out: Path, machines: Machines) -> Checkpoint:
+    data = machines.from_first((out / CHECKPOINT).read_bytes() if checkpoint else b"")
+    if checkpoint:
+        return checkpoint
+    with tempfile.TemporaryDirectory() as folder:
+        (Path(folder) / CHECKPOINT).write_bytes(data)
+        return Checkpoint.load(Path(folder) / CHECKPOINT)
+
+
+def _resume(out: Path, changes: dict[str, Any]) -> Checkpoint:
+    saved = Checkpoint.load(out / CHECKPOINT)
+    if fixed := [name for name in changes if name.lower().startswith(("network.", "start_from"))]:
+        raise ZombiError(f"{fixed[0]} cannot change in a run that has begun")
+    config = saved.config.changed(changes)
+    if "minutes" in changes:  # that many more
+        config = config.changed({"minutes": saved.spent.seconds / 60 + config.minutes})
+    if saved.spent.share_of(config) >= 1:
+        raise ZombiError(f"the run in {out} has spent its budget; give --minutes to train more")
+    saved.spent.reports = int(saved.spent.share_of(config) * config.reports)
+    return Checkpoint(config, saved.spent, saved.parts)
+
+
+def run_training(out: Path, config: Config | None, changes: dict[str, Any]) -> tuple[Spent, bool]:
+    """Train in `out`, resuming if there is no config. Also tells if the budget was all spent."""
+    with contextlib.ExitStack() as stack:
+        machines, checkpoint, journal = stack.enter_context(Machines()), None, None
+        if not machines.rank:
+            checkpoint = _begin(config.changed(changes), machines) if config else None
+            stack.enter_context(claim(out, CHECKPOINT, resume=config is None))
+            checkpoint = checkpoint or _resume(out, changes)
+            learner = checkpoint.restore(machines)
+            _save(out, learner, checkpoint.spent)
+            write_atomically(out / "config.toml", checkpoint.config.to_toml().encode())
+            write_versions(out)
+            (out / "snapshots").mkdir(exist_ok=True)
+            journal = stack.enter_context(
+                Journal(out / "logs", checkpoint.config, checkpoint.spent)
+            )
+        checkpoint = _from_first(checkpoint, out, machines)
+        if machines.rank:
+            learner = checkpoint.restore(machines)
+        _learn(learner, checkpoint.spent, out, journal)
+        return checkpoint.spent, checkpoint.spent.share_of(checkpoint.config) >= 1

@@ -1,0 +1,90 @@
+"""`zombi train`, also a plain script. The loop is in run.py, and one update in learner.py."""
+
+import os
+import time
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from zombi_env import cli
+from zombi_env.errors import ZombiError
+from zombi_env.flags import with_rule_flags
+from zombi_env.rules import MAX_SEED, make_rules
+from zombi_env.train.config import Config, read_config, read_settings
+from zombi_env.train.learner import Learner
+from zombi_env.train.machines import Machines
+from zombi_env.train.ppo import Dials
+from zombi_env.train.run import POLICY, run_training
+
+Settings = Annotated[
+    list[str] | None, typer.Option("--set", help="Change a setting, as in ppo.clip=0.1.")
+]
+
+
+def changes_from(
+    settings: list[str] | None, options: dict[str, Any], **flags: Any
+) -> dict[str, Any]:
+    """The settings that a command line changes."""
+    changes = {f"rules.{name}": value for name, value in options.items()}
+    if options.keys() & {"players", "teams"}:
+        changes["tables.players"] = []
+    if flags.get("minutes") is not None:
+        changes["samples"] = 0
+    given = {name: value for name, value in flags.items() if value is not None}
+    return changes | given | read_settings(settings or [])
+
+
+@with_rule_flags
+def train(
+    out: Annotated[Path, typer.Option(help="An empty or new folder for the run.")],
+    options: dict[str, Any],
+    minutes: Annotated[
+        float | None, typer.Option(help="The budget (default 10). With --resume, how many more.")
+    ] = None,
+    config: Annotated[
+        str | None, typer.Option(help="A TOML file, or quickstart, plain or champion.")
+    ] = None,
+    settings: Settings = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in --out.")] = False,
+    algo: Annotated[
+        Literal["league", "sb3"], typer.Option(case_sensitive=False, help="sb3 is MaskablePPO.")
+    ] = "league",
+    device: Annotated[str | None, typer.Option(help="cpu (default) or cuda.")] = None,
+    seed: Annotated[int | None, typer.Option(min=0, max=MAX_SEED, help="Default 0.")] = None,
+) -> None:
+    """Train a policy by self-play, and leave it in OUT/policy.safetensors."""
+    make_rules(**options)
+    changes = changes_from(settings, options, minutes=minutes, device=device, seed=seed)
+    if algo == "sb3":
+        from zombi_env.train.sb3 import train_sb3  # Stable-Baselines3 is slow to import
+
+        if config or settings:
+            raise ZombiError("--algo sb3 takes no --config or --set")
+        plan = Config().changed(changes)
+        print(train_sb3(make_rules(**options), plan.minutes, out, plan.seed, resume, plan.device))
+        return
+    if resume and config:
+        raise ZombiError("--resume goes on with the run's own config: leave out --config")
+    plan = read_config(config) if config else Config()
+    spent, finished = run_training(out, None if resume else plan, changes)
+    if os.environ.get("RANK", "0") == "0":
+        print(f"{spent.samples:,} samples in {spent.seconds / 60:.1f} minutes: {out / POLICY}")
+    if not finished:
+        typer.echo(f"Stopped. To go on: zombi train --out {out} --resume", err=True)
+        raise typer.Exit(130)
+
+
+def samples_per_second(seconds: float) -> float:
+    """Decisions played and learned from, on one thread. Forced moves are not counted."""
+    config = read_config("quickstart")
+    learner, dials = Learner(config, Machines()), Dials.at(config, 0)
+    learner.update(dials)  # it may have to compile
+    started, samples = time.perf_counter(), 0
+    while time.perf_counter() - started < seconds:
+        samples += learner.update(dials)[0]
+    return samples / (time.perf_counter() - started)
+
+
+if __name__ == "__main__":
+    cli.run(train)
