@@ -23,14 +23,13 @@ from zombi_env.engine.state import Sight
 OWN = 100.0
 TEAM_PLEDGE = 20.0
 GRUDGE = 2.5
-VICTIM_CARD = 0.1
-BANDWAGON = 0.4
-BLOCK_AMMO = 1.0
-# The most ammo that a vote is worth, and how much is added for each that opponents may hold.
-SEARCH_PRICE = 1.5
-ATTIC_PRICE = 0.5
-OUTBID = 0.5
-DOOR_RESERVE = 4.5
+VICTIM_CARD = 0.24
+BANDWAGON = 0.36
+BLOCK_AMMO = 0.91
+
+ATTIC_PRICE = 1  # the most ammo that it pays for the attic
+DOOR_RESERVE = 4  # the ammo that it will not spend at the basement door
+OUTBID = 0.84  # the votes added against a victim, for each ammo that opponents may hold
 
 
 @struct
@@ -148,8 +147,7 @@ def extra_votes(sight: Sight, style: int) -> int:
             feared = max(feared, poll.votes[seat])
     short = feared + 1 - poll.votes[choice] - count_bits(voters(sight) & team)
     if not victim:
-        price = SEARCH_PRICE if table.vote == Vote.SEARCH else ATTIC_PRICE
-        return short if 0 < short <= min(ammo, price) else 0
+        return short if table.vote == Vote.ATTIC and 0 < short <= ATTIC_PRICE else 0
     if feared == 0 or short > firepower(sight, voters(sight) & team) + 1:
         return 0
     return max(0, min(short + int(OUTBID * firepower(sight, opponents) + 0.5), ammo))

@@ -10,10 +10,8 @@ from zombi_env.engine.jit import rule
 from zombi_env.engine.memory import count_bits
 from zombi_env.engine.state import Sight
 
-# It shoots when the team's peril is above this, plus so much for each ammo that it takes.
-SHOOT_PERIL = 0.3
-SHOT_COST = 0.03
-VOTE_EDGE = 0.8
+SHOOT_PERIL = 0.09  # it shoots when the team's peril is above this
+SHOT_COST = 0.08  # and this much more for each ammo that it takes
 
 
 @rule
@@ -61,12 +59,12 @@ def should_shoot(sight: Sight, style: int, team: int, trapped: int) -> bool:
         return False
     if style == Style.STALLER or style == Style.MARTYR:
         return style == Style.STALLER
-    edge = VOTE_EDGE * (firepower(sight, trapped & team) - firepower(sight, trapped & ~team))
+    edge = firepower(sight, trapped & team) - firepower(sight, trapped & ~team)
     haunters = in_room(sight, table.room) & ~survivors(sight)
     if haunters & ~team and count_bits(haunters & ~team) >= count_bits(haunters & team):
-        edge = min(edge, 0.0) - 1  # the gunner must expect to be blocked
+        edge = min(edge, 0) - 1  # the gunner must expect to be blocked
     lead, duel = standing(sight)
-    risk = peril(count_bits(trapped & team), count_bits(trapped & ~team), edge, lead, duel)
+    risk = peril(count_bits(trapped & team), count_bits(trapped & ~team), 1.0 * edge, lead, duel)
     return risk > SHOOT_PERIL + SHOT_COST * excess
 
 

@@ -7,14 +7,15 @@ from zombi_env.engine.jit import rule
 from zombi_env.engine.memory import lowest_bit
 from zombi_env.engine.state import Sight
 
-# What tilts a victim vote against a team. With one rival the larger team wins the re-vote; with
-# more, it is the common target.
-DUEL_VOTES = 0.4
-DUEL_LEAD = -0.3
-MELEE_BASE = -0.15
-MELEE_OURS = 0.05
-MELEE_THEIRS = 0.02
-MELEE_LEAD = 0.3
+# What makes a victim vote fearful, against one rival team (a duel) or more (a melee). The leader
+# has the most to lose, and in a melee it is the common target. Fitted by play, as are the
+# numbers in the other files.
+DUEL_VOTES = 0.24
+DUEL_LEAD = 0.34
+MELEE_BASE = 0.19
+MELEE_OURS = 0.01
+MELEE_THEIRS = 0.06
+MELEE_LEAD = 0.65
 
 
 @rule
@@ -62,11 +63,12 @@ def standing(sight: Sight) -> tuple[int, bool]:
 
 @rule
 def peril(ours: int, theirs: int, edge: float, lead: int, duel: bool) -> float:
-    """The chance that a room's victim is one of ours. `edge` is our lead in votes to be bought."""
+    """How far to fear, from 0 to 1, that the victim is ours. `edge` is our lead in bought votes."""
     if ours == 0 or theirs == 0:
         return 1.0 if ours else 0.0
+    lead = max(-1, min(lead, 1))
     if duel:
-        tilt = DUEL_VOTES * (theirs - ours - edge) + DUEL_LEAD * max(-1, min(lead, 1))
+        tilt = DUEL_VOTES * (theirs - ours - edge) + DUEL_LEAD * lead
     else:
         tilt = MELEE_BASE + MELEE_THEIRS * theirs - MELEE_OURS * (ours + edge) + MELEE_LEAD * lead
     return max(0.0, min(0.5 + tilt, 1.0))

@@ -1,26 +1,29 @@
 """Which room to ask for, and which to haunt."""
 
 from zombi_env.agents.scripted.odds import firepower, meal_odds, peril, standing
-from zombi_env.agents.scripted.style import Style, my_team
+from zombi_env.agents.scripted.style import Style, my_team, talks
 from zombi_env.engine.board import applicants, has, survivors, survivors_in
 from zombi_env.engine.codes import NONE, Action, Part, Room
 from zombi_env.engine.jit import rule
 from zombi_env.engine.memory import count_bits
 from zombi_env.engine.state import Sight
 
-# Worths, where losing a teammate is -1.
-DUEL_KILL = 1.0
-MELEE_KILL = 0.4
-SCOUTING = 0.03
-ONE_SEARCHER = 0.1
-TWO_SEARCHERS = 0.25
-THREE_SEARCHERS = 0.2
-ENDING_AHEAD = 1.0
-ENDING_LEVEL = 0.0
-ENDING_BEHIND = -1.0
-AMMO_EDGE = 0.4
-DOOR_SHARE = 0.4
-ATTIC_LEAD = 0.3
+# Worths, where losing a teammate is -1. Whoever leaves the hall takes a vote away from it.
+DUEL_KILL = 0.44
+MELEE_KILL = 0.2
+KILL_PER_RIVAL = 0.034
+SCOUTING = -0.13
+HEARD_SCOUTING = 0.03  # a scout that talks serves its whole team
+ONE_SEARCHER = -0.2
+TWO_SEARCHERS = -0.17
+THREE_SEARCHERS = 0.4
+DUEL_SEARCHER = 0.13  # more for each
+ENDING_AHEAD = 0.85
+ENDING_LEVEL = 0.24
+ENDING_BEHIND = -0.2
+
+AMMO_EDGE = 0.28  # the votes that an ammo counts for, this far ahead of the night
+DOOR_SHARE = 0.19  # how readily a quota is rounded up
 
 
 @rule
@@ -46,7 +49,7 @@ def plan_worth(sight: Sight, style: int, attic: int, basement: int, team: int) -
     up, down, hall = attic + their_attic, basement + their_basement, ours + theirs
 
     lead, duel = standing(sight)
-    kill = DUEL_KILL if duel else MELEE_KILL
+    kill = DUEL_KILL if duel else MELEE_KILL + KILL_PER_RIVAL * count_bits(others)
     edge = AMMO_EDGE * (firepower(sight, team) - firepower(sight, others))
     worth = meal_odds(sight, style, Room.ATTIC, up, up > max(down, hall)) * (-1 if attic else kill)
     meal = meal_odds(sight, style, Room.BASEMENT, down, down > max(up, hall))
@@ -57,7 +60,8 @@ def plan_worth(sight: Sight, style: int, attic: int, basement: int, team: int) -
         return worth + (ENDING_AHEAD if lead > 0 else ENDING_BEHIND if lead else ENDING_LEVEL)
     if basement and (sight.table.deck or not sight.table.knows[Part.CARDS]):
         worth += (ONE_SEARCHER, TWO_SEARCHERS, THREE_SEARCHERS)[basement - 1]
-    return worth + SCOUTING * attic
+        worth += DUEL_SEARCHER * basement if duel else 0.0
+    return worth + (HEARD_SCOUTING if talks(style) else SCOUTING) * attic
 
 
 @rule
@@ -73,8 +77,7 @@ def planned_room(sight: Sight, style: int) -> int:
     most = max(3 - rivals, door_quota(count_bits(team), count_bits(team | others), 3))
     chance = 1.0  # of winning the attic
     if undecided | others & applicants(sight, Room.ATTIC):
-        share = count_bits(team) / count_bits(team | others)
-        chance = max(0.05, min(share + ATTIC_LEAD * standing(sight)[0], 1.0))
+        chance = count_bits(team) / count_bits(team | others)
 
     best, room = -99.0, Room.HALL
     for basement in range(min(downstairs, most), min(downstairs + free, most) + 1):

@@ -7,11 +7,10 @@ from zombi_env.agents.scripted.style import (
     honest,
     keeps_pledges,
     my_team,
-    pledged_by,
     traitors,
 )
 from zombi_env.engine.actions import legal_seats
-from zombi_env.engine.board import candidates, card_room, has, members, protected
+from zombi_env.engine.board import candidates, card_room, has, members
 from zombi_env.engine.codes import NONE, Action, Ledger, Phase, Room, Terms, Vote
 from zombi_env.engine.jit import rule
 from zombi_env.engine.state import Sight
@@ -71,7 +70,7 @@ def listener(sight: Sight, style: int) -> int:
         elif row.pledge == choice:
             worth = 0
         elif running & members(sight, row.team):
-            wanted = table.places == 1 and standing(sight)[0] <= 0
+            wanted = table.vote == Vote.ATTIC and standing(sight)[0] <= 0
             worth = worth - 10 if wanted and can_bribe(sight, style, seat) else 0
         if worth > most:
             best, most = seat, worth
@@ -88,39 +87,6 @@ def terms(sight: Sight, style: int) -> int:
 
 
 @rule
-def accepts(sight: Sight, style: int) -> bool:
-    table, team, running = sight.table, my_team(sight), candidates(sight)
-    choice, victim = table.offer_choice, table.vote == Vote.VICTIM
-    if style == Style.LIAR:
-        return not table.binding or not (victim and has(team, choice))
-    if choice == NONE or not running or (victim and has(team, choice)):
-        return False
-    if style == Style.TRUSTING or has(team, table.offer_from):
-        return True
-    if has(traitors(sight, style), table.offer_from):
-        return False
-    if not victim and has(team, choice):
-        return table.places == 1 or best_choice(sight, style, running) == choice
-    sweetener = CARD_WORTH if table.offer_terms <= Terms.AMMO else 0.0
-    if not victim and running & team:  # a card buys its vote, but never for the leader
-        behind = sight.seats[choice].team_size <= sight.seats[table.me].team_size
-        return sweetener > 0 and behind and table.places == 1 and table.vote == Vote.ATTIC
-    if table.offer_terms == Terms.TRUCE and keeps_pledges(sight, style, table.offer_from):
-        sweetener = TRUCE_WORTH
-    mine = sight.seats[table.me].team
-    plan = best_choice(sight, style, running)
-    if (
-        plan != choice
-        and has(pledged_by(sight, style, team), plan)
-        and has(committed_to(sight), plan)
-    ):
-        return False
-    if has(traitors(sight, style), plan) and victim:
-        return plan == choice
-    return liking(sight, mine, choice) + sweetener >= liking(sight, mine, plan)
-
-
-@rule
 def committed_to(sight: Sight) -> int:
     """The candidates that deals bind the team to."""
     found = 0
@@ -132,9 +98,38 @@ def committed_to(sight: Sight) -> int:
 
 
 @rule
+def accepts(sight: Sight, style: int) -> bool:
+    table, team, running = sight.table, my_team(sight), candidates(sight)
+    choice, victim = table.offer_choice, table.vote == Vote.VICTIM
+    if choice == NONE or table.offer_from == NONE or not running:  # only under house rules
+        return False
+    if style == Style.LIAR:
+        return not table.binding or not (victim and has(team, choice))
+    if victim and has(team, choice):
+        return False
+    if style == Style.TRUSTING or has(team, table.offer_from):
+        return True
+    if has(traitors(sight, style), table.offer_from):
+        return False
+    if not victim and has(team, choice):
+        return table.places == 1 or best_choice(sight, style, running) == choice
+    sweetener = CARD_WORTH if table.offer_terms <= Terms.AMMO else 0.0
+    if not victim and running & team:  # a card buys its vote, but never for the leader
+        behind = sight.seats[choice].team_size <= sight.seats[table.me].team_size
+        return sweetener > 0 and behind and table.vote == Vote.ATTIC
+    if table.offer_terms == Terms.TRUCE and keeps_pledges(sight, style, table.offer_from):
+        sweetener = TRUCE_WORTH
+    mine = sight.seats[table.me].team
+    plan = best_choice(sight, style, running)
+    if has(committed_to(sight), plan) or (victim and has(traitors(sight, style), plan)):
+        return plan == choice
+    return liking(sight, mine, choice) + sweetener >= liking(sight, mine, plan)
+
+
+@rule
 def ballot(sight: Sight, style: int) -> int:
-    """Its pledge, if it is honest and no truce made since forbids it."""
+    """Its pledge, if it is honest and has made one."""
     among, word = legal_seats(sight), sight.seats[sight.table.me].pledge
-    if honest(style) and word != NONE and has(among & ~protected(sight, sight.table.me), word):
+    if honest(style) and word != NONE and has(among, word):
         return word
     return best_choice(sight, style, among)
