@@ -3,6 +3,7 @@
 import itertools
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from zombi_env.agents.bot import Floats
 from zombi_env.agents.policy import Policy, Weights
@@ -45,7 +46,7 @@ class Inputs:
     def __len__(self) -> int:
         return len(self._columns)
 
-    def __call__(self, observations: Bytes, masks: Bytes) -> Floats:
+    def __call__(self, observations: ArrayLike, masks: ArrayLike) -> Floats:
         rows = np.concatenate([observations, masks], 1, dtype=np.int8)
         if rows.shape[1] != self._width:
             raise BotError(f"these are not observations and masks of {self.players} players")

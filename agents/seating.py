@@ -146,7 +146,7 @@ class Seating:
 
     def _admit(self, pool: Pool) -> Ints:
         """Load a pool, and give each entry's place among the arena's bots."""
-        listed = list(pool) if isinstance(pool, list | tuple) else [pool]
+        listed: list[Any] = list(pool) if isinstance(pool, list | tuple) else [pool]
         if not listed:
             raise BotError("a pool needs at least one bot")
         places: dict[object, int] = {}

@@ -80,4 +80,5 @@ class Encoded(VecEnvWrapper):
         observations, rewards, dones, infos = self._games.step_wait()
         for game in np.flatnonzero(dones):
             del infos[game]["terminal_observation"]  # no game is truncated, so none is valued
-        return self._inputs(observations, self._games.action_masks()), rewards, dones, infos
+        inputs = self._inputs(np.asarray(observations), self._games.action_masks())
+        return inputs, rewards, dones, infos

@@ -9,6 +9,7 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 
 from zombi_env import BotError, IllegalMoveError, RulesError, ZombiError, named
 from zombi_env.agents.seat import SeatEnv
+from zombi_env.engine.state import as_state
 
 
 class Spy:
@@ -55,7 +56,7 @@ def test_make_gives_masks_without_unwrapping():
     [
         {},
         {"players": 7, "ballots": "open", "binding": True, "talk": "whispers"},
-        {"players": 16, "talk": "none", "max_days": 3},
+        {"players": 16, "talk": "none", "max_days": 8},
     ],
 )
 def test_each_step_is_the_learners_choice_and_the_return_is_its_teams_score(options):
@@ -78,6 +79,28 @@ def test_each_step_is_the_learners_choice_and_the_return_is_its_teams_score(opti
         eaten |= not rows["alive"][0]
         scores.add(reward)
     assert len(scores) > 1 and eaten
+
+
+def test_nothing_that_the_learner_gets_depends_on_what_it_cannot_know():
+    def shown(env):
+        return *env._show(), env.action_masks(), env.view().model_dump_json(), env.render()
+
+    env, rng = SeatEnv(opponents="random", render_mode="ansi", seat=0), np.random.default_rng(0)
+    env.reset(seed=0)
+    for _ in range(150):
+        twin = copy.deepcopy(env)
+        state = as_state(twin._seating.batch._games[0])
+        state.seed += 1
+        state.deck[: state.board.table.deck] = state.deck[: state.board.table.deck][::-1]
+        if state.forecast and state.board.table.scout != 0:
+            state.forecast = state.forecast % 6 + 1
+        for hand in state.secrets[1:9]:
+            hand.weapons, hand.ammo = hand.ammo, hand.weapons
+        assert data_equivalence(shown(twin), shown(env), exact=True)
+        state.secrets[0].ammo += 1
+        assert not data_equivalence(twin._show(), env._show(), exact=True)
+        if env.step(rng.choice(np.flatnonzero(env.action_masks())))[2]:
+            env.reset()
 
 
 def test_teammates_and_opponents_are_chosen_separately():

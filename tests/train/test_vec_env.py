@@ -156,8 +156,7 @@ def test_maskable_ppo_learns_on_it():
     before = score()
     model.learn(80_000)
     after = score()
-    print('LEARN', before, after)
-    assert after > before + 0.08  # four standard errors
+    assert after > before + 0.08  # nearly four standard errors
 
 
 def test_subprocesses_work_under_spawn():
