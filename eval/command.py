@@ -68,13 +68,19 @@ def evaluate(
     with Schedule(Journal(), workers, move_seconds) as schedule:
         if suite:
             counts = [count_deals(games, deals, rules, fixed.DEALS) for rules in fixed.TABLES]
-            figures = fixed.play_suite(enter(bot), counts, schedule)
+            figures = fixed.play_suite(enter(bot, fixed.TABLES), counts, schedule)
             text = fixed.suite_table(figures)
         elif field is None:
             raise ZombiError("name a second bot, as in: zombi eval bloc random; or add --suite")
         else:
             rules = make_rules(**options)
-            match = enter(bot), enter(field), rules, count_deals(games, deals, rules), seed
+            match = (
+                enter(bot, [rules]),
+                enter(field, [rules]),
+                rules,
+                count_deals(games, deals, rules),
+                seed,
+            )
             pairing = Pairing(*match, "adhoc" if adhoc else "team", stop_early=stop_early)
             figures, text = _play_one(pairing, schedule)
     print(json.dumps(figures) if as_json else text)

@@ -85,6 +85,8 @@ class Pairing:
         random.seed(int(seeds[0]))
         np.random.seed(int(seeds[0]) % 2**32)
         bots = [load_for(self.bot.spec, seeds, 0), load_for(self.field.spec, seeds, 1)]
+        self.bot.check_unchanged()
+        self.field.check_unchanged()
         arena = seat_bots(bots, self.rules, seeds, self.condition == "adhoc", pulse)
         arena.handicaps[arena.seating == 0] = HANDICAPS.get(self.condition, 0)
         for strike in strikes:

@@ -24,6 +24,7 @@ class _Rating(NamedTuple):
     errors: Scores  # what each deal adds to the error; matches share their deals
     padding: float  # the variance that mean_interval's two added deals would give
     deals: int
+    most: float  # for winning every game
 
 
 def _rate(matches: Sequence[Scores], length: int) -> _Rating:
@@ -34,7 +35,8 @@ def _rate(matches: Sequence[Scores], length: int) -> _Rating:
         value += weight * mean
         errors[: len(deals)] += weight * (deals - mean) / len(deals)
         padding += (mean**2 + (1 - mean) ** 2) * (weight / len(deals)) ** 2
-    return _Rating(value, errors, padding, min(map(len, matches)))
+    most = sum(scores.shape[1] for scores in matches) / len(matches)
+    return _Rating(value, errors, padding, min(map(len, matches)), most)
 
 
 def _reach(errors: Scores, padding: float, deals: int, risk: float) -> float:
@@ -55,6 +57,7 @@ def rank(matches: Mapping[str, Sequence[Scores]], risk: float = RISK) -> list[Ra
             above += other.value - mine.value > gap
             below += mine.value - other.value > gap
         reach = _reach(mine.errors, mine.padding, mine.deals, risk)
-        rating = Interval(mine.value, max(mine.value - reach, 0.0), mine.value + reach)
+        low, high = max(mine.value - reach, 0.0), min(mine.value + reach, mine.most)
+        rating = Interval(mine.value, low, max(high, mine.value))
         ranks.append(Rank(bot, rating, 1 + above, len(ratings) - below))
     return sorted(ranks, key=lambda each: -each.rating.value)

@@ -36,7 +36,7 @@ def shade(score: Score) -> str:
     """Red at 0, white at the fair share and blue at 1, pale enough for black text."""
     gap = score.score - score.fair
     lean = gap / (1 - score.fair if gap > 0 else score.fair)
-    return to_hex(matplotlib.colormaps["RdBu"](0.5 + 0.3 * lean))
+    return to_hex(matplotlib.colormaps["RdBu"](0.5 + 0.27 * lean))
 
 
 def _talk_plot(results: Results, bots: list[str], players: int) -> str | None:

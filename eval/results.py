@@ -46,6 +46,7 @@ class Score(BaseModel):
     games: int
     deals: int
     stopped_early: bool
+    larger_team: Figure | None  # the bot's score when its team has four, at an uneven table
     change: Figure | None = None
     faults: list[Forfeits]
 
@@ -73,15 +74,6 @@ class Listening(BaseModel):
     measures: dict[str, Figure | None]
 
 
-class Balance(BaseModel):
-    """What a team of four scores at an uneven table where one bot has every seat."""
-
-    bot: str
-    players: int
-    larger_team: Figure
-    fair: float
-
-
 class Results(BaseModel):
     format: Literal["zombi-tournament"] = "zombi-tournament"
     version: int = VERSION
@@ -94,7 +86,6 @@ class Results(BaseModel):
     matches: list[Score]
     conduct: list[Conduct]
     listening: list[Listening]
-    balance: list[Balance]
     faults: list[Forfeits]
 
     @classmethod

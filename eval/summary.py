@@ -8,12 +8,11 @@ import numpy as np
 from zombi_env.eval.conduct import RATES, name_counts
 from zombi_env.eval.entrants import printable
 from zombi_env.eval.faults import Fault
-from zombi_env.eval.intervals import Interval, difference, mean_interval, ratio_interval
+from zombi_env.eval.intervals import Interval, difference, ratio_interval
 from zombi_env.eval.match import Match
 from zombi_env.eval.pairing import HANDICAPS, Pairing, abandoned_by
 from zombi_env.eval.ranking import rank
 from zombi_env.eval.results import (
-    Balance,
     Conduct,
     Figure,
     Forfeits,
@@ -40,6 +39,8 @@ def score_of(pairing: Pairing, match: Match) -> Score:
         )
         for code, detail in sorted(match.details.items())
     ]
+    fours = np.array(pairing.rules.teams) == 4
+    uneven = fours.any() and not fours.all()
     return Score(
         bot=pairing.bot.name,
         field=pairing.field.name,
@@ -52,6 +53,7 @@ def score_of(pairing: Pairing, match: Match) -> Score:
         games=match.scores.size,
         deals=len(match.scores),
         stopped_early=len(match.scores) < pairing.deals and abandoned_by(match) is None,
+        larger_team=figure(pairing.interval(match.scores[:, fours])) if uneven else None,
         faults=pool_faults(faults),
     )
 
@@ -81,22 +83,8 @@ def conduct_of(pairings: Sequence[Pairing], matches: Iterable[Match]) -> Conduct
     )
 
 
-def _balance(pairing: Pairing, match: Match) -> list[Balance]:
-    larger = np.array(pairing.rules.teams) == 4
-    if larger.all() or not larger.any():
-        return []
-    return [
-        Balance(
-            bot=pairing.bot.name,
-            players=pairing.rules.players,
-            larger_team=figure(mean_interval(match.scores[:, larger])),
-            fair=match.estimate.fair,
-        )
-    ]
-
-
 def summarise(pairings: Sequence[Pairing], schedule: Schedule) -> Results:
-    scores, listening, balance = [], [], []
+    scores, listening = [], []
     cross: dict[str, list[np.ndarray]] = {}
     plain: dict[tuple[str, int], np.ndarray] = {}  # self-play comes before its interventions
     groups: dict[tuple[str, int, bool], list[Pairing]] = {}
@@ -114,7 +102,6 @@ def summarise(pairings: Sequence[Pairing], schedule: Schedule) -> Results:
             cross.setdefault(name, []).append(match.scores)
             continue
         plain[name, players] = match.scores
-        balance += _balance(pairing, match)
         if pairing.listen:
             measures = {key: mean and figure(mean) for key, mean in match.listening.items()}
             listening.append(Listening(bot=name, players=players, measures=measures))
@@ -128,6 +115,5 @@ def summarise(pairings: Sequence[Pairing], schedule: Schedule) -> Results:
         matches=scores,
         conduct=[conduct_of(group, map(schedule.match, group)) for group in groups.values()],
         listening=listening,
-        balance=balance,
         faults=pool_faults(fault for score in scores for fault in score.faults),
     )

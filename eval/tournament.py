@@ -86,7 +86,7 @@ def tournament(
     from zombi_env.eval.report import render
 
     tables = {rules: count_deals(games, deals, rules) for rules in read_tables(players, options)}
-    entries = enter_all(bots)
+    entries = enter_all(bots, list(tables))
     cross = [
         Pairing(bot, field, rules, count, seed, listen=interventions and rules.talk != "none")
         if bot == field

@@ -99,6 +99,14 @@ class _Worker:
         with _environment():
             self.process.start()
         theirs.close()
+        self._since, self._polled, self._waited = math.inf, time.monotonic(), 0.0
+
+    def waited(self, since: float) -> float:
+        """How long the move begun at `since` has lasted, less any time that we were suspended."""
+        now, same = time.monotonic(), since == self._since != math.inf
+        self._waited = self._waited + min(now - self._polled, 1.0) if same else 0.0
+        self._since, self._polled = since, now
+        return self._waited
 
     def stop(self) -> None:
         self.process.kill()
@@ -140,7 +148,7 @@ class Workers:
                 del self._busy[worker]
                 self._idle.append(worker)
                 yield task, reply
-            elif side >= 0 and time.monotonic() - since > self._move_seconds:
+            elif worker.waited(since) > self._move_seconds and side >= 0:
                 late = f"no move in {self._move_seconds:g} s (--move-seconds)"
                 self._retry(worker, Strike(int(game), int(side), Fault.HUNG, late))
 
