@@ -1,0 +1,93 @@
+"""The phrases that views, pictures and stories share."""
+
+from collections.abc import Iterable, Sequence
+
+from zombi_env.rules import Rules
+
+TEAMS = ("Red", "Blue", "Gold", "Violet", "Silver")
+COLOURS = ("#e5534b", "#4c9be8", "#eab836", "#b07de8", "#c3ccd4")
+ROOMS = ("attic", "hall", "basement")  # from the roof down
+CARDS = {"weapon": "a weapon", "ammo": "one ammo", None: "a card"}
+TERMS = {
+    "request": "nothing in return",
+    "ammo": "one ammo in return",
+    "weapon": "a weapon in return",
+    "truce": "a truce until morning",
+}
+VOTES = {
+    "search": "for a searcher",
+    "attic": "for the attic",
+    "basement": "for the basement",
+    "victim": "for a victim",
+    "block": "on whom to block",
+}
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number or 'no'} {noun}{'' if number == 1 or noun == 'ammo' else 's'}"
+
+
+def listed(items: Iterable[str]) -> str:
+    *rest, last = list(items) or ["nobody"]
+    return f"{', '.join(rest)} and {last}" if rest else last
+
+
+def hand(weapons: int, ammo: int) -> str:
+    held = [count(number, noun) for number, noun in ((weapons, "weapon"), (ammo, "ammo")) if number]
+    return listed(held or ["no cards"])
+
+
+def attic_card(card: int) -> str:
+    room = "attic" if card == 1 else "basement" if card <= 3 else "hall"
+    return f"{count(card, 'zombie')} to the {room}"
+
+
+def options(rules: Rules) -> str:
+    """The options that a player must know, as one sentence."""
+    talk = {"none": "no talk", "public": "public talk", "whispers": "public talk and whispers"}
+    parts = [f"{rules.ballots} ballots", talk[rules.talk]]
+    if rules.talk != "none":
+        parts[1] += f" ({count(rules.talk_rounds, 'lap')} before each ballot)"
+        parts.append("deals bind" if rules.binding else "any promise can be broken")
+    parts += [
+        "the attic deck is " + rules.attic_deck.replace("_", " "),
+        "the most evacuees win" if rules.victory == "plurality" else "a majority of evacuees wins",
+        f"at most {count(rules.max_days, 'day')}",
+    ]
+    return f"Rules: {'; '.join(parts)}."
+
+
+class Cast:
+    """What each seat is called. The viewer is "you", and no two seats are called alike."""
+
+    def __init__(self, names: Sequence[str | None], viewer: int | None) -> None:
+        # Unprintable characters could reorder or break the line that a name stands in.
+        given = ["".join(filter(str.isprintable, name or "")).strip() for name in names]
+        self.viewer, self.labels = viewer, []
+        for seat, name in enumerate(given):
+            word = name.casefold()
+            unclear = word in ("you", "nobody") or "seat " in word or given.count(name) > 1
+            label = f"{name} (seat {seat})" if unclear and word != f"seat {seat}" else name
+            self.labels.append(label if name else f"Seat {seat}")
+
+    def name(self, seat: int | None) -> str:
+        return "nobody" if seat is None else "you" if seat == self.viewer else self.labels[seat]
+
+    def subject(self, seat: int) -> str:
+        """The name that starts a sentence."""
+        return "You" if seat == self.viewer else self.labels[seat]
+
+    def names(self, seats: Iterable[int | None]) -> str:
+        return listed(map(self.name, seats))
+
+    def ballots(self, cast: Iterable[tuple[int, int | None, int]]) -> str:
+        """Each choice with its votes and voters, the most first, from (voter, choice, ammo)."""
+        backers: dict[int | None, list[tuple[int, int]]] = {}
+        for seat, choice, extra in cast:
+            backers.setdefault(choice, []).append((seat, extra))
+        totals = {choice: sum(1 + extra for _, extra in each) for choice, each in backers.items()}
+        parts = []
+        for choice in sorted(totals, key=lambda choice: -totals[choice]):
+            voters = [self.name(s) + (f" with {n} ammo" if n else "") for s, n in backers[choice]]
+            parts.append(f"{totals[choice]} for {self.name(choice)} ({', '.join(voters)})")
+        return "; ".join(parts)
