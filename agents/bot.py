@@ -64,7 +64,10 @@ class BatchBot(abc.ABC):
 
     def probabilities(self, view: View) -> list[float]:
         """The chance of each of `view.legal_moves`."""
-        chances: list[float] = walk(to_sight(view), legal_paths(view), self._chances).tolist()
+        return self._weigh(view, to_sight(view))
+
+    def _weigh(self, view: View, sight: Bytes) -> list[float]:
+        chances: list[float] = walk(sight, legal_paths(view), self._chances).tolist()
         return chances
 
     def act_batch(self, observations: ArrayLike, masks: ArrayLike) -> Ints:

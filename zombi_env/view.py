@@ -17,9 +17,13 @@ from zombi_env.rules import Rules
 from zombi_env.view_json import MAX_MOVES, read_moves, read_rules, without_mark
 
 MAX_NAME = 40
+PRINTABLE = r"^[^\x00-\x1f\x7f-\x9f]*$"
 VERSION = 1
+# Contexts of validation, each of which saves work.
+FROM_THE_ENGINE = "needs no checks"
+MOVES_LATER = "the caller wants the sight too, and will call fill_in_moves"
 
-Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME, pattern=r"^[^\x00-\x1f\x7f-\x9f]*$")]
+Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME, pattern=PRINTABLE)]
 Count = Annotated[int, Field(ge=0, le=10**9)]
 Few = Annotated[int, Field(ge=0, le=40)]
 Seats = Annotated[list[SeatNumber], Field(max_length=16)]
@@ -225,12 +229,12 @@ class View(Part):
 
     @model_validator(mode="after")
     def _check_and_complete(self, info: ValidationInfo) -> Self:
-        if info.context != "from the engine":
+        if info.context != FROM_THE_ENGINE:
             # These two are built on this module's classes.
             from zombi_env.view_checks import check_possible
-            from zombi_env.view_to_sight import legal_moves, to_sight
+            from zombi_env.view_to_sight import fill_in_moves
 
             check_possible(self)
-            if not self.legal_moves:
-                self.__dict__["legal_moves"] = legal_moves(to_sight(self))
+            if not self.legal_moves and info.context != MOVES_LATER:
+                fill_in_moves(self)
         return self

@@ -1,11 +1,17 @@
 """Why a view cannot be true. A message starts with the field at fault."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from zombi_env.move import ANSWERS
-from zombi_env.view import AnswerQuestion, SearchQuestion, View, Voting
+from zombi_env.view import AnswerQuestion, Ballot, SearchQuestion, View, Voting
 
 CAPACITY = {"attic": 1, "basement": 3}
+BY_SEAT = {
+    "talk": ("pledges",),
+    "history": ("ammo_spent", "entered", "gift_to", "gift_from"),
+    "cards": ("hands", "weapons_shown", "ammo_shown"),
+}
 
 
 class FieldError(ValueError):
@@ -35,45 +41,50 @@ def places(view: View, vote: Voting) -> int:
     return CAPACITY.get(vote.kind, 1) - taken
 
 
+def _seats_in(ballots: list[Ballot]) -> list[int | None]:
+    return [seat for ballot in ballots for seat in (ballot.seat, ballot.choice)]
+
+
 def _seats_named(view: View) -> Iterator[tuple[str, Iterable[int | None]]]:
+    question, talk, history, order = view.question, view.talk, view.history, view.order
     yield "seat", [view.seat]
     yield "scout", [view.scout]
     yield "question.seat", [view.asked]
-    if isinstance(view.question, Voting):
-        yield "question.candidates", view.question.candidates
-        yield "question.blocked", [view.question.blocked]
-        yield "question.ballots", [s for b in view.question.ballots for s in (b.seat, b.choice)]
-    if isinstance(view.question, AnswerQuestion):
-        yield "question.offer", [view.question.offer.seat, view.question.offer.choice]
-    if view.talk:
-        yield "talk.pledges", view.talk.pledges
-        yield "talk.deals", sum(view.talk.deals, ())
-        yield "talk.truces", sum(view.talk.truces, ())
+    if isinstance(question, Voting):
+        yield "question.candidates", question.candidates
+        yield "question.blocked", [question.blocked]
+        yield "question.ballots", _seats_in(question.ballots)
+    if isinstance(question, AnswerQuestion):
+        yield "question.offer", [question.offer.seat, question.offer.choice]
+    if talk:
+        yield "talk.pledges", talk.pledges
+        yield "talk.deals", chain(*talk.deals)
+        yield "talk.truces", chain(*talk.truces)
     for seat, line in enumerate(view.ledger or ()):
-        yield f"ledger.{seat}.broke_with", line.broke_with
-    if view.history:
-        yield "history.gave", sum(view.history.gave, ())
-        for ballot in view.history.last_vote.ballots if view.history.last_vote else ():
-            yield "history.last_vote.ballots", [ballot.seat, ballot.choice]
-    if view.order:
-        yield "order", [view.order.first, *view.order.again, *view.order.voted]
-    yield "legal_moves", [s for move in view.legal_moves for s in (move.choice, move.to)]
+        if line.broke_with:
+            yield f"ledger.{seat}.broke_with", line.broke_with
+    if history:
+        yield "history.gave", chain(*history.gave)
+    if history and history.last_vote:
+        yield "history.last_vote.ballots", _seats_in(history.last_vote.ballots)
+    if order:
+        yield "order.first", [order.first]
+        yield "order.again", order.again
+        yield "order.voted", order.voted
+    yield "legal_moves", {s for move in view.legal_moves for s in (move.choice, move.to)}
 
 
 def _check_sizes(view: View) -> None:
+    # Here and below, loops build no message until it is needed: every request runs them.
     count = len(view.players)
     for field, seats in _seats_named(view):
         for seat in seats:
-            require(seat is None or seat < count, field, f"no seat {seat} among {count} players")
-    by_seat = {
-        "talk": ("pledges",),
-        "history": ("ammo_spent", "entered", "gift_to", "gift_from"),
-        "cards": ("hands", "weapons_shown", "ammo_shown"),
-    }
-    for part, fields in by_seat.items():
-        for field in fields:
-            entries = getattr(getattr(view, part), field, ())
-            require(len(entries) in (0, count), f"{part}.{field}", f"needs {count} entries")
+            if seat is not None and seat >= count:
+                raise FieldError(field, f"no seat {seat} among {count} players")
+    for name, fields in BY_SEAT.items():
+        for field in fields if (part := getattr(view, name)) else ():
+            if len(getattr(part, field)) not in (0, count):
+                raise FieldError(f"{name}.{field}", f"needs {count} entries")
     require(view.ledger is None or len(view.ledger) == count, "ledger", f"needs {count} entries")
     require(not view.cards or view.cards.hands, "cards.hands", f"needs {count} entries")
     require(not view.rules or view.rules.players == count, "rules.players", f"must be {count}")
@@ -85,17 +96,23 @@ def _check_house(view: View) -> None:
     numbered = len(teams) > 1 and teams == set(range(len(teams)))
     require(numbered, "players.team", "needs two or more teams, numbered from 0 with no gap")
     for seat, player in enumerate(players):
-        require(player.room or not player.alive, f"players.{seat}.room", "a survivor is in a room")
-        won = not player.admitted or player.applied in CAPACITY
-        require(won, f"players.{seat}.admitted", "needs `applied` to be attic or basement")
+        if player.alive and not player.room:
+            raise FieldError(f"players.{seat}.room", "a survivor is in a room")
+        if player.admitted and player.applied not in CAPACITY:
+            raise FieldError(f"players.{seat}.admitted", "needs `applied` to be attic or basement")
+    survivors = [player.room for player in players if player.alive]
+    admitted = [player.applied for player in players if player.admitted]
+    haunted = [player.room for player in players if player.room and not player.alive]
     for room, most in CAPACITY.items():
-        inside = sum(p.alive and p.room == room for p in players)
-        require(inside <= most, "players.room", f"the {room} holds {most} survivors, not {inside}")
-        admitted = sum(p.admitted and p.applied == room for p in players)
-        require(admitted <= most, "players.admitted", f"the {room} admits {most}, not {admitted}")
-    for room, zombies in view.zombies:
-        haunting = sum(not p.alive and p.room == room for p in players)
-        require(haunting <= zombies, f"zombies.{room}", f"must count its {haunting} player-zombies")
+        if (inside := survivors.count(room)) > most:
+            raise FieldError(
+                "players.room", f"{inside} survivors in the {room}, which holds {most}"
+            )
+        if (inside := admitted.count(room)) > most:
+            raise FieldError("players.admitted", f"the {room} admits {most}, not {inside}")
+    for room in haunted:
+        if (haunting := haunted.count(room)) > getattr(view.zombies, room):
+            raise FieldError(f"zombies.{room}", f"must count its {haunting} player-zombies")
     require(view.hand.weapons <= count // 2, "hand.weapons", f"the game has {count // 2} weapons")
     require(view.hand.ammo <= 2 * count, "hand.ammo", f"the game has {2 * count} ammo")
     held = view.hand.weapons + view.hand.ammo
@@ -112,7 +129,8 @@ def _check_vote(view: View, vote: Voting) -> None:
     require(len(set(vote.candidates)) == len(vote.candidates), field, "names a seat twice")
     for seat in vote.candidates:
         player = view.players[seat]
-        require(player.alive and player.room == room, field, f"{seat} is no survivor in the {room}")
+        if not player.alive or player.room != room:
+            raise FieldError(field, f"seat {seat} is no survivor in the {room or 'house'}")
     require(places(view, vote) > 0, "players.admitted", f"no place is left in the {vote.kind}")
     require(vote.blocked != view.asked, "question.blocked", "a blocked seat is not asked")
     if view.talk:
@@ -149,10 +167,12 @@ def _check_question(view: View) -> None:
     if isinstance(question, Voting):
         _check_vote(view, question)
     answers = ("pass", *ANSWERS.get(question.type, (question.type,)))
+    all_ammo = 2 * len(view.players)
     for index, move in enumerate(view.legal_moves):
-        field = f"legal_moves.{index}"
-        require(move.type in answers, field, f"{move.type} does not answer {question.type}")
-        require(move.extra <= 2 * len(view.players), field, "more ammo than the game has")
+        if move.type not in answers:
+            raise FieldError(f"legal_moves.{index}", f"{move.type} does not answer {question.type}")
+        if move.extra > all_ammo:
+            raise FieldError(f"legal_moves.{index}.extra", f"the game has {all_ammo} ammo")
 
 
 def check_possible(view: View) -> None:

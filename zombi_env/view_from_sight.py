@@ -8,7 +8,7 @@ from zombi_env.engine.codes import NOBODY, NONE, Bond, Ledger, Phase, Step, Term
 from zombi_env.engine.memory import Bytes
 from zombi_env.engine.state import Seat, Table, Tally, as_sight
 from zombi_env.rules import Rules
-from zombi_env.view import View
+from zombi_env.view import FROM_THE_ENGINE, View
 from zombi_env.view_to_sight import legal_moves
 
 ROOMS = ("hall", "attic", "basement", None)  # NONE (-1) reads as None too
@@ -123,4 +123,4 @@ def to_view(row: Bytes, tally: Tally, rules: Rules, names: Sequence[str] | None)
         },
         "legal_moves": legal_moves(row),
     }
-    return View.model_validate(fields, context="from the engine")
+    return View.model_validate(fields, context=FROM_THE_ENGINE)

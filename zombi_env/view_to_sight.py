@@ -1,6 +1,8 @@
 """From a view to the engine's sight, which is what bots read."""
 
 import functools
+import operator
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -20,57 +22,97 @@ from zombi_env.engine.codes import (
     Vote,
 )
 from zombi_env.engine.memory import Bytes
-from zombi_env.engine.state import BOARD_BYTES, Sight, as_sight
+from zombi_env.engine.state import BOARD_BYTES, SEAT_BYTES, Board, Seat, as_sight
 from zombi_env.move import Move, from_actions
 from zombi_env.rules import Rules
-from zombi_env.view import AnswerQuestion, Ballot, SearchQuestion, View, Voting, WindowQuestion
+from zombi_env.view import (
+    AnswerQuestion,
+    Ballot,
+    History,
+    SearchQuestion,
+    Talk,
+    View,
+    Voting,
+    WindowQuestion,
+)
 from zombi_env.view_checks import places, vote_room
 
-ROOMS: dict[str | None, int] = {room.word: room for room in Room} | {None: Room.OUTSIDE}
-CARDS: dict[str | None, int] = {card.word: card for card in Card} | {None: 0}
+ROOMS: dict[str | None, int] = {room.word: room.value for room in Room} | {None: Room.OUTSIDE.value}
+CARDS: dict[str | None, int] = {card.word: card.value for card in Card} | {None: 0}
 default_rules = functools.cache(lambda players: Rules(players=players))
+
+_FEATURES = {name: vars(Seat)[name].offset for name in Seat.__annotations__}
+_parts_of = operator.attrgetter(*(part.word for part in Part))
+_counts_of = operator.attrgetter(*(column.word for column in Ledger))
 
 
 def _or_none(seat: int | None) -> int:
     return NONE if seat is None else seat
 
 
-def _bond(sight: Sight, pairs: list[tuple[int, int]], bond: int, mutual: bool = False) -> None:
-    for a, b in pairs + ([(b, a) for a, b in pairs] if mutual else []):
-        sight.bonds[a * sight.table.players + b] |= bond
+class _Sheet:
+    """A sight being written. Seats are written a feature at a time, which is far quicker."""
+
+    def __init__(self, players: int) -> None:
+        self.row, self.players = np.zeros(BOARD_BYTES, np.int8), players
+        self.sight = as_sight(self.row)
+        self.table = self.sight.table
+        start = vars(Board)["seats"].offset
+        self.seats = self.row[start : start + players * SEAT_BYTES].reshape(players, SEAT_BYTES)
+
+    def write(self, **columns: Sequence[int]) -> None:
+        """Each column has a value for every seat, or is empty."""
+        for feature, values in columns.items():
+            if values:
+                self.seats[:, _FEATURES[feature]] = values
+
+    def mark(self, feature: str, seats: Sequence[int], value: int = 1) -> None:
+        for seat in seats:
+            self.seats[seat, _FEATURES[feature]] = value
+
+    def bond(self, pairs: Sequence[tuple[int, int]], bond: int) -> None:
+        for a, b in pairs:
+            self.sight.bonds[a * self.players + b] |= bond
+
+    def count(self, ballots: list[Ballot]) -> tuple[list[int], list[int], list[int]]:
+        """By seat: its choice, its extra votes, and the votes that it got."""
+        choices, extras, votes = [NONE] * self.players, [0] * self.players, [0] * self.players
+        for ballot in ballots:
+            choices[ballot.seat], extras[ballot.seat] = NOBODY, ballot.extra
+            if (choice := ballot.choice) is not None:
+                choices[ballot.seat] = choice
+                votes[choice] = min(votes[choice] + 1 + ballot.extra, MOST)
+        return choices, extras, votes
 
 
-def _ballots(sight: Sight, ballots: list[Ballot], prefix: str, counted: bool) -> None:
-    for ballot in ballots:
-        row = sight.seats[ballot.seat]
-        setattr(row, f"{prefix}ballot", NOBODY if ballot.choice is None else ballot.choice)
-        setattr(row, f"{prefix}extra", ballot.extra)
-        if counted and ballot.choice is not None:
-            row, votes = sight.seats[ballot.choice], f"{prefix}votes"
-            setattr(row, votes, min(getattr(row, votes) + 1 + ballot.extra, MOST))
-
-
-def _house(view: View, sight: Sight) -> None:
-    table, teams = sight.table, [p.team for p in view.players if p.alive]
-    table.teams = 1 + max(player.team for player in view.players)
+def _house(view: View, sheet: _Sheet) -> None:
+    table, players, zombies = sheet.table, view.players, view.zombies
+    teams, alive = [p.team for p in players], [p.team for p in players if p.alive]
+    table.teams = 1 + max(teams)
     table.me, table.weapons, table.ammo = view.seat, view.hand.weapons, view.hand.ammo
     table.scout = view.seat if view.forecast else _or_none(view.scout)
     table.forecast = view.forecast or 0
     table.room = table.offer_from = table.offer_choice = table.draft.choice = table.draft.to = NONE
-    for room, count in view.zombies:
-        table.zombies[ROOMS[room]] = min(count, MOST)
-    for seat, player in enumerate(view.players):
-        row = sight.seats[seat]
-        row.seat, row.team, row.team_size = seat, player.team, teams.count(player.team)
-        row.alive, row.room, row.admitted = player.alive, ROOMS[player.room], player.admitted
-        row.applied = ROOMS[player.applied] if player.applied else NONE
-        row.pledge = row.ballot = row.last_ballot = NONE
-        row.teammate = player.team == view.players[view.seat].team
-    sight.seats[view.seat].cards = table.weapons + table.ammo
+    table.zombies[:] = [min(n, MOST) for n in (zombies.hall, zombies.attic, zombies.basement)]
+    nobody = [NONE] * len(players)
+    sheet.write(
+        seat=list(range(len(players))),
+        team=teams,
+        team_size=[alive.count(team) for team in teams],
+        teammate=[team == teams[view.seat] for team in teams],
+        alive=[p.alive for p in players],
+        room=[ROOMS[p.room] for p in players],
+        applied=[ROOMS[p.applied] if p.applied else NONE for p in players],
+        admitted=[p.admitted for p in players],
+        pledge=nobody,
+        ballot=nobody,
+        last_ballot=nobody,
+    )
+    sheet.mark("cards", [view.seat], table.weapons + table.ammo)
 
 
-def _question(view: View, sight: Sight) -> None:
-    table, question = sight.table, view.question
+def _question(view: View, sheet: _Sheet) -> None:
+    table, question = sheet.table, view.question
     table.turn = _or_none(view.asked)
     table.phase = Phase[question.type.upper()] if question else Phase.OVER
     if table.phase in (Phase.CLAIM, Phase.WHISPER):
@@ -79,83 +121,87 @@ def _question(view: View, sight: Sight) -> None:
         table.searching = len(question.drawn)
         table.drawn[: table.searching] = [CARDS[card] for card in question.drawn]
     if isinstance(question, WindowQuestion):
-        table.night, table.room = question.night, sight.seats[table.turn].room
+        table.night, table.room = question.night, ROOMS[view.players[table.turn].room]
     if isinstance(question, Voting):
         table.vote, table.round = Vote[question.kind.upper()], question.round
         table.room, table.places = ROOMS[vote_room(view, question)], places(view, question)
         table.night = question.kind == "victim"
-        for seat in question.candidates:
-            sight.seats[seat].candidate = 1
-            if question.kind in ROOMS:
-                sight.seats[seat].applied = ROOMS[question.kind]
+        sheet.mark("candidate", question.candidates)
+        if question.kind in ROOMS:
+            sheet.mark("applied", question.candidates, ROOMS[question.kind])
         if question.blocked is not None:
-            sight.seats[question.blocked].blocked = 1
-        _ballots(sight, question.ballots, "", counted=not table.sealed)
+            sheet.mark("blocked", [question.blocked])
+        if question.ballots:
+            choices, extras, votes = sheet.count(question.ballots)
+            sheet.write(ballot=choices, extra=extras, votes=[] if table.sealed else votes)
     if isinstance(question, AnswerQuestion):
         table.offer_from, table.offer_choice = question.offer.seat, question.offer.choice
         table.offer_terms = Terms[question.offer.terms.upper()]
 
 
-def _column(sight: Sight, feature: str, values: list[int]) -> None:
-    for seat, value in enumerate(values):
-        setattr(sight.seats[seat], feature, value)
+def _talk(talk: Talk, sheet: _Sheet) -> None:
+    sheet.table.claim, sheet.table.whisper = talk.claim or 0, talk.whisper or 0
+    pledges = [_or_none(choice) for choice in talk.pledges]
+    sheet.write(pledge=pledges, pledges=[pledges.count(seat) for seat in range(len(pledges))])
+    sheet.mark("committed", [seat for deal in talk.deals for seat in deal])
+    for pairs, bond in (talk.deals, Bond.DEAL), (talk.truces, Bond.TRUCE):
+        sheet.bond(pairs + [(b, a) for a, b in pairs], bond)
 
 
-def _optional_parts(view: View, sight: Sight, rules: Rules) -> None:
-    table, seats = sight.table, sight.seats
-    table.knows[:] = [getattr(view, part.word) is not None for part in Part]
-    if talk := view.talk:
-        table.claim, table.whisper = talk.claim or 0, talk.whisper or 0
-        _column(sight, "pledge", [_or_none(choice) for choice in talk.pledges])
-        _column(sight, "pledges", [talk.pledges.count(seat) for seat in range(table.players)])
-        for a, b in talk.deals:
-            seats[a].committed = seats[b].committed = 1
-        _bond(sight, talk.deals, Bond.DEAL, mutual=True)
-        _bond(sight, talk.truces, Bond.TRUCE, mutual=True)
-    for seat, line in enumerate(view.ledger or ()):
-        seats[seat].ledger[:] = [min(count, MOST) for count in ledger_counts(view, seat)]
-        _bond(sight, [(seat, other) for other in line.broke_with], Bond.BROKE)
-    if history := view.history:
-        table.day, table.horde = min(history.day, MOST), history.horde or 0
-        table.days_left = min(max(rules.max_days - history.day, 0), MOST)
-        table.used[:] = [card in history.used for card in range(1, 7)]
-        if history.last_vote:
-            table.last_vote = Vote[history.last_vote.kind.upper()]
-            _ballots(sight, history.last_vote.ballots, "last_", counted=True)
-        _column(sight, "ammo_spent", history.ammo_spent)
-        _column(sight, "entered", history.entered)
-        _column(sight, "gift_to", [CARDS[card] for card in history.gift_to])
-        _column(sight, "gift_from", [CARDS[card] for card in history.gift_from])
-        _bond(sight, history.gave, Bond.GAVE)
+def _history(history: History, sheet: _Sheet, rules: Rules) -> None:
+    table = sheet.table
+    table.day, table.horde = min(history.day, MOST), history.horde or 0
+    table.days_left = min(max(rules.max_days - history.day, 0), MOST)
+    for card in history.used:
+        table.used[card - 1] = 1
+    if history.last_vote:
+        table.last_vote = Vote[history.last_vote.kind.upper()]
+        choices, extras, votes = sheet.count(history.last_vote.ballots)
+        sheet.write(last_ballot=choices, last_extra=extras, last_votes=votes)
+    sheet.write(
+        ammo_spent=history.ammo_spent,
+        entered=history.entered,
+        gift_to=[CARDS[card] for card in history.gift_to],
+        gift_from=[CARDS[card] for card in history.gift_from],
+    )
+    sheet.bond(history.gave, Bond.GAVE)
+
+
+def _optional_parts(view: View, sheet: _Sheet, rules: Rules) -> None:
+    table, count = sheet.table, sheet.players
+    table.knows[:] = [part is not None for part in _parts_of(view)]
+    if view.talk:
+        _talk(view.talk, sheet)
+    if ledger := view.ledger:
+        columns = slice(_FEATURES["ledger"], _FEATURES["ledger"] + len(Ledger))
+        sheet.seats[:, columns] = np.minimum(list(map(_counts_of, ledger)), MOST)
+        sheet.bond([(a, b) for a, line in enumerate(ledger) for b in line.broke_with], Bond.BROKE)
+    if view.history:
+        _history(view.history, sheet, rules)
     if cards := view.cards:
         table.deck = cards.deck
-        _column(sight, "cards", cards.hands)
-        _column(sight, "weapons_shown", cards.weapons_shown)
-        _column(sight, "ammo_shown", cards.ammo_shown)
+        sheet.write(cards=cards.hands, weapons_shown=cards.weapons_shown)
+        sheet.write(ammo_shown=cards.ammo_shown)
     if order := view.order:
         table.first, table.lap = order.first, order.lap
-        for seat in range(table.players):
-            seats[seat].order = (seat - order.first) % table.players
-            seats[seat].again, seats[seat].voted = seat in order.again, seat in order.voted
-
-
-_COLUMNS = [column.word for column in Ledger]
+        sheet.write(order=[(seat - order.first) % count for seat in range(count)])
+        sheet.mark("again", order.again)
+        sheet.mark("voted", order.voted)
 
 
 def ledger_counts(view: View, seat: int) -> list[int]:
-    return [getattr(view.ledger[seat], name) if view.ledger else 0 for name in _COLUMNS]
+    return list(_counts_of(view.ledger[seat])) if view.ledger else [0] * len(Ledger)
 
 
 def to_sight(view: View) -> Bytes:
     """The sight of a view that has passed `check_possible`, with our own rules' legal actions."""
-    row = np.zeros(BOARD_BYTES, np.int8)
-    sight, rules = as_sight(row), view.rules or default_rules(len(view.players))
-    write_rules(sight.table, rules)
-    _house(view, sight)
-    _question(view, sight)
-    _optional_parts(view, sight, rules)
-    sights.complete(row)
-    return row
+    sheet, rules = _Sheet(len(view.players)), view.rules or default_rules(len(view.players))
+    write_rules(sheet.table, rules)
+    _house(view, sheet)
+    _question(view, sheet)
+    _optional_parts(view, sheet, rules)
+    sights.complete(sheet.row)
+    return sheet.row
 
 
 @functools.lru_cache(maxsize=2**16)
@@ -169,3 +215,11 @@ def legal_moves(row: Bytes) -> list[Move]:
     table, packed = as_sight(row).table, np.empty(sights.MAX_MOVES, np.int64)
     asked = table.phase, table.me, table.players
     return [_unpack(move, *asked) for move in packed[: sights.list_moves(row, packed)].tolist()]
+
+
+def fill_in_moves(view: View) -> Bytes:
+    """Give a view that lists no moves those of our own rules. Returns its sight."""
+    sight = to_sight(view)
+    if not view.legal_moves:
+        vars(view)["legal_moves"] = legal_moves(sight)
+    return sight

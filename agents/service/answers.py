@@ -12,6 +12,9 @@ from zombi_env.agents.service.messages import MoveRequest
 from zombi_env.agents.service.table_talk import table_talk
 from zombi_env.errors import BotError
 from zombi_env.view import View
+from zombi_env.view_to_sight import fill_in_moves
+
+_UNSEEDED = random.Random()
 
 
 @functools.lru_cache(maxsize=2**14)
@@ -20,8 +23,9 @@ def _plain(fields: tuple[Any, ...]) -> dict[str, Any]:
 
 
 def _chances(bot: Bot, view: View) -> list[float]:
+    sight = fill_in_moves(view)
     if isinstance(bot, BatchBot):
-        return bot.probabilities(view)
+        return bot._weigh(view, sight)
     move, chances = bot.act(view), [0.0] * len(view.legal_moves)
     if move not in view.legal_moves:
         raise BotError(f"it gave {move!r:.80}, which is not a legal move")
@@ -31,8 +35,11 @@ def _chances(bot: Bot, view: View) -> list[float]:
 
 def answer(bot: Bot, asked: MoveRequest) -> bytes:
     """A MoveReply as JSON. Building the model itself would cost more than the bot does."""
-    moves, chances = asked.view.legal_moves, _chances(bot, asked.view)
-    [move] = random.Random(asked.seed).choices(moves, chances)
+    chances = _chances(bot, asked.view)
+    moves = asked.view.legal_moves
+    [move] = (_UNSEEDED if asked.seed is None else random.Random(asked.seed)).choices(
+        moves, chances
+    )
     say, whisper = table_talk(asked.view, move, asked.language)
     listed = [
         {"move": _plain(fields_of(each)), "probability": chance}

@@ -10,11 +10,14 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi.routing import APIRoute
 from pydantic import ValidationError
 
+from zombi_env.agents.page.routes import page_router
+from zombi_env.agents.search import ROLLOUTS
 from zombi_env.agents.service.answers import answer
 from zombi_env.agents.service.gate import Gate, read_origin
 from zombi_env.agents.service.messages import MoveReply, MoveRequest, Offered
-from zombi_env.agents.service.offer import BUDGET, Offer
+from zombi_env.agents.service.offer import Offer
 from zombi_env.agents.service.refusals import Refusal, add_refusals, refuse, refuse_fields
+from zombi_env.view import MOVES_LATER
 from zombi_env.view_checks import require
 from zombi_env.view_json import without_mark
 
@@ -35,7 +38,7 @@ class _MoveRoute(APIRoute):
         async def handle(request: Request) -> Response:
             body = without_mark(await request.body())
             try:
-                asked = MoveRequest.model_validate_json(body, strict=True)
+                asked = MoveRequest.model_validate_json(body, strict=True, context=MOVES_LATER)
             except ValidationError as error:
                 return refuse_fields(error.errors(include_url=False, include_input=False))
             return await endpoint(asked)
@@ -44,7 +47,7 @@ class _MoveRoute(APIRoute):
 
 
 def create_app(
-    bots: Iterable[str] | None = None, origins: Iterable[str] = (), search_budget: int = BUDGET
+    bots: Iterable[str] | None = None, origins: Iterable[str] = (), search_budget: int = ROLLOUTS
 ) -> FastAPI:
     """`bots` are shipped names or NAME=BOT, and the first is the default."""
     origins, offer = list(map(read_origin, origins)), Offer(bots, search_budget)
@@ -100,9 +103,5 @@ def create_app(
         responses={502: {"model": Refusal, "description": "An operator's own bot failed."}},
         route_class_override=_MoveRoute,
     )
-    try:
-        from zombi_env.agents.page.routes import page_router
-    except ModuleNotFoundError:
-        return app
     app.include_router(page_router(offer.makers))
     return app

@@ -7,11 +7,12 @@ import typer
 import uvicorn
 
 from zombi_env import cli
+from zombi_env.agents.search import MAX_ROLLOUTS, ROLLOUTS
 from zombi_env.agents.service.app import create_app
 from zombi_env.errors import ZombiError
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family)
@@ -36,10 +37,13 @@ def serve(
         list[str] | None,
         typer.Option(help="A site whose pages may call the service. Repeat it for more."),
     ] = None,
+    search_budget: Annotated[
+        int, typer.Option(min=1, max=MAX_ROLLOUTS, help="The most rollouts for a move of `search`.")
+    ] = ROLLOUTS,
 ) -> None:
     """Run the bot service and its page."""
-    app = create_app(None if bots is None else bots.split(","), origin or ())
-    with _listen(host, port) as listener:
+    with listen(host, port) as listener:
+        app = create_app(None if bots is None else bots.split(","), origin or (), search_budget)
         shown = f"[{host}]" if ":" in host else host
         print(f"Serving on http://{shown}:{listener.getsockname()[1]} (Ctrl-C stops)", flush=True)
         uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])

@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterable
 
 from zombi_env.agents.bot import BatchBot, Bot
 from zombi_env.agents.loading import LEVELS, NAMES, POLICIES, SCRIPTS, load
+from zombi_env.agents.search import Search
 from zombi_env.errors import BotError, suggest
 from zombi_env.game import Game
 from zombi_env.view import MAX_NAME
 from zombi_env.view_checks import FieldError, require
-
-BUDGET = 256
 
 
 def _shipped() -> list[str]:
@@ -44,6 +43,9 @@ class Offer:
             bot = load(spec)
             if isinstance(bot, BatchBot):
                 bot.probabilities(view)
+            if isinstance(bot, Search):
+                self.makers[name] = Search(rollouts=budget).seeded
+            elif isinstance(bot, BatchBot):
                 self.makers[name] = bot.seeded
                 self.quick.add(name)
             else:  # made anew each time, so that no request can affect the next
@@ -60,4 +62,5 @@ class Offer:
         return name
 
     def make(self, name: str, seed: int | None, budget: int | None) -> Bot:
-        return self.makers[name](seed)
+        bot = self.makers[name](seed)
+        return Search(seed, rollouts=budget) if budget and isinstance(bot, Search) else bot

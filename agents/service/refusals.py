@@ -9,6 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 
 from zombi_env.errors import ZombiError
+from zombi_env.view import PRINTABLE
 from zombi_env.view_checks import FieldError
 
 MAX_PROBLEMS = 5
@@ -34,6 +35,8 @@ def _problem(error: Mapping[str, Any]) -> tuple[str, str]:
     if "question" in place[:-1]:
         del place[place.index("question") + 1]  # pydantic adds the question's type to the path
     message = error["msg"].removeprefix("Value error, ")
+    if error["type"] == "string_pattern_mismatch" and error["ctx"]["pattern"] == PRINTABLE:
+        message = "cannot hold a line break or other control character"
     if isinstance(cause, FieldError):
         place, message = [*place, cause.field], cause.reason
     return ".".join(str(step)[:60] for step in place) or "body", message[:300]
