@@ -20,6 +20,7 @@ from zombi_env.rules import Rules
 
 STATIC = Path(__file__).parent / "static"
 MAX_TEXT = 4 * 2**20
+LONGEST_LIST = 17  # every seat, and "nobody"
 MEDIA_TYPES = {
     ".html": "text/html",
     ".css": "text/css",
@@ -67,6 +68,11 @@ def _watch(text: str, seat: int | None) -> Watched:
     record = Record.loads(text)
     header, disagreement = record.header, None
     events = shown_to(record, seat)
+    for place, event in events.items():
+        for field in event.values():
+            for part in field.values() if isinstance(field, dict) else [field]:
+                if isinstance(part, list) and len(part) > LONGEST_LIST:
+                    raise RecordError(f"event {place + 1} lists more than a table can hold")
     try:
         record.replay()
     except RecordError as error:

@@ -50,7 +50,7 @@ export function ask(story, view, answer, pages = [firstPage(story, view)]) {
       heading(title),
     ),
     hint && h("p.hint", {}, hint),
-    h(`div.options${options.length > 7 ? ".many" : ""}`, { "data-question": type }, options.map(button)),
+    h(options.length > 7 ? "div.options.many" : "div.options", {}, options.map(button)),
   );
 }
 

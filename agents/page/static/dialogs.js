@@ -4,6 +4,15 @@ import { byId, fill, h, icon } from "./dom.js";
 import { teamTag, whoInFull } from "./people.js";
 import { text } from "./words.js";
 
+const RULE_ICONS = {
+  goal: "hall", house: "eye", day: "zombie", votes: "vote", cards: "weapon", talk: "speech",
+  eaten: "blocked",
+};
+const SIGN_WORDS = {
+  eye: "scout", attic: "badge.attic", basement: "badge.basement", vote: "sign.pledges",
+  card: "sign.cards", weapon: "badge.armed", broken: "badge.caught", blocked: "badge.blocked",
+};
+
 const dialog = byId("dialog");
 
 function open(title, ...content) {
@@ -15,18 +24,17 @@ function open(title, ...content) {
 dialog.addEventListener("click", (click) => click.target === dialog && dialog.close());
 
 export function openRules() {
-  const parts = { goal: "hall", house: "eye", day: "zombie", votes: "vote", cards: "weapon", talk: "speech", eaten: "blocked" };
   const part = ([name, symbol]) => [
     h("h3", {}, icon(symbol), text(`rules.${name}`)),
     text(`rules.${name}.text`).split("\n").map((paragraph) => h("p", {}, paragraph)),
   ];
-  const signs = { eye: "scout", attic: "badge.attic", basement: "badge.basement", vote: "sign.pledges", card: "sign.cards", weapon: "badge.armed", broken: "sign.broken", blocked: "badge.blocked" };
-  const sign = ([symbol, key]) => h("li", {}, icon(symbol), text(key));
+  const drawn = (symbol) => (symbol === "vote" ? h("span.badge.pledged", {}, 2) : icon(symbol));
+  const sign = ([symbol, key]) => h("li", {}, drawn(symbol), text(key));
   open(
     text("rules.title"),
-    Object.entries(parts).map(part),
+    Object.entries(RULE_ICONS).map(part),
     h("h3", {}, text("rules.signs")),
-    h("ul.signs", {}, Object.entries(signs).map(sign)),
+    h("ul.signs", {}, Object.entries(SIGN_WORDS).map(sign)),
   );
 }
 

@@ -18,16 +18,14 @@ function badge(classes, name, label, count) {
 function cardBadges(story, player) {
   const { weapon, ammo, cards, shown } = player;
   const counted = (kind, n) => n > 0 && badge(kind, kind, text(`count.${kind}`, { n }), n);
-  if (story.seat === null || story.seat === player.seat) {
-    return [counted("weapon", weapon), counted("ammo", ammo)];
-  }
+  if (story.seat === null) return [counted("weapon", weapon), counted("ammo", ammo)];
+  if (story.seat === player.seat) return [];
   return [shown > 0 && badge("weapon", "weapon", text("badge.armed")), counted("card", cards)];
 }
 
 function token(story, table, player, active) {
   const { seat, team, applied } = player;
   const n = table.players.filter((other) => other.pledge === seat).length;
-  const broken = player.brokenPledges + player.brokenDeals + player.lies;
   const mine = seat === story.seat;
   const states = [mine && "me", seat === active && "active", player.blocked && "muted"];
   return h(
@@ -43,14 +41,10 @@ function token(story, table, player, active) {
       seat === table.scout && player.alive && badge("scout", "eye", text("scout")),
       applied && applied !== "hall" && badge("wish", applied, text(`badge.${applied}`)),
       player.blocked && badge("bad", "blocked", text("badge.blocked")),
-      broken > 0 && badge("liar", "broken", text("badge.broken", { n: broken })),
+      player.caught && badge("liar", "broken", text("badge.caught")),
     ),
-    h(
-      "span.badges.right",
-      {},
-      n > 0 && badge("pledged", "vote", text("count.pledge", { n }), n),
-      cardBadges(story, player),
-    ),
+    n > 0 && h("span.badges.right", {}, badge("pledged", "vote", text("count.pledge", { n }), n)),
+    h("span.badges.held", {}, cardBadges(story, player)),
   );
 }
 
@@ -62,7 +56,10 @@ function drawRoom(story, table, room, active) {
   const overrun = inside.length > 0 && n > inside.length;
   const tokens = [...inside, ...players].map((player) => token(story, table, player, active));
   const horde = Array.from({ length: ordinary }, () => icon("zombie"));
-  const count = [icon("zombie"), text("count.zombie", { n })];
+  const count = [
+    h("span.long", {}, text("count.zombie", { n })),
+    h("span.short", { "aria-hidden": true }, icon("zombie"), n),
+  ];
   byId(room).classList.toggle("overrun", overrun);
   fill(
     byId(room),
@@ -120,6 +117,22 @@ function drawMine(story, table, hand) {
   );
 }
 
+let focusRoom = "hall";
+
+function roomOfAction({ type, table, seat, choice, room, card }) {
+  if (type === "horde") return cardRoom(card);
+  return table.players[choice ?? seat]?.room ?? room;
+}
+
+/** On a short screen the house scrolls, and follows the action. */
+function keepInSight() {
+  const scene = byId("scene");
+  const [frame, room] = [scene, byId(focusRoom)].map((each) => each.getBoundingClientRect());
+  scene.scrollTop += room.top + room.height / 2 - (frame.top + frame.height / 2);
+}
+
+new ResizeObserver(keepInSight).observe(byId("scene"));
+
 const tokens = () => [...byId("stage").querySelectorAll(".token")];
 
 /** Tokens are drawn afresh each time; one that has moved slides over from where it stood. */
@@ -132,11 +145,12 @@ function slide(before) {
   }
 }
 
-/** `hand` overrides the table's: between keeping a card and sharing one, no event has told of it. */
+/** `hand` overrides the table's, which lacks a searcher's kept card until the search ends. */
 export function drawHouse(story, step, { hand, lively } = {}) {
   const { table, seat: active } = step;
   const moving = lively && !calm() ? tokens() : [];
   const before = new Map(moving.map((each) => [each.dataset.seat, each.getBoundingClientRect()]));
+  byId("stage").classList.remove("vacant");
   byId("stage").dataset.phase = table.phase;
   byId("stage").classList.toggle("crowded", table.players.length > 10);
   fill(
@@ -164,5 +178,7 @@ export function drawHouse(story, step, { hand, lively } = {}) {
     ],
   );
   drawMine(story, table, hand);
+  focusRoom = roomOfAction(step) ?? focusRoom;
+  keepInSight();
   if (moving.length) slide(before);
 }

@@ -16,10 +16,14 @@ function narrate(classes, name, ...parts) {
 
 function speech(story, step, words, classes = "") {
   const player = step.table.players[step.seat];
-  const name = h("bdi.speaker", {}, nameOf(story, step.seat), unseen(": "));
+  const name = h("span.speaker", {}, h("bdi", {}, nameOf(story, step.seat)), ": ");
   const side = step.seat === story.seat ? "own" : "";
   const bubble = h("p", {}, name, h("span", {}, words));
   return h(`li.speech.team-${player.team}.${side}.${classes}`, {}, figure(player), bubble);
+}
+
+export function voteTitle({ kind, round }) {
+  return [text(`ask.${kind}`), round === 2 && [" ", h("small", {}, text("revote"))]];
 }
 
 function tally(story, step) {
@@ -58,7 +62,7 @@ function tally(story, step) {
   return h(
     "li.tally",
     {},
-    h("h3", {}, text(`ask.${step.kind}`), step.round === 2 && [" ", h("small", {}, text("revote"))]),
+    h("h3", {}, voteTitle(step)),
     rows.filter((each) => each.n > 0).sort((a, b) => b.n - a.n).map(row),
     outcome.length > 0 && h("p.outcome", {}, outcome),
   );
@@ -67,7 +71,8 @@ function tally(story, step) {
 function brokenPromise(story, { seat, choice, pledge, betrayed }) {
   const names = { who: who(story, seat), choice: who(story, choice), pledge: who(story, pledge) };
   const cheated = betrayed.length > 0 && say("broken.deal", { who: everyone(story, betrayed) });
-  return h("p", {}, sentences(say(pledge === null ? "broken.truce" : "broken.pledge", names), cheated));
+  const deed = say(pledge === null ? "broken.truce" : "broken.pledge", names);
+  return h("p", {}, sentences(deed, cheated));
 }
 
 function ending(story, { evacuated, scores, reason }) {
@@ -104,19 +109,20 @@ function search(story, { seat, drawn, kept, given, to }) {
 
 function horde(story, { card, extra, table: { claim, scout } }) {
   const verdict = claim === card ? "horde.true" : "horde.false";
+  const judged = claim && scout !== null;
   return narrate(
     "zombies",
     "zombie",
     h("b", {}, text(`horde.${cardRoom(card)}`, { n: card })),
     extra && text(`horde.extra.${extra}`),
-    claim && scout !== null && say(verdict, { who: who(story, scout), forecast: forecastText(claim) }),
+    judged && say(verdict, { who: who(story, scout), forecast: forecastText(claim) }),
   );
 }
 
 function move(story, { rooms }) {
   const went = (room) =>
     rooms[room].length > 0 &&
-    say(`chosen.${room}`, { who: everyone(story, rooms[room]), n: rooms[room].length });
+    say(`move.${room}`, { who: everyone(story, rooms[room]), n: rooms[room].length });
   const nobody = rooms.attic.length + rooms.basement.length === 0;
   return narrate("", "hall", went("attic"), went("basement"), nobody && text("move.nobody"));
 }
@@ -163,9 +169,13 @@ export function line(story, step) {
     case "offer":
       return speech(story, step, say(`offer.${step.terms}`, names), "deal");
     case "answer":
-      return speech(story, step, text(step.accepted ? "accept" : "decline"), step.accepted ? "deal" : "");
-    case "block":
-      return narrate("zombies", "zombie", say(step.seat === null ? "block.nobody" : "block", names));
+      return step.accepted
+        ? speech(story, step, text("accept"), "deal")
+        : speech(story, step, text("decline"));
+    case "block": {
+      const words = say(step.seat === null ? "block.nobody" : "block", names);
+      return narrate("zombies", "zombie", words);
+    }
     case "ballot": {
       const spent = step.extra > 0 && text("ballot.extra", { n: step.extra });
       return narrate("", "vote", say("ballot", names), spent);
@@ -183,7 +193,7 @@ export function line(story, step) {
     case "haunt":
       return narrate("", "zombie", say(`haunt.${step.room ?? "outside"}`, names));
     case "eaten":
-      return narrate("grim", "zombie", h("b", {}, say("meal", names)));
+      return narrate("grim", "zombie", h("b", {}, say(`meal.${step.room}`, names)));
     default:
       return ending(story, step);
   }

@@ -37,8 +37,10 @@ export function chosenGame() {
   const own = name.toWellFormed().replace(/\p{Cc}/gu, " ").trim();
   const me = own || text("lobby.stranger");
   const seat = seed % rules.players;
-  const names = botNames().filter((other) => other.toLowerCase() !== me.toLowerCase());
-  names.splice(seat, 0, me);
+  // A bot that has the person's name takes the one that their seat would have had.
+  const namesake = (other) => other.toLowerCase() === me.toLowerCase();
+  const names = botNames().map((other, _, all) => (namesake(other) ? all[seat] : other));
+  names[seat] = me;
   for (const [key, value] of Object.entries({ name: own, bot, players })) prefer(key, value);
   return newSave({ rules, seed, names: names.slice(0, rules.players), seat, bot });
 }
@@ -77,8 +79,8 @@ function opponents(bots, chosen) {
 
 /** Draws the form again around what has been typed. `replacing` warns of a game that would go. */
 export function drawLobby(bots, replacing) {
-  const remembered = { name: preference("name"), bot: preference("bot"), players: preference("players") };
-  const now = { ...remembered, ...entries() };
+  const remembered = ["name", "bot", "players"].map((key) => [key, preference(key)]);
+  const now = { ...Object.fromEntries(remembered), ...entries() };
   const numbers = (from, to) =>
     Array.from({ length: to - from + 1 }, (_, at) => [String(from + at), String(from + at)]);
   const rule = ([name, values]) => {
@@ -92,7 +94,8 @@ export function drawLobby(bots, replacing) {
     placeholder: text("lobby.stranger"),
     autocomplete: "nickname",
   });
-  const seed = h("input", { name: "seed", type: "number", min: 0, max: 2 ** 53 - 1, value: now.seed });
+  const range = { type: "number", min: 0, max: Number.MAX_SAFE_INTEGER };
+  const seed = h("input", { name: "seed", value: now.seed, ...range });
   const rounds = select({ name: "talk_rounds" }, numbers(1, 3), now.talk_rounds);
   fill(
     form,
@@ -115,7 +118,7 @@ export function drawLobby(bots, replacing) {
         field(text("rule.seed"), seed),
       ),
     ),
-    h(replacing ? "button" : "button.main", { id: "start", disabled: !bots.length }, text("lobby.start")),
+    h(replacing ? "button" : "button.main", { id: "start" }, text("lobby.start")),
     replacing && h("p.hint", {}, text("lobby.replaces")),
   );
   drawScene();

@@ -67,8 +67,9 @@ function play(save) {
   enter(game);
   const refused = (cause) => {
     const offered = bots.some((bot) => bot.toLowerCase() === String(save.bot).toLowerCase());
-    if (offered || !bots.length || typeof save.bot !== "string") reject("save.refused", { cause });
-    else {
+    if (offered || typeof save.bot !== "string") {
+      reject("save.refused", { cause }, { "offline.retry": resume });
+    } else {
       const values = { bot: save.bot.slice(0, 40), other: bots[0] };
       reject("save.botless", { values }, { "save.rebot": () => play({ ...save, bot: bots[0] }) });
     }

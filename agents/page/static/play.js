@@ -4,7 +4,7 @@ import { call } from "./api.js";
 import { ask, heading, setDesk } from "./desk.js";
 import { h, icon, select } from "./dom.js";
 import { teamOf } from "./people.js";
-import { PACES, pace, pauseAfter, scrollToLatest, setPace, show } from "./screen.js";
+import { PACES, pace, pauseAfter, scrollToLatest, setPace, show, showNothing } from "./screen.js";
 import { storeSave } from "./storage.js";
 import { Story } from "./story.js";
 import { text } from "./words.js";
@@ -35,6 +35,7 @@ export class Play {
 
   redraw() {
     if (this.story) show(this.story, this.#at, { hand: this.view?.hand, afresh: true });
+    else showNothing();
     this.#drawDesk();
   }
 
@@ -62,7 +63,8 @@ export class Play {
     const turn = await call("turn", { save, move, seen: this.#seen }, this.#stopper.signal);
     this.save = { ...save, rules: turn.rules, actions: [...save.actions, ...turn.actions] };
     // Merely reopening a game writes nothing, so it does not disturb another tab.
-    if ((turn.actions.length || !save.actions.length) && !storeSave(this.save)) this.app.cannotStore();
+    const changed = turn.actions.length > 0 || save.actions.length === 0;
+    if (changed && !storeSave(this.save)) this.app.cannotStore();
     this.story ??= new Story({ ...turn, names: save.names, seat: save.seat });
     for (const event of turn.events) this.story.add(event);
     if (turn.view) this.story.expect(turn.view.question);

@@ -2,9 +2,9 @@
 // A page is {title, hint, options}; an option has a label and the moves that it leaves.
 
 import { h, icon } from "./dom.js";
-import { forecastText } from "./house.js";
+import { voteTitle } from "./lines.js";
 import { teamOf, who, whoInFull } from "./people.js";
-import { truceBrokenWith } from "./story.js";
+import { cardRoom, truceBrokenWith } from "./story.js";
 import { say, text } from "./words.js";
 
 const only = (moves, type) => moves.filter((move) => move.type === type);
@@ -50,11 +50,6 @@ class Pages {
     }
     if (pledges[view.seat] === choice) return { detail: text("option.pledged"), tone: "promised" };
     return { detail: n > 0 && text("count.pledge", { n }) };
-  }
-
-  voteTitle() {
-    const { kind, round } = this.question;
-    return [text(`ask.${kind}`), round === 2 && [" ", h("small", {}, text("revote"))]];
   }
 
   drawn() {
@@ -103,8 +98,9 @@ class Pages {
   claim(moves, type = "claim") {
     const { forecast } = this.view;
     const describe = (card) => ({
-      label: forecastText(card),
-      ...(card === forecast && { detail: text("option.truth"), tone: "promised" }),
+      label: text("count.zombie", { n: card }),
+      detail: [text(`in.${cardRoom(card)}`), card === forecast && [h("br"), text("option.truth")]],
+      tone: card === forecast ? "promised" : "",
     });
     return {
       title: text(`ask.${type}`),
@@ -152,7 +148,10 @@ class Pages {
     return {
       title: text("ask.block"),
       hint: text("hint.block", { vote: text(`ask.${this.question.kind}`) }),
-      options: [...this.seats(named, "choice"), ...plain(nobody, "option.nobody", { tone: "quiet" })],
+      options: [
+        ...this.seats(named, "choice"),
+        ...plain(nobody, "option.nobody", { tone: "quiet" }),
+      ],
     };
   }
 
@@ -160,7 +159,7 @@ class Pages {
     const spoken = moves.filter((move) => move.type !== "pass");
     const next = (left) => this.listener(left);
     return {
-      title: this.voteTitle(),
+      title: voteTitle(this.question),
       hint: text(this.story.rules.binding ? "hint.talk.binding" : "hint.talk"),
       options: [
         ...this.seats(spoken, "choice", (seat) => ({ ...this.standing(seat), next })),
@@ -216,7 +215,7 @@ class Pages {
       options: split(left, "extra", (n) => ({ label: label(n) })),
     });
     return {
-      title: this.voteTitle(),
+      title: voteTitle(this.question),
       hint: h("b", {}, text(`hint.vote.${this.story.rules.ballots}`)),
       options: this.seats(moves, "choice", (seat) => ({ ...this.standing(seat), next })),
     };

@@ -27,17 +27,27 @@ export function pauseAfter({ type }) {
 
 const feed = byId("feed");
 let shown = null;
+let scrolled = 0;
 let following = true; // the reader is at the feed's end, not looking back
 
 export function scrollToLatest() {
   feed.scrollTop = feed.scrollHeight;
+  scrolled = feed.scrollTop;
   following = true;
 }
 
 feed.addEventListener("scroll", () => {
-  following = feed.scrollHeight - feed.scrollTop - feed.clientHeight < 60;
+  if (feed.scrollHeight - feed.scrollTop - feed.clientHeight < 30) following = true;
+  else if (feed.scrollTop < scrolled) following = false;
+  scrolled = feed.scrollTop;
 });
 new ResizeObserver(() => following && scrollToLatest()).observe(feed);
+
+export function showNothing() {
+  shown = null;
+  fill(feed);
+  byId("stage").classList.add("vacant");
+}
 
 export const onShow = () => shown && { story: shown.story, step: shown.story.steps[shown.at] };
 

@@ -40,5 +40,5 @@ export function loadSave() {
   }
   if (save?.format !== FORMAT) return { fault: "damaged" };
   if (save.version > VERSION) return { fault: "newer", version: String(save.version) };
-  return { save };
+  return Array.isArray(save.actions) ? { save } : { fault: "damaged" };
 }

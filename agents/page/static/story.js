@@ -2,7 +2,8 @@
 // any well-formed record can be shown. A card that the viewer did not see is null.
 
 const ROOMS = ["attic", "hall", "basement"];
-const STILL = { pledge: null, applied: null, admitted: false, blocked: false, entered: 0 };
+const ARRIVING = { alive: true, room: "hall", entered: 0 };
+const UNMARKED = { pledge: null, applied: null, admitted: false, blocked: false, caught: false };
 const EMPTY_HAND = { cards: 0, weapon: 0, ammo: 0, shown: 0 };
 const CLEAN_LEDGER = { claims: 0, lies: 0, pledges: 0, brokenPledges: 0, deals: 0, brokenDeals: 0 };
 
@@ -35,7 +36,7 @@ export class Story {
     Object.assign(this, { rules, teams, names, seat, steps: [], origin: 0 });
     const players = Array.from({ length: rules.players }, (_, seat) => {
       const team = teams.findIndex((members) => members.includes(seat));
-      return { seat, team, alive: true, room: "hall", ...STILL, ...EMPTY_HAND, ...CLEAN_LEDGER };
+      return { seat, team, ...ARRIVING, ...UNMARKED, ...EMPTY_HAND, ...CLEAN_LEDGER };
     });
     this.table = {
       players,
@@ -121,6 +122,7 @@ export class Story {
   on_dawn() {
     const { table } = this;
     Object.assign(table, { scout: null, claim: null, whisper: null, horde: null, truces: [] });
+    this.everyone({ caught: false });
     table.phase = table.day === 1 ? "day" : "morning";
     this.tell("dawn");
     if (!table.deck || !survivors(table, "basement").length) this.gatherUnlessScouting();
@@ -218,6 +220,7 @@ export class Story {
     player.deals += new Set([...dealt, ...betrayed]).size;
     player.brokenDeals += betrayed.length;
     if (!strayed && !betrayed.length) return [];
+    player.caught = true;
     return [{ seat, choice, betrayed, pledge: strayed ? player.pledge : null }];
   }
 
@@ -259,8 +262,10 @@ export class Story {
     table.zombies = { ...event.zombies };
     for (const player of table.players) if (!player.alive) player.room = null;
     if (table.claim && table.scout !== null) {
-      table.players[table.scout].claims += 1;
-      table.players[table.scout].lies += table.claim !== event.card;
+      const [scout, lied] = [table.players[table.scout], table.claim !== event.card];
+      scout.claims += 1;
+      scout.lies += lied;
+      scout.caught ||= lied;
     }
     this.haunts = 0;
     this.tell("horde", event);

@@ -37,10 +37,14 @@ export class Viewer {
     this.#stopper.abort();
     this.#stopper = new AbortController();
     const watched = await call("watch", { text: this.record, seat }, this.#stopper.signal);
-    const origin = this.story?.steps[this.#at].origin ?? 0;
+    const { origin, type } = this.story?.steps[this.#at] ?? { origin: 0 };
     this.story = new Story({ ...watched, seat });
-    for (const [place, event] of Object.entries(watched.events)) this.story.add(event, +place + 1);
-    this.#at = this.story.steps.findLastIndex((step) => step.origin <= origin);
+    for (const [place, event] of Object.entries(watched.events)) {
+      this.story.add(event, Number(place) + 1);
+    }
+    const { steps } = this.story;
+    const same = steps.findIndex((step) => step.origin === origin && step.type === type);
+    this.#at = same < 0 ? steps.findLastIndex((step) => step.origin <= origin) : same;
     this.disagreement = watched.disagreement;
   }
 
@@ -112,6 +116,7 @@ export class Viewer {
       oninput: ({ target }) => this.#go(Number(target.value)),
     });
     this.toggle = button("play", null, () => this.#go(this.#at + !this.#timer, !this.#timer));
+    const eyes = field(text("viewer.eyes"), this.#eyes());
     setDesk(
       "watching",
       h(
@@ -124,7 +129,7 @@ export class Viewer {
         button("tomorrow", icon("leap"), () => this.#leap(true)),
       ),
       this.slider,
-      h("div.pair", {}, field(text("viewer.eyes"), this.#eyes()), field(text("pace"), paceSelect())),
+      h("div.pair", {}, eyes, field(text("pace"), paceSelect())),
     );
     show(this.story, this.#at, { afresh: true });
     this.#go(this.#at);
