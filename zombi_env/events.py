@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Union
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, create_model
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, TypeAdapter, create_model
 
 from zombi_env.engine.codes import NOBODY, Log, Terms, Vote
 from zombi_env.game import Game
@@ -58,7 +58,7 @@ FIELDS: dict[str, dict[str, Any]] = {
     "eaten": _SEAT | {"room": RoomName},
     "end": {
         "evacuated": list[SeatNumber],
-        "scores": list[float],
+        "scores": list[FiniteFloat],
         "reason": Literal["hall_empty", "day_limit"],
     },
 }

@@ -2,6 +2,8 @@
 
 import codecs
 import os
+import secrets
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -12,6 +14,8 @@ def read_text(path: str | os.PathLike[str], limit: int, error: type[Exception]) 
             data = file.read(limit + 1)
     except OSError as problem:
         raise error(f"cannot read {path}: {problem.strerror}") from None
+    except ValueError as problem:
+        raise error(f"cannot read {os.fspath(path)!r}: {problem}") from None
     if len(data) > limit:
         raise error(f"{path} is larger than the limit of {limit:,} bytes")
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
@@ -19,13 +23,18 @@ def read_text(path: str | os.PathLike[str], limit: int, error: type[Exception]) 
         text = data.decode("utf-16" if wide else "utf-8-sig")
     except UnicodeDecodeError as problem:
         raise error(f"{path} is not UTF-8 text (byte {problem.start}); save it as UTF-8") from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return plain_text(text)
+
+
+def plain_text(text: str) -> str:
+    """With no byte-order mark, and `\\n` for every newline."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
     """Leave either the old file or the whole new one."""
-    target = Path(path)
-    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+    target = Path(os.path.realpath(path))  # a link is kept, and its file replaced
+    draft = target.parent / f".{secrets.token_hex(8)}.part"
     try:
         with draft.open("wb") as file:
             file.write(data)
@@ -33,9 +42,10 @@ def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
             os.fsync(file.fileno())
         draft.replace(target)
     except OSError as problem:
-        raise OSError(problem.errno, problem.strerror, str(target)) from None
+        raise OSError(problem.errno, problem.strerror, os.fspath(path)) from None
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
 
 
 def check_version(what: str, version: object, newest: int, error: type[Exception]) -> None:

@@ -17,7 +17,7 @@ from zombi_env.engine.state import BOARD_BYTES, State, as_state
 from zombi_env.errors import IllegalMoveError, RecordError, RulesError, ZombiError, explain
 from zombi_env.move import Move, to_actions
 from zombi_env.resample import resample
-from zombi_env.rules import Rules, make_seed
+from zombi_env.rules import Rules, make_rules, make_seed
 from zombi_env.view import Name, View
 from zombi_env.view_from_sight import to_view
 from zombi_env.view_to_sight import legal_moves
@@ -50,7 +50,8 @@ class Game:
         rules: Rules | None = None,
         **options: Any,
     ) -> None:
-        self._batch = Batch(seeds=[make_seed(seed)], autoreset=False, rules=rules, **options)
+        rules = make_rules(rules, **options)
+        self._batch = Batch(seeds=[make_seed(seed)], autoreset=False, rules=rules)
         self._actions: list[int] | None = []
         try:
             self._names = None if names is None else _NAMES.validate_python(names)
@@ -62,6 +63,12 @@ class Game:
     @classmethod
     def from_view(cls, view: View, seed: int | None = None) -> Self:
         """A game that gives this same view. All that the viewer cannot know is redrawn."""
+        if not isinstance(view, View):
+            raise ZombiError(f"from_view needs a View, not a {type(view).__name__}")
+        try:  # model_copy skips the checks, and compiled code relies on them
+            view = View.model_validate(view.model_dump(exclude={"legal_moves"}, warnings=False))
+        except ValidationError as error:
+            raise ZombiError(f"no game gives this view: {explain(error)}") from None
         game = cls.__new__(cls)
         game._batch, game._actions = resample(view, [make_seed(seed)]), None
         names = [player.name or f"Seat {seat}" for seat, player in enumerate(view.players)]
@@ -132,9 +139,12 @@ class Game:
 
     def copy(self) -> Self:
         """An independent game that goes on identically, future chance included."""
-        twin = copy.copy(self)
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
         twin._batch, twin._actions = copy.deepcopy(self._batch), copy.copy(self._actions)
         return twin
+
+    __copy__ = copy
 
     def record(self) -> "Record":
         """The game so far, with its secrets."""
@@ -151,7 +161,7 @@ class Game:
     def _look(self, seat: int) -> tuple[Bytes, Bytes, Bytes]:
         """A seat's sight, observation and mask."""
         batch, last = self._batch, self.rules.players - 1
-        if not isinstance(seat, int | np.integer) or not 0 <= seat <= last:
+        if type(seat) is bool or not isinstance(seat, int | np.integer) or not 0 <= seat <= last:
             over = " (the game is over)" if seat is None else ""
             raise ZombiError(f"seat must be a number from 0 to {last}, not {seat!r:.40}{over}")
         arrays = (

@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from zombi_env.engine.codes import Step
 from zombi_env.errors import IllegalMoveError, RecordError, explain
-from zombi_env.events import Event, Scribe, event_schema, seats_named
-from zombi_env.files import check_version, read_text, write_atomically
+from zombi_env.events import FIELDS, Event, Scribe, event_schema, seats_named
+from zombi_env.files import check_version, plain_text, read_text, write_atomically
 from zombi_env.game import Game
 from zombi_env.move import SeatNumber, from_actions
 from zombi_env.rules import MAX_SEED, Rules
@@ -54,17 +54,17 @@ def _parse_line(number: int, line: str) -> dict[str, Any]:
     return fields
 
 
-def _read_header(fields: dict[str, Any]) -> Header:
+def _read_header(line: str, fields: dict[str, Any]) -> Header:
     if fields.get("format") != "zombi-game":
         raise RecordError('not a game record: the first line must have "format": "zombi-game"')
     check_version("game record", fields.get("version"), VERSION, RecordError)
-    return Header.model_validate(fields)
+    return Header.model_validate_json(line)
 
 
-def _read_event(number: int, fields: dict[str, Any], header: Header) -> Event:
-    event: Event = _schema().validate_python(fields).model_dump()
-    for seat in seats_named(event):
-        if isinstance(seat, int) and seat >= header.rules.players:
+def _read_event(number: int, line: str, header: Header) -> Event:
+    event: Event = _schema().validate_json(line, strict=True).model_dump()
+    for seat in seats_named({name: event[name] for name in FIELDS[event["type"]]}):
+        if seat is not None and seat >= header.rules.players:
             raise RecordError(f"line {number}: no seat {seat} among {header.rules.players} players")
     if event["type"] == "end" and len(event["scores"]) != len(header.teams):
         raise RecordError(f"line {number}: scores needs {len(header.teams)} entries")
@@ -101,15 +101,15 @@ class Record:
         if len(text) > MAX_BYTES:
             raise RecordError(f"the record is larger than the limit of {MAX_BYTES:,} bytes")
         header, events = None, []
-        for number, line in enumerate(text.removeprefix("\ufeff").split("\n"), 1):
+        for number, line in enumerate(plain_text(text).split("\n"), 1):
             if not line.strip():
                 continue
             fields = _parse_line(number, line)
             try:
                 if header is None:
-                    header = _read_header(fields)
+                    header = _read_header(line, fields)
                 else:
-                    events.append(_read_event(number, fields, header))
+                    events.append(_read_event(number, line, header))
             except ValidationError as error:
                 raise RecordError(f"line {number}: {explain(error)}") from None
         if header is None:
@@ -155,5 +155,7 @@ class Record:
                     found = event.get(field)
                     raise RecordError(f"{where}: {field} is {found!r}; the engine has {value!r}")
         if missing := scribe.events[len(self.events) :]:
-            raise RecordError(f"the record is cut short: a {missing[0]['type']} event must follow")
+            raise RecordError(
+                f"the record is cut short: its next event must be {missing[0]['type']!r}"
+            )
         return game

@@ -3,15 +3,24 @@
 import numpy as np
 
 from zombi_env.batch import Batch, write_options
-from zombi_env.engine.codes import MOST, Phase, Terms
+from zombi_env.engine.codes import MOST, NONE, Phase, Terms
 from zombi_env.engine.memory import Bytes
 from zombi_env.engine.redraw import redraw_game
 from zombi_env.engine.state import STATE_BYTES, Sight, as_sight, as_state
 from zombi_env.errors import ZombiError
 from zombi_env.rules import Rules
-from zombi_env.view import View
+from zombi_env.view import View, Voting
 from zombi_env.view_checks import check_playable, require
 from zombi_env.view_to_sight import ledger_counts, to_sight
+
+
+def _assume_rules(view: View) -> Rules:
+    """The defaults, unless another seat's ballot is in sight. `check_playable` checks the teams."""
+    teams = [player.team for player in view.players]
+    ballots = view.question.ballots if isinstance(view.question, Voting) else []
+    in_sight = any(ballot.seat != view.seat for ballot in ballots)
+    rules = Rules(players=len(teams), ballots="open" if in_sight else "sealed")
+    return rules.model_copy(update={"teams": tuple(map(teams.count, range(max(teams) + 1)))})
 
 
 def _assume_the_rest(view: View, sight: Sight, rules: Rules) -> None:
@@ -31,6 +40,15 @@ def _assume_the_rest(view: View, sight: Sight, rules: Rules) -> None:
         require(table.sealed or not row.voted or row.ballot >= 0, "question.ballots", "lacks one")
     require(table.turn < 0 or not rows[table.turn].voted, "order.voted", "names the seat asked")
 
+    if table.phase == Phase.ANSWER:
+        speaker = rows[table.offer_from]
+        if speaker.pledge == NONE:
+            speaker.pledge = table.offer_choice
+            rows[table.offer_choice].pledges += 1
+        require(
+            speaker.pledge == table.offer_choice, "talk.pledges", "an offer pledges its speaker"
+        )
+        require(not rows[table.turn].committed, "talk.deals", "a committed seat gets no offer")
     if table.offer_terms in (Terms.WEAPON, Terms.AMMO):
         speaker, weapon = rows[table.offer_from], table.offer_terms == Terms.WEAPON
         if not view.cards:
@@ -43,6 +61,22 @@ def _assume_the_rest(view: View, sight: Sight, rules: Rules) -> None:
     if not view.cards:
         placed = table.searching + sum(row.cards + row.ammo_spent for row in rows)
         table.deck = max(rules.players // 2 + 2 * rules.players - placed, 0)
+
+
+def _check_the_whole(view: View, sight: Sight, rules: Rules) -> None:
+    """Refuse parts that are each possible, but would lead to an impossible game together."""
+    table, own = sight.table, sight.seats[view.seat]
+    in_time = not view.history or view.history.day <= rules.max_days
+    require(in_time, "history.day", f"the last day is {rules.max_days}")
+    holds = own.weapons_shown <= table.weapons and own.ammo_shown <= table.ammo
+    require(holds, "hand", "lacks a card that the viewer has shown")
+    for seat, player in enumerate(view.players):
+        fresh = player.alive or not player.applied or table.night or table.phase == Phase.OVER
+        require(fresh, f"players.{seat}.applied", "a player-zombie does not apply")
+        early = player.admitted and table.phase == Phase.APPLY
+        require(not early, f"players.{seat}.admitted", "the doors open after the last application")
+    early = table.phase == Phase.BLOCK and any(row.blocked for row in sight.seats)
+    require(not early, "question.blocked", "the block is still to be chosen")
 
 
 def _template(view: View, rules: Rules) -> Bytes:
@@ -59,11 +93,12 @@ def _template(view: View, rules: Rules) -> Bytes:
 def resample(view: View, seeds: list[int]) -> Batch:
     """One game for each seed, all giving this view. Finished games do not restart."""
     try:
+        rules = view.rules or _assume_rules(view)
+        view = view.model_copy(update={"rules": rules})
         check_playable(view)
-        teams = [player.team for player in view.players]
-        rules = view.rules or Rules(teams=tuple(map(teams.count, range(max(teams) + 1))))
         sight = to_sight(view)
         _assume_the_rest(view, as_sight(sight), rules)
+        _check_the_whole(view, as_sight(sight), rules)
         batch = Batch(seeds=seeds, rules=rules, autoreset=False)
         batch._games[:] = _template(view, rules)
         for game, seed in zip(batch._games, seeds, strict=True):

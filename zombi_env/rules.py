@@ -72,7 +72,7 @@ def make_rules(rules: Rules | None = None, /, **options: Any) -> Rules:
     if rules is not None:
         if options or not isinstance(rules, Rules):
             raise RulesError("give either a Rules object or options as keywords, such as players=9")
-        return rules
+        options = vars(rules)  # model_copy skips the checks, and compiled code relies on them
     try:
         return Rules(**options)
     except ValidationError as error:
