@@ -1,12 +1,13 @@
 """Many games stepped by one call."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Sequence, Sized
 from typing import Any
 
-import numba
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from zombi_env.crew import Crew, usable
 from zombi_env.engine import kernels
 from zombi_env.engine.codes import NONE, Talk
 from zombi_env.engine.memory import Bytes, Ints
@@ -42,6 +43,8 @@ def write_options(game: State, rules: Rules) -> None:
 
 
 def _seeds(games: int | None, seed: int | None, seeds: Sequence[int] | None) -> Ints:
+    if seeds is not None and not isinstance(seeds, Sized):
+        raise RulesError(f"seeds must be a list with one for each game, not {seeds!r:.40}")
     count = games if seeds is None else len(seeds)
     if not isinstance(count, int | np.integer) or not 1 <= count <= MAX_GAMES:
         raise RulesError(f"games must be a whole number from 1 to {MAX_GAMES:,}, not {count!r}")
@@ -80,6 +83,7 @@ class Batch:
         firsts = _seeds(games, seed, seeds)
         count, players = len(firsts), self.rules.players
         self._autoreset, self._threads = bool(autoreset), threads
+        self._crew: Crew | None = None
         self._key, self._picks = int(firsts[0]) ^ 0x5EED, 0
         self._games = np.zeros((count, STATE_BYTES), np.int8)
         self._status = np.zeros((kernels.STATUS_ROWS, count), np.int64)
@@ -90,6 +94,9 @@ class Batch:
         write_options(as_state(self._games[0]), self.rules)
         self._games[1:] = self._games[0]
         self._restart(np.arange(count), firsts)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_crew": None}  # a copy starts threads of its own
 
     def __len__(self) -> int:
         return len(self._games)
@@ -171,7 +178,8 @@ class Batch:
             self._rewards,
             self._autoreset,
         )
-        if self._threads == 1:
-            kernels.run(*arguments)
-        else:
-            kernels.run_in_parts(*arguments, min(self._threads, numba.config.NUMBA_NUM_THREADS))
+        if self._threads == 1 or usable(self._threads) == 1:
+            return kernels.run(*arguments)
+        if self._crew is None or self._crew.process != os.getpid():
+            self._crew = Crew(usable(self._threads), arguments)
+        self._crew.run()

@@ -5,11 +5,13 @@ from zombi_env.engine.board import (
     has,
     ordinary_zombies,
     protected,
+    seats_with,
     survivors_in,
+    voters,
 )
 from zombi_env.engine.codes import NONE, Action, Phase, Room, Step, Vote
-from zombi_env.engine.jit import rule
-from zombi_env.engine.state import Board, Draft, Sight
+from zombi_env.engine.jit import inlined, rule
+from zombi_env.engine.state import Board, Column, Draft, Sight
 
 PASS = 1 << Action.PASS
 ROOMS = 0b111 << Action.HALL
@@ -75,10 +77,7 @@ def listeners(sight: Sight) -> int:
     me = sight.table.me
     if has(protected(sight, me), sight.table.draft.choice):
         return 0
-    free = 0
-    for seat in range(sight.table.players):
-        free |= (sight.seats[seat].voter & ~sight.seats[seat].committed) << seat
-    return free & ~(1 << me)
+    return voters(sight) & seats_with(sight, Column.committed, 0) & ~(1 << me)
 
 
 @rule
@@ -95,7 +94,7 @@ def possible_terms(sight: Sight) -> int:
     return legal
 
 
-@rule
+@inlined
 def legal_actions(sight: Sight) -> int:
     """The set of actions open to the sight's owner. Off turn it is empty."""
     table = sight.table
@@ -144,7 +143,7 @@ def legal_actions(sight: Sight) -> int:
     return PASS | shot | (others if me.cards else 0)
 
 
-@rule
+@inlined
 def extend(board: Board, draft: Draft, action: int) -> bool:
     """Add a legal action to a move. True if the move needs another; only public facts decide."""
     phase, seat = board.table.phase, named_seat(board, action)

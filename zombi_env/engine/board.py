@@ -3,8 +3,8 @@
 from zombi_env.engine.chance import below
 from zombi_env.engine.codes import MOST, NONE, Bond, Room, Task, Vote
 from zombi_env.engine.jit import rule
-from zombi_env.engine.memory import count_bits, lowest_bit
-from zombi_env.engine.state import Board, State
+from zombi_env.engine.memory import count_bits, lowest_bit, matching, nth_bit
+from zombi_env.engine.state import SEAT_BYTES, Board, Column, State
 
 
 @rule
@@ -15,31 +15,28 @@ def has(bits: int, member: int) -> bool:
 @rule
 def any_of(bits: int, luck: int) -> int:
     """One member of a set that is not empty, each as likely."""
-    for _ in range(below(luck, count_bits(bits))):
-        bits &= bits - 1
-    return lowest_bit(bits)
+    return nth_bit(bits, below(luck, count_bits(bits)))
+
+
+@rule
+def seats_with(board: Board, column: int, value: int) -> int:
+    return matching(board.seats, column, SEAT_BYTES, board.table.players, value)
 
 
 @rule
 def survivors(board: Board) -> int:
-    bits = 0
-    for seat in range(board.table.players):
-        bits |= board.seats[seat].alive << seat
-    return bits
+    return seats_with(board, Column.alive, 1)
 
 
 @rule
 def player_zombies(board: Board) -> int:
-    return ~survivors(board) & ((1 << board.table.players) - 1)
+    return seats_with(board, Column.alive, 0)
 
 
 @rule
 def in_room(board: Board, room: int) -> int:
     """Survivors and player-zombies alike."""
-    bits = 0
-    for seat in range(board.table.players):
-        bits |= (board.seats[seat].room == room) << seat
-    return bits
+    return seats_with(board, Column.room, room)
 
 
 @rule
@@ -49,34 +46,22 @@ def survivors_in(board: Board, room: int) -> int:
 
 @rule
 def applicants(board: Board, room: int) -> int:
-    bits = 0
-    for seat in range(board.table.players):
-        bits |= (board.seats[seat].applied == room) << seat
-    return bits
+    return seats_with(board, Column.applied, room)
 
 
 @rule
 def members(board: Board, team: int) -> int:
-    bits = 0
-    for seat in range(board.table.players):
-        bits |= (board.seats[seat].team == team) << seat
-    return bits
+    return seats_with(board, Column.team, team)
 
 
 @rule
 def candidates(board: Board) -> int:
-    bits = 0
-    for seat in range(board.table.players):
-        bits |= board.seats[seat].candidate << seat
-    return bits
+    return seats_with(board, Column.candidate, 1)
 
 
 @rule
 def voters(board: Board) -> int:
-    bits = 0
-    for seat in range(board.table.players):
-        bits |= board.seats[seat].voter << seat
-    return bits
+    return seats_with(board, Column.voter, 1)
 
 
 @rule
@@ -144,13 +129,15 @@ def score(board: Board, team: int) -> float:
 @rule
 def next_in_order(board: Board, among: int, after: int) -> int:
     """The first of `among` later in today's order than `after` (NONE: from the start)."""
-    players = board.table.players
-    for place in range(0 if after == NONE else board.seats[after].order + 1, players):
-        seat = board.table.first + place
-        seat = seat - players if seat >= players else seat
-        if has(among, seat):
-            return seat
-    return NONE
+    players, first = board.table.players, board.table.first
+    passed = 0 if after == NONE else board.seats[after].order + 1
+    everyone = (1 << players) - 1
+    among &= everyone
+    later = (((among | (among << players)) >> first) & everyone) >> passed
+    if not later:
+        return NONE
+    seat = first + passed + lowest_bit(later)
+    return seat - players if seat >= players else seat
 
 
 @rule

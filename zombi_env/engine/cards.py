@@ -3,16 +3,18 @@
 from zombi_env.engine.board import (
     add_bond,
     ask,
+    in_room,
     log,
     next_in_order,
     ordinary_zombies,
+    seats_with,
     set_zombies,
     survivors_in,
 )
 from zombi_env.engine.codes import NONE, Bond, Card, Log, Phase, Room, Task
 from zombi_env.engine.jit import rule
 from zombi_env.engine.memory import count_bits
-from zombi_env.engine.state import Board, State
+from zombi_env.engine.state import Board, Column, State
 
 
 @rule
@@ -104,11 +106,9 @@ def share(game: State, seat: int, to: int, card: int) -> int:
 def next_holder(board: Board, after: int) -> int:
     table = board.table
     while table.lap <= 2:
-        due = 0
-        for seat in range(table.players):
-            row = board.seats[seat]
-            if row.cards and row.room == table.room and (table.lap == 1 or row.again):
-                due |= 1 << seat
+        due = in_room(board, table.room) & ~seats_with(board, Column.cards, 0)
+        if table.lap == 2:
+            due &= seats_with(board, Column.again, 1)
         holder = next_in_order(board, due, after)
         if holder != NONE:
             return ask(board, holder, Phase.WINDOW)

@@ -4,7 +4,7 @@ from zombi_env.engine.actions import BEFORE_CARDS, extend, named_seat, spend_act
 from zombi_env.engine.cards import give, keep, next_holder, share, shoot, start_search
 from zombi_env.engine.codes import NOBODY, NONE, Action, Phase, Room, Step, Task, Vote
 from zombi_env.engine.day import apply, ask_scout, dawn, door, gather, move, next_applicant
-from zombi_env.engine.jit import rule
+from zombi_env.engine.jit import inlined, rule
 from zombi_env.engine.night import attack, eat, haunt, horde, next_room
 from zombi_env.engine.setup import set_up
 from zombi_env.engine.state import State
@@ -54,7 +54,7 @@ def go_on(game: State, task: int) -> None:
             task = next_room(game)
 
 
-@rule
+@inlined
 def carry_out(game: State, action: int, choice: int, to: int) -> int:
     """Make the whole move that ends with `action`, after a draft's `choice` and `to`."""
     board = game.board
@@ -85,7 +85,7 @@ def carry_out(game: State, action: int, choice: int, to: int) -> int:
     return claim(game, seat, 0 if passed else action - Action.CARD_1 + 1)
 
 
-@rule
+@inlined
 def play(game: State, action: int) -> None:
     """Take one legal action of the seat whose turn it is."""
     game.logged = 0

@@ -1,20 +1,16 @@
-"""How rules are compiled and cached. With NUMBA_DISABLE_JIT=1 they run as they are written."""
+"""How rules are compiled. With NUMBA_DISABLE_JIT=1 they run as they are written."""
 
 import enum
 import functools
-import hashlib
-import inspect
-import os
 import sys
-import tempfile
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import numpy as np
 from numba import types
 from numba.extending import typeof_impl
+
+from zombi_env.engine import cache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -40,7 +36,8 @@ typeof_impl.register(Code)(lambda *_: types.int64)
 
 @functools.cache
 def _announce() -> None:
-    print("zombi-env: compiling; this happens once, in under a minute.", file=sys.stderr)
+    often = "once" if cache.root() else "at every start until NUMBA_CACHE_DIR is a writable folder"
+    print(f"zombi-env: compiling; this happens {often}, in under a minute.", file=sys.stderr)
 
 
 def _widen(kind: Any) -> Any:
@@ -48,12 +45,17 @@ def _widen(kind: Any) -> Any:
     return types.int64 if isinstance(kind, types.Integer) and kind.signed else kind
 
 
-def rule(function: F) -> F:
+def rule(function: F, inline: bool = False) -> F:
     """Compile a function that only compiled code calls. It cannot allocate."""
     if INTERPRETED:
         return function
     compiled = numba.njit(
-        function, no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, error_model="numpy"
+        function,
+        no_cpython_wrapper=True,
+        no_cfunc_wrapper=True,
+        _nrt=False,
+        error_model="numpy",
+        forceinline=inline,
     )
     template = compiled.get_call_template
 
@@ -66,53 +68,15 @@ def rule(function: F) -> F:
     return cast(F, compiled)
 
 
-@functools.cache
-def _fingerprint(path: Path) -> bytes:
-    files = sorted(path.glob("*.py")) if path.is_dir() else [path]
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()
+def inlined(function: F) -> F:
+    """A rule that every step passes through, compiled into its callers."""
+    return rule(function, inline=True)
 
 
-@functools.cache
-def _cache_root() -> Path | None:
-    """A writable folder of the user's own, since the installation may be read-only."""
-    try:
-        base = os.environ.get("NUMBA_CACHE_DIR") or os.environ.get("XDG_CACHE_HOME")
-        root = (Path(base) if base else Path.home() / ".cache") / "zombi-env"
-        root.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=root).close()
-    except (OSError, RuntimeError):
-        return None
-    return root
-
-
-def _called_files(function: Any, seen: set[Any]) -> set[Path]:
-    """The source files of a function and of every rule that it can reach."""
-    seen.add(function)
-    files = {Path(inspect.getfile(function))}
-    for name in function.__code__.co_names:
-        callee = getattr(function.__globals__.get(name), "py_func", None)
-        if callee is not None and callee not in seen:
-            files |= _called_files(callee, seen)
-    return files
-
-
-def entry(function: F, parallel: bool = False) -> F:
-    """Compile a function that Python calls, and keep it on disk. Define its callees first.
-
-    Numba's cache notices changes to the function's own file only, so the cache folder is
-    named after the engine's source and that of all the callees.
-    """
+def entry(function: F) -> F:
+    """Compile a function that Python calls, and keep it on disk. Define its callees first."""
     if INTERPRETED:
         return function
-    options = {"nogil": True, "parallel": parallel, "_nrt": parallel, "error_model": "numpy"}
-    root = _cache_root()
-    if root is None:
-        return cast(F, numba.njit(function, **options))
-    sources = [Path(__file__).parent, *_called_files(function, set())]
-    parts = [*sorted(map(_fingerprint, sources)), f"{numba.__version__} {np.__version__}".encode()]
-    before = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(root / hashlib.sha256(b"".join(parts)).hexdigest()[:16])
-    try:
-        return cast(F, numba.njit(function, cache=True, **options))
-    finally:
-        numba.config.CACHE_DIR = before
+    compiled = numba.njit(function, nogil=True, _nrt=False, error_model="numpy")
+    cache.keep(compiled)
+    return cast(F, compiled)

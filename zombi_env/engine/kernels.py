@@ -1,6 +1,5 @@
 """What Python calls to play: each function works on an array of games, a row of bytes each."""
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,20 +7,43 @@ from zombi_env.engine.board import any_of, has, score
 from zombi_env.engine.chance import Purpose, mix
 from zombi_env.engine.codes import NONE, Phase
 from zombi_env.engine.flow import play, start
-from zombi_env.engine.jit import entry, rule
+from zombi_env.engine.jit import entry, inlined, rule
 from zombi_env.engine.memory import Bytes, Ints, prefetch
 from zombi_env.engine.observe import look, write_board, write_mask, write_state
-from zombi_env.engine.state import SEAT_BYTES, as_sight, as_state, scratch_sight
+from zombi_env.engine.state import (
+    SEAT_BYTES,
+    SECRET_BYTES,
+    State,
+    as_sight,
+    as_state,
+    scratch_sight,
+)
 
 # The rows of a status array, which has a column for each game.
 LEGAL, SEAT, TEAM, ORDER = range(4)
 STATUS_ROWS = 4
 # Orders, besides an action number: show the game as it is, or start it anew from its seed.
 SHOW, START = -1, -2
+LINE = 64  # bytes in a cache line
 AHEAD = 2  # games to prefetch by; it keeps large batches as fast as small ones
 
 Flags = NDArray[np.bool_]
 Floats = NDArray[np.float32]
+
+
+@inlined
+def fetch(game: State, players: int) -> None:
+    """Ask for the parts of a game that most actions touch, without waiting for any."""
+    for at in range(0, 2 * LINE + players * SEAT_BYTES, 2 * LINE):
+        prefetch(game, at)
+        prefetch(game, at + LINE)
+    for at in range(0, players * SECRET_BYTES, 2 * LINE):
+        prefetch(game.secrets, at)
+        prefetch(game.secrets, at + LINE)
+    for line in range(3):
+        prefetch(game.board.bonds, line * LINE)
+    prefetch(game.tally, 0)
+    prefetch(game.log, 0)
 
 
 @rule
@@ -41,12 +63,8 @@ def run_games(
     for index in range(begin, end):
         game, order = as_state(games[index]), status[ORDER, index]
         table = game.board.table
-        if index + AHEAD < end:
-            for at in range(0, 128 + table.players * SEAT_BYTES, 64):
-                prefetch(games[index + AHEAD], at)
-            prefetch(as_state(games[index + AHEAD]).board.bonds, 0)
-            prefetch(as_state(games[index + AHEAD]).board.bonds, 64)
-            prefetch(as_state(games[index + AHEAD]).log, 0)
+        if index + AHEAD < len(games):
+            fetch(as_state(games[index + AHEAD]), table.players)
         if done[index]:
             for seat in range(table.players):
                 rewards[index, seat] = 0
@@ -82,25 +100,6 @@ def run(
     autoreset: bool,
 ) -> None:
     run_games(games, status, observations, masks, done, rewards, autoreset, 0, len(games))
-
-
-def _run_in_parts(
-    games: Bytes,
-    status: Ints,
-    observations: Bytes,
-    masks: Bytes,
-    done: Flags,
-    rewards: Floats,
-    autoreset: bool,
-    parts: int,
-) -> None:
-    for part in numba.prange(parts):
-        number = int(np.int64(part))  # prange counts without a sign
-        begin, end = len(games) * number // parts, len(games) * (number + 1) // parts
-        run_games(games, status, observations, masks, done, rewards, autoreset, begin, end)
-
-
-run_in_parts = entry(_run_in_parts, parallel=True)
 
 
 @entry

@@ -3,6 +3,7 @@
 from zombi_env.engine.board import (
     ask,
     card_room,
+    in_room,
     log,
     next_in_order,
     player_zombies,
@@ -13,7 +14,7 @@ from zombi_env.engine.cards import open_window
 from zombi_env.engine.codes import NONE, Ledger, Log, Phase, Room, Task, Vote
 from zombi_env.engine.day import draw_attic_card
 from zombi_env.engine.jit import rule
-from zombi_env.engine.memory import count_bits
+from zombi_env.engine.memory import count_bits, lowest_bit
 from zombi_env.engine.state import Board, State
 from zombi_env.engine.talk import enter
 from zombi_env.engine.votes import nominate
@@ -33,10 +34,11 @@ def most_crowded(board: Board) -> int:
 
 @rule
 def step_out(board: Board, room: int) -> None:
-    for seat in range(board.table.players):
-        row = board.seats[seat]
-        if row.room == room and not row.alive:
-            row.room, row.entered = Room.OUTSIDE, 0
+    inside = player_zombies(board) & in_room(board, room)
+    while inside:
+        row = board.seats[lowest_bit(inside)]
+        inside &= inside - 1
+        row.room, row.entered = Room.OUTSIDE, 0
 
 
 @rule

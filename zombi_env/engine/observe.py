@@ -4,7 +4,7 @@ import numpy as np
 
 from zombi_env.engine.actions import legal_actions
 from zombi_env.engine.codes import NONE, Action
-from zombi_env.engine.jit import rule
+from zombi_env.engine.jit import inlined, rule
 from zombi_env.engine.memory import Bytes, copy_bytes
 from zombi_env.engine.state import SEAT_BYTES, TABLE_BYTES, Sight, State, Table
 
@@ -13,7 +13,7 @@ ME = Table.me.offset  # type: ignore[attr-defined]
 BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little").copy()
 
 
-@rule
+@inlined
 def look(game: State, seat: int, sight: Sight) -> None:
     """Write what `seat` knows: the public board, its own secrets and its legal actions."""
     board, secrets = game.board, game.secrets[seat]
@@ -29,9 +29,8 @@ def look(game: State, seat: int, sight: Sight) -> None:
         row = sight.seats[other]
         row.teammate = board.seats[other].team == team
         row.gift_to, row.gift_from = secrets.gift_to[other], secrets.gift_from[other]
-    if table.scout == seat:
-        table.forecast = game.forecast
-    if table.scout != NONE and board.seats[table.scout].team == team:
+    table.forecast = game.forecast * (table.scout == seat)
+    if game.whisper and table.scout != NONE and board.seats[table.scout].team == team:
         table.whisper = game.whisper
     if table.turn == seat:
         copy_bytes(table.drawn, 0, game.drawn, 0, 3)
@@ -39,19 +38,20 @@ def look(game: State, seat: int, sight: Sight) -> None:
     sight.legal = legal_actions(sight)
 
 
-@rule
+@inlined
 def write_board(sight: Sight, first: int, out: Bytes) -> int:
     """The table, a row a seat from `first` round the table, then the bonds. Gives the length."""
     players = sight.table.players
-    rows, before = players * SEAT_BYTES, first * SEAT_BYTES
     copy_bytes(out, 0, sight.table, 0, TABLE_BYTES)
-    copy_bytes(out, TABLE_BYTES, sight.seats, before, rows - before)
-    copy_bytes(out, TABLE_BYTES + rows - before, sight.seats, 0, before)
-    copy_bytes(out, TABLE_BYTES + rows, sight.bonds, 0, players * players)
-    return TABLE_BYTES + rows + players * players
+    at, seat = TABLE_BYTES, first
+    for _ in range(players):  # copies of one size leave the processor nothing to guess
+        copy_bytes(out, at, sight.seats, seat * SEAT_BYTES, SEAT_BYTES)
+        at, seat = at + SEAT_BYTES, seat + 1 if seat + 1 < players else 0
+    copy_bytes(out, at, sight.bonds, 0, players * players)
+    return at + players * players
 
 
-@rule
+@inlined
 def write_mask(legal: int, mask: Bytes) -> None:
     last = len(mask) - 8
     for at in range(0, last, 8):

@@ -12,7 +12,8 @@ def in_range(sight: Sight, players: int) -> bool:
     table, draft = sight.table, sight.table.draft
     fine = table.players == players and 2 <= table.teams <= MAX_TEAMS
     fine &= table.turn == table.me or not sight.legal
-    for seat in (table.first, table.turn, table.scout, table.offer_from, table.offer_choice):
+    fine &= 0 <= table.first < players
+    for seat in (table.turn, table.scout, table.offer_from, table.offer_choice):
         fine &= NONE <= seat < players
     fine &= NONE <= draft.choice < players and NONE <= draft.to < players
     for card in (table.horde, table.claim, table.forecast, table.whisper):

@@ -1,9 +1,10 @@
 """A game as one fixed-size record: a public board, and the secrets beside it."""
 
 from ctypes import Structure, sizeof
-from typing import Annotated
+from typing import Annotated, Any
 
 from zombi_env.engine.codes import MAX_PLAYERS, MAX_TEAMS, Action, Ledger, Part
+from zombi_env.engine.jit import Code
 from zombi_env.engine.memory import Int8, Int32, Int64, maker, reader, struct
 
 DECK_SLOTS = 40
@@ -163,8 +164,12 @@ class State(Structure):
 
 Sight = Board
 
+# Where each of a seat's features lies in its row, as `Column.alive`.
+Column: Any = Code("Column", {name: getattr(Seat, name).offset for name, *_ in Seat._fields_})  # type: ignore[call-arg, arg-type]
+
 TABLE_BYTES = sizeof(Table)
 SEAT_BYTES = sizeof(Seat)
+SECRET_BYTES = sizeof(Secrets)
 BOARD_BYTES = sizeof(Board)
 STATE_BYTES = sizeof(State)
 

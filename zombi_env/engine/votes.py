@@ -10,6 +10,7 @@ from zombi_env.engine.board import (
     log,
     next_in_order,
     player_zombies,
+    seats_with,
     survivors,
     survivors_in,
     voters,
@@ -19,7 +20,7 @@ from zombi_env.engine.chance import Purpose, mix
 from zombi_env.engine.codes import NOBODY, NONE, Bond, Log, Phase, Talk, Task, Vote
 from zombi_env.engine.jit import rule
 from zombi_env.engine.memory import count_bits, lowest_bit
-from zombi_env.engine.state import Board, State
+from zombi_env.engine.state import Board, Column, State
 from zombi_env.engine.talk import judge_promises
 
 
@@ -62,8 +63,7 @@ def electorate(board: Board) -> int:
     """Who votes in this round: those in the room at first, and all in a re-vote."""
     table = board.table
     entitled = player_zombies(board) if table.phase == Phase.BLOCK else survivors(board)
-    for seat in range(table.players):
-        entitled &= ~(board.seats[seat].blocked << seat)
+    entitled &= seats_with(board, Column.blocked, 0)
     return entitled & in_room(board, table.room) if table.round == 1 else entitled
 
 
@@ -97,9 +97,7 @@ def cast(game: State, seat: int, choice: int, extra: int) -> int:
     board.seats[seat].voted = 1
     if not board.table.sealed:
         reveal(game, seat)
-    waiting = voters(board)
-    for other in range(board.table.players):
-        waiting &= ~(board.seats[other].voted << other)
+    waiting = voters(board) & seats_with(board, Column.voted, 0)
     if not waiting:
         return Task.COUNT
     return ask(board, next_in_order(board, waiting, NONE), board.table.phase)
@@ -109,10 +107,7 @@ def cast(game: State, seat: int, choice: int, extra: int) -> int:
 def votes_for(board: Board, choice: int) -> int:
     if choice != NOBODY:
         return board.seats[choice].votes
-    total = 0
-    for seat in range(board.table.players):
-        total += board.seats[seat].ballot == NOBODY
-    return total
+    return count_bits(seats_with(board, Column.ballot, NOBODY))
 
 
 @rule

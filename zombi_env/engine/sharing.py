@@ -1,0 +1,63 @@
+"""One step's games, shared out among threads.
+
+Each thread has its own part, which stays in its cache, and then helps with the others' parts. So a
+step never waits for a thread to start, where OpenMP's barrier is 30 times slower on a busy machine.
+"""
+
+from zombi_env.engine.jit import entry, rule
+from zombi_env.engine.kernels import Flags, Floats, run_games
+from zombi_env.engine.memory import Bytes, Ints, shared_add, shared_read, shared_write
+
+SHARE = 16  # games taken at a time
+PATIENCE = 25_000  # looks at a counter before a thread sleeps: a fraction of a millisecond
+# `counters` has a row for each part, with how many of its games are taken, and a last row with
+# how many of all are finished. The rows are wide, so that no two share a cache line.
+COUNTER_WIDTH = 16
+
+
+@rule
+def take(counter: Ints, begin: int, end: int) -> int:
+    """The first game of a share that is now this thread's alone; `end` or more if none is left."""
+    return end if begin + shared_read(counter) >= end else begin + shared_add(counter, SHARE)
+
+
+@entry
+def work(
+    games: Bytes,
+    status: Ints,
+    observations: Bytes,
+    masks: Bytes,
+    done: Flags,
+    rewards: Floats,
+    autoreset: bool,
+    counters: Ints,
+    thread: int,
+) -> bool:
+    """Thread 0 opens a step, and tells whether it is finished. The others work until bored."""
+    threads = len(counters) - 1
+    if thread == 0:
+        for row in range(threads, -1, -1):
+            shared_write(counters[row], 0)
+    idle = 0
+    while idle < PATIENCE:
+        played = 0
+        for turn in range(thread, thread + threads):
+            part = turn % threads
+            begin, end = len(games) * part // threads, len(games) * (part + 1) // threads
+            first = take(counters[part], begin, end)
+            while first < end:
+                last = min(first + SHARE, end)
+                run_games(games, status, observations, masks, done, rewards, autoreset, first, last)
+                played += last - first
+                first = take(counters[part], begin, end)
+        if played:
+            shared_add(counters[threads], played)
+        idle = 0 if played else idle + threads
+        if thread == 0 and shared_read(counters[threads]) == len(games):
+            return True
+    return False
+
+
+@entry
+def finished(counters: Ints) -> int:
+    return shared_read(counters[len(counters) - 1])
