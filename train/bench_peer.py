@@ -1,0 +1,44 @@
+"""The training that ours is timed against: MaskablePPO on connect_four, with SB3's defaults.
+
+As in PettingZoo's tutorial, one policy plays both sides of one AEC game through a Gymnasium face.
+"""
+
+import time
+from typing import Any
+
+import gymnasium
+import pettingzoo
+from sb3_contrib import MaskablePPO
+
+
+class BothSides(gymnasium.Env[Any, Any]):
+    def __init__(self) -> None:
+        self._game: Any = pettingzoo.make("aec", "classic/connect_four-v3")
+        agent = self._game.possible_agents[0]
+        self.observation_space = self._game.observation_space(agent)["observation"]
+        self.action_space = self._game.action_space(agent)
+
+    def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
+        self._game.reset(seed=seed)
+        return self._look(), {}
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        game, mover = self._game, self._game.agent_selection
+        game.step(action)
+        return self._look(), game.rewards[mover], game.terminations[mover], False, {}
+
+    def action_masks(self) -> Any:
+        return self._seen["action_mask"]
+
+    def _look(self) -> Any:
+        self._seen = self._game.observe(self._game.agent_selection)
+        return self._seen["observation"]
+
+
+def samples_per_second(seconds: float) -> float:
+    """Decisions played and learned from, over whole updates."""
+    model = MaskablePPO("MlpPolicy", BothSides(), seed=0, device="cpu")
+    started = time.perf_counter()
+    while time.perf_counter() - started < seconds or not model.num_timesteps:
+        model.learn(model.n_steps, reset_num_timesteps=False)
+    return model.num_timesteps / (time.perf_counter() - started)
