@@ -30,6 +30,11 @@ def _branch(paths: list[tuple[list[str], Move]], view: View, depth: int) -> Menu
     forks: dict[str, list[tuple[list[str], Move]]] = {}
     for steps, move in paths:
         forks.setdefault(steps[depth], []).append((steps, move))
+    if len(forks) == 1 < len(paths):  # no choice at this step, so it joins the next
+        paths = [
+            ([*s[:depth], ". ".join(s[depth : depth + 2]), *s[depth + 2 :]], m) for s, m in paths
+        ]
+        return _branch(paths, view, depth)
     menu: Menu = {}
     for label, rest in forks.items():
         if len(rest) > 1:

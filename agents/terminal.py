@@ -31,15 +31,16 @@ from zombi_env.view import View
 from zombi_env.words import COLOURS, TEAMS
 
 BACK, AGAIN = -1, 0
-KEYS = "Type a number, or: b (back), l (look at the ledger and the rest), h (help), q (quit)."
+KEYS = "Type a number, or: b (back), l (look at teams and ledger), h (help), q (quit)."
 HELP = """\
-The team with the most survivors wins, once a night leaves nobody in the hall.
-Each day you pick a room: the attic holds 1, the basement 3, and a vote settles who gets in.
-Then zombies come, and one more to the fullest room. Whoever held the attic sees the card early.
-Where zombies outnumber survivors at night, those survivors vote on who is eaten.
-A night in the basement brings a search. With a weapon, one ammo kills a zombie or adds a vote.
-Before a vote you may pledge, and offer a deal. A ledger shows who keeps their word.
-The eaten play on as zombies: they haunt a room, and may block one voter there."""
+The team with the most survivors wins, once a night leaves the hall empty.
+Each day you pick a room. The attic holds 1 and the basement 3: votes decide.
+Then a card sends zombies, and one more goes to the fullest room.
+Where zombies outnumber survivors at night, those there vote on who is eaten.
+The attic shows you the next card. The basement holds weapons and ammo.
+With a weapon in hand, one ammo kills a zombie or adds a vote.
+Before a vote you may pledge, and offer a deal. A ledger shows who keeps them.
+The eaten play on as zombies: they haunt a room, and may block a voter there."""
 
 
 class Sitting:

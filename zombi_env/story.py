@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from zombi_env.errors import ZombiError
-from zombi_env.events import Event
+from zombi_env.events import FIELDS, Event
 from zombi_env.record import Header, Record
 from zombi_env.words import (
     CARDS,
@@ -129,7 +129,8 @@ class Narrator:
 
     def _one(self, event: Event) -> Iterator[str]:
         cast = self.cast
-        who = cast.subject(event["seat"]) if isinstance(event.get("seat"), int) else ""
+        seat = event["seat"] if "seat" in FIELDS.get(event["type"], ()) else None
+        who = "" if seat is None else cast.subject(seat)
         match event["type"]:
             case "deal":
                 yield f"{who} started with a weapon, for the smaller team."

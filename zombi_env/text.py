@@ -72,7 +72,7 @@ def describe_move(move: Move, view: View) -> str:
 def _packed(cells: list[str], indent: str) -> Iterator[str]:
     line = ""
     for cell in cells:
-        if line and len(line) + len(cell) > WIDTH - 2:
+        if line and len(line) + len(cell) > WIDTH - len("; ;"):
             yield line + ";"
             line = ""
         line += f"; {cell}" if line else indent + cell
