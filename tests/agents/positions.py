@@ -1,0 +1,77 @@
+"""Whole matches and made-up positions for the tests of scripts, search and the arena."""
+
+import numpy as np
+
+from zombi_env import Batch, Rules, View
+from zombi_env.agents import load
+from zombi_env.agents.arena import Arena, seat_teams
+
+LADDER = ["tactician", "diplomat", "liar", "trusting", "staller", "martyr"]
+OPTIONS = [
+    {},
+    {"ballots": "open", "talk": "whispers", "attic_deck": "drawn_down", "seating": "fixed"},
+    {"binding": True, "talk_rounds": 2, "victory": "majority"},
+    {"talk": "none", "max_days": 4},
+]
+
+
+def mixed_table(bots, games, seed=0, handicaps=(0,), **options):
+    """An arena with a bot and a handicap drawn for every seat."""
+    rng = np.random.default_rng(seed)
+    arena = Arena(Batch(games, seed=seed, autoreset=False, **options), [load(b, 0) for b in bots])
+    arena.seating[:] = rng.integers(len(bots), size=arena.seating.shape)
+    arena.handicaps[:] = rng.choice(handicaps, size=arena.seating.shape)
+    return arena
+
+
+def transcript(arena):
+    """Play to the end. Gives the actions, a row for each step, with -1 for a finished game."""
+    steps = []
+    while not arena.batch.done.all():
+        playing = ~arena.batch.done
+        arena.step()
+        steps.append(np.where(playing, arena.actions, -1))
+    return np.array(steps)
+
+
+def shares(bot, field, deals, handicap=0, **options):
+    """For each deal, the bot's score over all its teams in turn. A fair one is 1."""
+    teams = len(Rules(**options).teams)
+    batch = Batch(seeds=np.repeat(np.arange(deals), teams).tolist(), autoreset=False, **options)
+    arena, games = Arena(batch, [load(field, 0), load(bot, 0)]), np.arange(len(batch))
+    ours = seat_teams(batch) == (games % teams)[:, None]
+    arena.seating[:], arena.handicaps[:] = ours, ours * handicap
+    scores = np.zeros(len(batch))
+    while not batch.done.all():
+        arena.step()
+        scores += batch.rewards[games, ours.argmax(1)]
+    return scores.reshape(deals, teams).sum(1)
+
+
+def interval(values):
+    margin = 1.96 * values.std(ddof=1) / len(values) ** 0.5
+    return values.mean() - margin, values.mean() + margin
+
+
+def position(question, *, teams="000111222", eaten=(), where=None, zombies=(0, 0, 0), **parts):
+    """Seat 0's view. Survivors are in the hall, except as `where` changes their fields."""
+    players = [
+        {"team": int(team), "alive": seat not in eaten, "room": None if seat in eaten else "hall"}
+        | (where or {}).get(seat, {})
+        for seat, team in enumerate(teams)
+    ]
+    house = dict(zip(("hall", "attic", "basement"), zombies, strict=True))
+    given = {"seat": 0, "hand": {"weapons": 0, "ammo": 0}} | parts
+    return View.model_validate({"players": players, "zombies": house, "question": question} | given)
+
+
+def victim_vote(step, candidates=range(9), **fields):
+    return {"type": step, "kind": "victim", "candidates": list(candidates)} | fields
+
+
+def ledger(lines, players=9):
+    return [lines.get(seat, {}) for seat in range(players)]
+
+
+def pledges(by_seat, players=9):
+    return {"pledges": [by_seat.get(seat) for seat in range(players)]}
