@@ -14,12 +14,10 @@ from zombi_env.agents.page.routes import page_router
 from zombi_env.agents.search import ROLLOUTS
 from zombi_env.agents.service.answers import answer
 from zombi_env.agents.service.gate import Gate, read_origin
-from zombi_env.agents.service.messages import MoveReply, MoveRequest, Offered
+from zombi_env.agents.service.messages import MoveReply, MoveRequest, Offered, read_request
 from zombi_env.agents.service.offer import Offer
 from zombi_env.agents.service.refusals import Refusal, add_refusals, refuse, refuse_fields
-from zombi_env.view import MOVES_LATER
 from zombi_env.view_checks import require
-from zombi_env.view_json import without_mark
 
 logger = logging.getLogger(__name__)
 REFUSALS: dict[int | str, dict[str, Any]] = {
@@ -30,15 +28,14 @@ REFUSALS: dict[int | str, dict[str, Any]] = {
 
 
 class _MoveRoute(APIRoute):
-    """Reads the body in one strict pass, so that `false` is never taken for seat 0."""
+    """A route that has its body in the schema, but leaves the reading to `read_request`."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         endpoint: Callable[[MoveRequest], Awaitable[Response]] = self.endpoint
 
         async def handle(request: Request) -> Response:
-            body = without_mark(await request.body())
             try:
-                asked = MoveRequest.model_validate_json(body, strict=True, context=MOVES_LATER)
+                asked = read_request(await request.body())
             except ValidationError as error:
                 return refuse_fields(error.errors(include_url=False, include_input=False))
             return await endpoint(asked)

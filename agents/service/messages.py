@@ -1,13 +1,15 @@
 """What the service takes and gives, as its OpenAPI schema shows it."""
 
+import json
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from zombi_env.agents.service.table_talk import Language
 from zombi_env.move import Move
 from zombi_env.rules import MAX_SEED
-from zombi_env.view import Name, View
+from zombi_env.view import MOVES_LATER, Name, View
+from zombi_env.view_json import without_mark
 
 
 class MoveRequest(BaseModel):
@@ -27,6 +29,21 @@ class MoveRequest(BaseModel):
     @classmethod
     def _in_any_case(cls, language: object) -> object:
         return language.lower() if isinstance(language, str) else language
+
+
+def read_request(body: bytes) -> MoveRequest:
+    """Read in one strict pass, so that `false` is never taken for seat 0."""
+    try:
+        return MoveRequest.model_validate_json(without_mark(body), strict=True, context=MOVES_LATER)
+    except ValidationError as error:
+        if error.errors(include_input=False)[0]["type"] == "json_invalid":
+            # Python's own parser reads half an emoji, so the field that holds it can be named.
+            try:
+                loose = json.loads(body)
+            except ValueError:
+                raise error from None
+            MoveRequest.model_validate(loose)
+        raise
 
 
 class Chance(BaseModel):

@@ -32,8 +32,9 @@ def _problem(error: Mapping[str, Any]) -> tuple[str, str]:
         del place[0]
     if error["type"] == "json_invalid":
         return "body", f"is not JSON: {cause}"
-    if "question" in place[:-1]:
-        del place[place.index("question") + 1]  # pydantic adds the question's type to the path
+    for union in "question", "card":  # after each, pydantic's path names a type
+        if union in place[:-1]:
+            del place[place.index(union) + 1]
     message = error["msg"].removeprefix("Value error, ")
     if error["type"] == "string_pattern_mismatch" and error["ctx"]["pattern"] == PRINTABLE:
         message = "cannot hold a line break or other control character"
