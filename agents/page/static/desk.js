@@ -10,6 +10,7 @@ const desk = byId("desk");
 export function setDesk(state, ...content) {
   const free = [document.body, null].includes(document.activeElement);
   const follow = free || desk.contains(document.activeElement);
+  desk.classList.toggle("sudden", desk.dataset.state === "waiting");
   desk.dataset.state = state;
   fill(desk, content);
   const pickable = [...desk.querySelectorAll("[data-seat]")].map((each) => each.dataset.seat);
