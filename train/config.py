@@ -86,9 +86,9 @@ class Network(Section):
 
 
 class Ppo(Section):
-    step_size: Schedule = (2e-3, 1e-4)
+    step_size: Schedule = (3e-3, 1e-4)
     entropy: Schedule = (0.02, 0.005)
-    gae_lambda: Share = 0.85
+    gae_lambda: Share = 0.65
     clip: Annotated[float, Field(gt=0, le=1)] = 0.2
     value: Amount = 2.0
     minibatch: Annotated[int, Field(ge=16, le=1_000_000)] = 2048
@@ -97,10 +97,12 @@ class Ppo(Section):
 class Guidance(Section):
     teacher: str = "diplomat"
     imitation: Annotated[float, Field(ge=0, lt=1)] = 0.04
-    pull: Schedule = (0.05, 0.01)
+    pull: Schedule = (0.005, 0.002)
     broken_promise: Amount = 0.3
-    false_claim: Amount = 0.05
+    false_claim: Amount = 0.1
     silence: Amount = 0.03
+    dissent: Amount = 0.06
+    whims: Share = 0.02
 
 
 class Config(Section):
@@ -174,12 +176,12 @@ class Config(Section):
 def best_response(config: Config, target: str) -> Config:
     """Settings for one team that plays `target` alone, and cares for nothing but its score."""
     league = dict.fromkeys(("strangers", "mute", "hide", "exploiters"), 0)
-    guidance = dict.fromkeys(("imitation", "broken_promise", "false_claim", "silence"), 0)
+    guidance = {name: 0 for name, value in config.guidance if isinstance(value, float)}
     return config.changed(
         {
             "league": league | {"opponents": {target: 1}},
             "guidance": guidance | {"pull": (0, 0)},
-            "ppo.step_size": (1e-3, 5e-5),
+            "ppo.step_size": (2e-3, 5e-5),
             "ppo.entropy": (0.02, 0.002),
             "baselines": [] if target == SNAPSHOT else [target],
             "use_held_out": True,

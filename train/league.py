@@ -29,9 +29,12 @@ class League:
         )
 
     def line_up(self, learner: SeatPolicy) -> list[Bot | None]:
-        """The bots for one rollout. One of each past kind at a time keeps their batches large."""
+        """The bots for one rollout. One of each past kind at a time keeps their batches large.
+
+        Later ones are drawn more often, but the weakest stay: they are like strangers.
+        """
         past = [
-            SeatPolicy(kept[self.rng.integers(len(kept))]) if kept else learner
+            SeatPolicy(kept[int(len(kept) * self.rng.power(2))]) if kept else learner
             for kept in self.past.values()
         ]
         return [None, *past, *self.fixed]

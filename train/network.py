@@ -73,7 +73,7 @@ class Network(nn.Module):
 
     @torch.no_grad()
     def take(self, weights: Weights) -> None:
-        """The inverse of `export`. A critic that is missing or of another shape is left as it is."""
+        """The inverse of `export`. A missing or misshapen critic is left as it is."""
         for name, layer in self.layers().items():
             weight, bias = weights.get(f"{name}.weight"), weights.get(f"{name}.bias")
             if weight is None or bias is None:

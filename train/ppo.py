@@ -50,7 +50,14 @@ class Ppo:
         network.to(self.device)
         self.optimiser = torch.optim.Adam(network.parameters(), eps=1e-6, fused=True)
         guidance = config.guidance
-        costs = [0, 0, guidance.broken_promise, guidance.false_claim, guidance.silence]
+        costs = [
+            0,
+            0,
+            guidance.broken_promise,
+            guidance.false_claim,
+            guidance.silence,
+            guidance.dissent,
+        ]
         self._costs = np.array(costs, np.float32)  # by kind of action
 
     def _tensor(self, array: np.ndarray) -> Tensor:

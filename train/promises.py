@@ -1,10 +1,12 @@
-"""Which actions go back on a seat's word. Their costs are the trainer's, never the game's."""
+"""What keeps talk meaningful. These costs and whims are the trainer's, never the game's."""
 
+from zombi_env.agents.bot import Floats
 from zombi_env.engine.actions import ATTIC_CARDS, PASS, seat_actions
-from zombi_env.engine.board import protected
+from zombi_env.engine.board import has, protected
 from zombi_env.engine.codes import NONE, Action, Phase, Step
-from zombi_env.engine.jit import rule
-from zombi_env.engine.state import Sight
+from zombi_env.engine.jit import entry, rule
+from zombi_env.engine.memory import Bytes, count_bits
+from zombi_env.engine.state import Sight, as_sight
 
 
 @rule
@@ -34,3 +36,28 @@ def withholding(sight: Sight) -> int:
     table = sight.table
     unpledged = table.draft.step == Step.FIRST and sight.seats[table.me].pledge == NONE
     return PASS if table.phase == Phase.CLAIM or (table.phase == Phase.TALK and unpledged) else 0
+
+
+@rule
+def dissenting(sight: Sight) -> int:
+    """With one place at stake and teammates' pledges heard, all that does not join one of them."""
+    table, backed = sight.table, 0
+    free = table.draft.step == Step.FIRST and sight.seats[table.me].pledge == NONE
+    if not free or table.places != 1 or (table.phase != Phase.VOTE and table.phase != Phase.TALK):
+        return 0
+    for seat in range(table.players):
+        if sight.seats[seat].teammate and sight.seats[seat].pledge != NONE:
+            backed |= 1 << sight.seats[seat].pledge
+    return sight.legal & ~seat_actions(sight, backed) if backed else 0
+
+
+@entry
+def add_whims(sights: Bytes, share: float, chances: Floats) -> None:
+    """Make a share of pledges at random. Without surprises a teammate has no need to listen."""
+    for index in range(len(sights)):
+        sight = as_sight(sights[index])
+        pledges = sight.legal & ~PASS
+        if sight.table.phase == Phase.TALK and sight.table.draft.step == Step.FIRST and pledges:
+            for action in range(chances.shape[1]):
+                whim = 1 / count_bits(pledges) if has(pledges, action) else 0.0
+                chances[index, action] += share * (whim - chances[index, action])

@@ -21,10 +21,10 @@ from zombi_env.train.config import Config
 from zombi_env.train.credit import LAST, OPEN
 from zombi_env.train.hindsight import HINDSIGHT_WIDTH, as_hindsight, look_behind
 from zombi_env.train.league import LEARNER, League
-from zombi_env.train.promises import breaking, lying, withholding
+from zombi_env.train.promises import add_whims, breaking, dissenting, lying, withholding
 
 # What `Samples.kinds` says of each action.
-ILLEGAL, PLAIN, BREAKS, LIES, WITHHOLDS = range(5)
+ILLEGAL, PLAIN, BREAKS, LIES, WITHHOLDS, DISSENTS = range(6)
 # Each option's other values, listed in proportion to how often a variant game has them.
 VARIANTS: dict[str, list[Any]] = {
     "talk": ["public", "none", "whispers"],
@@ -92,9 +92,10 @@ def _note_decisions(
         hidden = as_hindsight(hindsight[index])
         look_behind(as_state(games[game]), seating[game], handicaps[game], hidden)
         breaks, lies, withholds = breaking(sight), lying(sight), withholding(sight)
+        dissents = dissenting(sight)
         for action in range(kinds.shape[1]):
             kind = LIES if has(lies, action) else WITHHOLDS if has(withholds, action) else PLAIN
-            kind = BREAKS if has(breaks, action) else kind
+            kind = BREAKS if has(breaks, action) else DISSENTS if has(dissents, action) else kind
             kinds[index, action] = kind if has(sight.legal, action) else ILLEGAL
 
 
@@ -128,6 +129,8 @@ class Table:
                 featurize(sights, out.tables[new], out.seats[new])
                 logits, out.thoughts[new] = learner._forward(out.tables[new], out.seats[new])
                 chances = soften(sights, logits)
+                if self.config.guidance.whims:
+                    add_whims(sights, self.config.guidance.whims, chances)
                 out.actions[new] = arena.actions[asked] = draw(chances, luck)
                 out.chances[new] = chances[np.arange(len(asked)), out.actions[new]]
                 if teacher is not None:

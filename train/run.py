@@ -14,6 +14,7 @@ from zombi_env.agents.policy import Weights
 from zombi_env.agents.policy_file import write_policy
 from zombi_env.agents.seat_policy import SeatPolicy
 from zombi_env.errors import ZombiError
+from zombi_env.eval.match import play_match
 from zombi_env.files import write_atomically
 from zombi_env.train.checkpoint import CHECKPOINT, Checkpoint, Spent
 from zombi_env.train.config import EXPLOITER, SNAPSHOT, Config, best_response
@@ -51,6 +52,14 @@ def _begin(config: Config, machines: Machines) -> Checkpoint:
     for baseline in config.baselines:
         load(baseline)
     return Checkpoint.of(Learner(config, machines, start._weights if start else None), Spent())
+
+
+def _warm_up(config: Config) -> None:
+    """Compile before the clock starts, on a throw-away learner."""
+    small = Learner(config.changed({"tables.games": 16, "tables.steps": 64}), Machines())
+    small.update(Dials.at(config, 0))
+    if config.reports:
+        play_match("random", "random", config.table_rules()[0], 1, 0)
 
 
 def _train_exploiter(learner: Learner, spent: Spent) -> Weights:
@@ -155,5 +164,6 @@ def run_training(out: Path, config: Config | None, changes: dict[str, Any]) -> t
         checkpoint = _from_first(checkpoint, out, machines)
         if machines.rank:
             learner = checkpoint.restore(machines)
+        _warm_up(checkpoint.config)
         _learn(learner, checkpoint.spent, out, journal)
         return checkpoint.spent, checkpoint.spent.share_of(checkpoint.config) >= 1

@@ -66,4 +66,7 @@ def __getattr__(name: str) -> Any:
 
 pettingzoo.register("aec", "zombi/zombipocalypse-v0", "zombi_env.aec:env")
 pettingzoo.register("parallel", "zombi/zombipocalypse-v0", "zombi_env.parallel:parallel_env")
-gymnasium.register("zombi/Seat-v0", "zombi_env.agents.seat:SeatEnv")
+# Without wrappers, which would hide action_masks().
+gymnasium.register(
+    "zombi/Seat-v0", "zombi_env.agents.seat:SeatEnv", order_enforce=False, disable_env_checker=True
+)

@@ -1,0 +1,33 @@
+PYTHON ?= python3
+VENV ?= .venv
+RUN ?= runs/quickstart-$(shell date +%Y%m%d-%H%M%S)
+RUN := $(RUN)
+BIN := $(VENV)/bin
+
+.PHONY: quickstart test lint bench
+
+quickstart: $(VENV)/.train
+	$(BIN)/zombi train --config quickstart --out $(RUN)
+	$(BIN)/zombi eval $(RUN)/policy.safetensors random --games 3000
+	$(BIN)/zombi eval $(RUN)/policy.safetensors bloc --games 3000
+
+test: $(VENV)/.dev
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 8 --dist loadfile -rs
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(VENV)/.train $(VENV)/.peers
+	$(BIN)/zombi bench
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("zombi-env needs Python 3.11 or newer: make PYTHON=python3.11 ...")'
+	$(PYTHON) -m venv $(VENV)
+
+# One marker file for each extra that is installed.
+$(VENV)/.train $(VENV)/.dev $(VENV)/.peers: $(VENV)/.%: pyproject.toml .ci/constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint .ci/constraints.txt --editable '.[$*]'
+	@touch $@

@@ -1,0 +1,89 @@
+"""The built wheel, used outside the checkout with the core dependencies alone."""
+
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from zombi_env.errors import EXTRAS
+
+ROOT = Path(__file__).parents[1]
+FOLDERS = {"zombi_env": "zombi_env"} | {n: f"zombi_env/{n}" for n in ("agents", "eval", "train")}
+# The extras are installed here, so importing them is made to fail as if they were not.
+CORE_ONLY = f"""
+import sys
+
+class Absent:
+    def find_spec(self, name, *_):
+        if name in {[module for modules in EXTRAS.values() for module in modules]}:
+            raise ModuleNotFoundError(f"No module named {{name!r}}", name=name)
+
+sys.meta_path[:] = [Absent(), *(f for f in sys.meta_path if "editable" not in repr(f).lower())]
+import zombi_env.cli
+assert "site" in zombi_env.cli.__file__.split({os.sep!r}), zombi_env.cli.__file__
+try:
+    zombi_env.cli.main()
+finally:
+    print("loaded:", *sys.modules)
+"""
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("install")
+    junk = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "runs", "tests")
+    shutil.copytree(ROOT, folder / "source", symlinks=True, ignore=junk)
+    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", folder]
+    subprocess.run([*build, folder / "source"], cwd=folder, check=True, capture_output=True)
+    (wheel,) = folder.glob("*.whl")
+    zipfile.ZipFile(wheel).extractall(folder / "site")
+    return folder / "site"
+
+
+def zombi(site, *args):
+    env = os.environ | {"PYTHONPATH": str(site)}
+    command = [sys.executable, "-c", CORE_ONLY, *args]
+    return subprocess.run(command, cwd=site.parent, env=env, capture_output=True, text=True)
+
+
+def files(folder):
+    found = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix() for path in found if path.suffix != ".pyc"}
+
+
+def test_the_wheel_holds_the_source_and_nothing_else(site):
+    source = {f"{home}/{file}" for name, home in FOLDERS.items() for file in files(ROOT / name)}
+    assert {file for file in files(site) if ".dist-info/" not in file} == source
+    assert (site / "zombi_env/agents/policies/champion.safetensors").stat().st_size < 5_000_000
+
+
+def test_the_core_install_plays_with_the_champion(site):
+    done = zombi(site, "simulate", "--bots", "champion,bloc", "--games", "1", "--out", "games")
+    assert done.returncode == 0, done.stderr
+    assert len(list((site.parent / "games").glob("*.jsonl"))) == 1
+
+
+@pytest.mark.parametrize(
+    ("args", "extra"),
+    [
+        (["train", "--out", "run"], "train"),
+        (["exploit", "bloc"], "train"),
+        (["serve"], "serve"),
+        (["tournament", "bloc", "random", "--out", "cup"], "eval"),
+    ],
+)
+def test_a_missing_extra_gives_the_command_that_installs_it(site, args, extra):
+    done = zombi(site, *args)
+    assert done.returncode == 1 and "Traceback" not in done.stderr
+    assert f"pip install '.[{extra}]'" in done.stderr
+
+
+def test_help_waits_for_no_heavy_import(site):
+    done = zombi(site, "--help")
+    shown, _, loaded = done.stdout.partition("loaded:")
+    assert "tournament" in shown and "typer" in loaded.split()
+    assert not {"numba", "torch"} & set(loaded.split())
