@@ -1,6 +1,7 @@
 // The desk under the feed, where the person acts.
 
 import { byId, fill, h, icon } from "./dom.js";
+import { keepInSight } from "./house.js";
 import { firstPage, nextPage } from "./questions.js";
 import { text } from "./words.js";
 
@@ -13,6 +14,7 @@ export function setDesk(state, ...content) {
   desk.classList.toggle("sudden", desk.dataset.state === "waiting");
   desk.dataset.state = state;
   fill(desk, content);
+  keepInSight();
   const pickable = [...desk.querySelectorAll("[data-seat]")].map((each) => each.dataset.seat);
   for (const token of document.querySelectorAll(".token")) {
     token.classList.toggle("pickable", pickable.includes(token.dataset.seat));

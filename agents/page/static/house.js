@@ -125,7 +125,7 @@ function roomOfAction({ type, table, seat, choice, room, card }) {
 }
 
 /** On a short screen the house scrolls, and follows the action. */
-function keepInSight() {
+export function keepInSight() {
   const scene = byId("scene");
   const [frame, room] = [scene, byId(focusRoom)].map((each) => each.getBoundingClientRect());
   scene.scrollTop += room.top + room.height / 2 - (frame.top + frame.height / 2);

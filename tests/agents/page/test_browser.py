@@ -213,6 +213,16 @@ def test_a_deal_is_made_by_keyboard_and_the_bots_can_be_skipped(browser, server)
             page.keyboard.press("Escape")
 
 
+def test_on_a_short_screen_the_house_shows_the_room_that_votes(browser, server):
+    stored = at_question("vote", players=16)
+    with visit(browser, server, stored, viewport={"width": 320, "height": 480}) as page:
+        page.wait_for_selector(SETTLED)
+        scene, hall = (page.locator(box).bounding_box() for box in ("#scene", "#hall"))
+        assert scene["height"] < 200
+        assert scene["y"] < hall["y"] + hall["height"] / 2 < scene["y"] + scene["height"]
+        assert fits(page)
+
+
 def check_table(table, view):
     assert (table["day"], table["vote"]) == (view.history.day, getattr(view.question, "kind", None))
     assert table["zombies"] == view.zombies.model_dump()
