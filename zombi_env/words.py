@@ -7,6 +7,7 @@ from zombi_env.rules import Rules
 TEAMS = ("Red", "Blue", "Gold", "Violet", "Silver")
 COLOURS = ("#e5534b", "#4c9be8", "#eab836", "#b07de8", "#c3ccd4")
 ROOMS = ("attic", "hall", "basement")  # from the roof down
+JOINERS = "\u200c\u200d"  # unprintable, but part of Persian spelling and of emoji
 CARDS = {"weapon": "a weapon", "ammo": "one ammo", None: "a card"}
 TERMS = {
     "request": "nothing in return",
@@ -57,18 +58,23 @@ def options(rules: Rules) -> str:
     return f"Rules: {'; '.join(parts)}."
 
 
+def _printable(name: str | None, also: str = "") -> str:
+    """Without the characters that could reorder or break the line that a name stands in."""
+    return "".join(each for each in name or "" if each.isprintable() or each in also).strip()
+
+
 class Cast:
     """What each seat is called. The viewer is "you", and no two seats are called alike."""
 
     def __init__(self, names: Sequence[str | None], viewer: int | None) -> None:
-        # Unprintable characters could reorder or break the line that a name stands in.
-        given = ["".join(filter(str.isprintable, name or "")).strip() for name in names]
         self.viewer, self.labels = viewer, []
-        for seat, name in enumerate(given):
-            word = name.casefold()
-            unclear = word in ("you", "nobody") or "seat " in word or given.count(name) > 1
-            label = f"{name} (seat {seat})" if unclear and word != f"seat {seat}" else name
-            self.labels.append(label if name else f"Seat {seat}")
+        looks = [_printable(name).casefold() for name in names]
+        for seat, (name, look) in enumerate(zip(names, looks, strict=True)):
+            label = _printable(name, JOINERS) if look else f"Seat {seat}"
+            unclear = look in ("you", "nobody") or "seat " in look or looks.count(look) > 1
+            if unclear and label.casefold() != f"seat {seat}":
+                label += f" (seat {seat})"
+            self.labels.append(label)
 
     def name(self, seat: int | None) -> str:
         return "nobody" if seat is None else "you" if seat == self.viewer else self.labels[seat]

@@ -115,6 +115,12 @@ def test_a_name_cannot_pass_for_another_seat(name):
     assert words.replace("\n", "").isprintable()
 
 
+@pytest.mark.parametrize("name", ["علی\u200cرضا", "👩\u200d🎨", "[red]{0}"])
+def test_a_name_is_kept_as_it_is_spelled(name):
+    players = [NIGHT["players"][0] | {"name": name}, *NIGHT["players"][1:]]
+    assert f"You are {name}, a" in describe(View.model_validate(NIGHT | {"players": players}))
+
+
 def test_from_above_shows_the_secrets_and_the_result():
     game = Game(players=7, seed=0, max_days=1, talk="none")
     (armed,) = [seat for seat in range(7) if game.view(seat).hand.weapons]
