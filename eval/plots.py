@@ -4,13 +4,14 @@ import base64
 import io
 import warnings
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure as Canvas
 
 from zombi_env.eval.results import Figure
 
-_STYLE = {"svg.fonttype": "none", "svg.hashsalt": "zombi", "text.parse_math": False}
+_STYLE: Any = {"svg.fonttype": "none", "svg.hashsalt": "zombi", "text.parse_math": False}
 _MARKS = (("#2166ac", "o"), ("#c2571a", "s"), ("#3b7d4f", "D"))
 
 

@@ -111,7 +111,9 @@ def summarise(pairings: Sequence[Pairing], schedule: Schedule) -> Results:
         stop_early=any(pairing.stop_early for pairing in pairings),
         bots={pairing.bot.name: pairing.bot.digest for pairing in pairings},
         tables=list(dict.fromkeys(pairing.rules for pairing in pairings)),
-        ranking=[Place(**each._asdict() | {"rating": figure(each.rating)}) for each in places],
+        ranking=[
+            Place(bot=p.bot, rating=figure(p.rating), best=p.best, worst=p.worst) for p in places
+        ],
         matches=scores,
         conduct=[conduct_of(group, map(schedule.match, group)) for group in groups.values()],
         listening=listening,
