@@ -15,7 +15,8 @@ class BothSides(gymnasium.Env[Any, Any]):
     def __init__(self) -> None:
         self._game: Any = pettingzoo.make("aec", "classic/connect_four-v3")
         agent = self._game.possible_agents[0]
-        self.observation_space = self._game.observation_space(agent)["observation"]
+        observed: Any = self._game.observation_space(agent)
+        self.observation_space = observed["observation"]
         self.action_space = self._game.action_space(agent)
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:

@@ -82,7 +82,8 @@ class ZombiEnv(AECEnv[str, Observation, Any]):
         self._replaces = _one_of("illegal", illegal, ("raise", "replace")) == "replace"
         self.possible_agents = [f"player_{seat}" for seat in range(players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        self.observation_spaces = {a: spaces.observation_space(players) for a in self._seats}
+        observed: dict[str, Any] = {a: spaces.observation_space(players) for a in self._seats}
+        self.observation_spaces = observed
         self.action_spaces = {agent: spaces.action_space(players) for agent in self._seats}
         self.state_space = spaces.state_space(players)
         self._seeds = np.random.default_rng()
@@ -138,7 +139,7 @@ class ZombiEnv(AECEnv[str, Observation, Any]):
         """New arrays of what this agent knows. Off its turn the mask is all zero."""
         if agent == self._turn:
             batch = self._game._batch
-            observation, mask = batch._observations.flatten(), batch._masks.flatten()
+            observation, mask = batch._observations[0].copy(), batch._masks[0].copy()
         else:
             _, observation, mask = self._game._look(self._seat(agent))
         return {"observation": observation, "action_mask": mask}

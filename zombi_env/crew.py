@@ -4,6 +4,7 @@ import os
 import threading
 import time
 import weakref
+from collections.abc import Callable
 from typing import Any
 
 import numba
@@ -11,6 +12,8 @@ import numpy as np
 
 from zombi_env.engine import sharing
 from zombi_env.engine.jit import INTERPRETED
+
+_work: Callable[..., bool] = sharing.work
 
 
 def usable(threads: int) -> int:
@@ -23,7 +26,7 @@ def _help(
 ) -> None:
     while not dismissed.is_set():
         called.wait()
-        sharing.work(*arguments, thread)  # type: ignore[call-arg]
+        _work(*arguments, thread)
         called.clear()
 
 
@@ -44,9 +47,10 @@ class Crew:
         self._counters = np.full((threads + 1, sharing.COUNTER_WIDTH), self._games, np.int64)
         self._arguments = (*arguments, self._counters)
         self._calls = [threading.Event() for _ in range(threads - 1)]
-        dismissed, helpers = threading.Event(), {}
+        dismissed = threading.Event()
+        helpers: dict[threading.Thread, threading.Event] = {}
         weakref.finalize(self, _dismiss, helpers, dismissed)
-        sharing.work(*self._arguments, 1)  # type: ignore[call-arg]  # compile before a step is open
+        _work(*self._arguments, 1)  # compile before a step is open
         for thread, called in enumerate(self._calls, 1):
             job = (self._arguments, thread, called, dismissed)
             helper = threading.Thread(target=_help, args=job, name="zombi-batch", daemon=True)
@@ -58,7 +62,7 @@ class Crew:
             if not called.is_set():
                 called.set()
         try:
-            if not sharing.work(*self._arguments, 0):  # type: ignore[call-arg]
+            if not _work(*self._arguments, 0):
                 self._wait()
         except KeyboardInterrupt:
             self._wait()  # the arrays are not the caller's again until every share is played
