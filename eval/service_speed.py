@@ -53,7 +53,7 @@ def positions(bot: Bot, rules: Rules, seed: int) -> Iterator[View]:
 def time_requests(address: str, views: list[View]) -> dict[str, float]:
     """Mean microseconds from request to parsed reply, each position at its best of TRIES.
 
-    On a busy machine the waits for a core would be added to both sides, and flatter the ratio.
+    That drops brief interruptions. On a machine short of cores the ratio means nothing.
     """
     connection = http.client.HTTPConnection(urlsplit(address).netloc)
 
