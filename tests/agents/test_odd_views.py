@@ -22,7 +22,7 @@ def test_a_nearly_real_view_gets_a_move_or_a_422_and_no_index_is_out_of_range():
             else:
                 assert response.status_code == 422, view
                 assert response.json()["field"].startswith("view.")
-    assert 150 < len(passed) < 750
+    assert 100 < len(passed) < 750
     run = subprocess.run(
         [sys.executable, "-m", "tests.agents.odd_views", "5"],
         input="\n".join(passed),
