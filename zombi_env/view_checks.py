@@ -100,8 +100,8 @@ def _check_house(view: View) -> None:
             raise FieldError(f"players.{seat}.room", "a survivor is in a room")
         if player.admitted and player.applied not in CAPACITY:
             raise FieldError(f"players.{seat}.admitted", "needs `applied` to be attic or basement")
-    survivors = [player.room for player in players if player.alive]
-    admitted = [player.applied for player in players if player.admitted]
+    survivors: list[str | None] = [player.room for player in players if player.alive]
+    admitted: list[str | None] = [player.applied for player in players if player.admitted]
     haunted = [player.room for player in players if player.room and not player.alive]
     for room, most in CAPACITY.items():
         if (inside := survivors.count(room)) > most:
