@@ -1,6 +1,5 @@
 """The Gymnasium spaces of a table."""
 
-import functools
 from typing import Any
 
 import numpy as np
@@ -9,28 +8,17 @@ from gymnasium import spaces
 from zombi_env.engine.codes import MOST, NONE
 from zombi_env.engine.state import action_count, observation_size, state_size
 
-INT8 = np.dtype(np.int8)
-
-
-@functools.lru_cache(maxsize=4096)
-def _legal(mask: bytes, actions: int) -> tuple[np.int64, ...]:
-    """The actions that a mask allows; none if it is no proper mask."""
-    if len(mask) != actions or max(mask) > 1:
-        return ()
-    return tuple(np.frombuffer(mask, np.int8).nonzero()[0])
-
 
 class Actions(spaces.Discrete[np.int64]):
     """A Discrete that samples under a mask quickly: Gymnasium's way costs several steps' time."""
 
-    def __init__(self, actions: int) -> None:
-        super().__init__(actions)
-        self._actions = actions  # `n` is a NumPy integer, which is slow to hash
-
     def sample(self, mask: Any = None, probability: Any = None) -> np.int64:
-        plain = type(mask) is np.ndarray and mask.dtype is INT8 and mask.ndim == 1
-        if plain and probability is None and (legal := _legal(mask.tobytes(), self._actions)):
-            return legal[int(self.np_random.random() * len(legal))]
+        if probability is None and type(mask) is np.ndarray and mask.dtype == np.int8:
+            flags = mask.tobytes()
+            if mask.ndim == 1 and len(flags) == self.n:
+                legal = mask.nonzero()[0]
+                if 0 < len(legal) == flags.count(1):
+                    return legal[int(self.np_random.random() * len(legal))]  # type: ignore[no-any-return]
         return super().sample(mask, probability)
 
 
