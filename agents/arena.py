@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from zombi_env.agents.bot import BatchBot, Bot
+from zombi_env.agents.bot import Bot, is_ours
 from zombi_env.batch import Batch
 from zombi_env.engine import kernels
 from zombi_env.engine.chance import Purpose, mix
@@ -89,7 +89,7 @@ class Arena:
     def ask(self) -> dict[int, tuple[Ints, Bytes, Ints]]:
         """Fill in `actions`. Gives the games, sights and luck of each None that has a choice."""
         batch, ends = self.batch, np.zeros(len(self.bots), np.int64)
-        spared = np.array([b is None or isinstance(b, BatchBot) for b in self.bots], np.int64)
+        spared = np.array([b is None or is_ours(b) for b in self.bots], np.int64)
         self._steps += 1
         _call_seats(
             batch._games, batch._status, self.seating, self.handicaps, spared, self._steps,
@@ -103,7 +103,7 @@ class Arena:
             games, sights, luck = self._queue[part], self._sights[part], self._luck[part]
             if bot is None:
                 waiting[number] = games, sights, luck
-            elif isinstance(bot, BatchBot):
+            elif is_ours(bot):
                 self.actions[games] = bot._choose(sights, luck)
             else:
                 for game, sight in zip(games.tolist(), sights, strict=True):

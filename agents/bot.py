@@ -2,7 +2,7 @@
 
 import abc
 import copy
-from typing import Protocol, Self, runtime_checkable
+from typing import Protocol, Self, TypeGuard, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -80,3 +80,9 @@ class BatchBot(abc.ABC):
             read_sights(observations[asked], masks[asked], np.zeros(count, np.int64), sights)
             actions[asked] = self._decide(sights)
         return actions
+
+
+def is_ours(bot: Bot | None) -> TypeGuard[BatchBot]:
+    """False too for a user's subclass of a bot of ours, whose own `act` must be what plays."""
+    act = getattr(bot, "act", None)
+    return isinstance(bot, BatchBot) and getattr(act, "__module__", "").startswith("zombi_env.")

@@ -140,6 +140,5 @@ as_seat_features, as_table_features = reader(SeatFeatures), reader(TableFeatures
 
 def scales(features: type[Structure]) -> list[float]:
     """What each byte is multiplied by, so that counts weigh about as much as flags."""
-    fields = np.dtype(features)
-    kinds = [fields[name] for name in fields.names or ()]
+    kinds = [kind for kind, *_ in (np.dtype(features).fields or {}).values()]
     return [0.25 if kind.base.kind == "u" else 1.0 for kind in kinds for _ in range(kind.itemsize)]

@@ -5,7 +5,6 @@ import os
 from pathlib import Path
 
 from zombi_env.agents.policy import Policy, Weights
-from zombi_env.agents.tensor_file import MAX_BYTES as MAX_BYTES
 from zombi_env.agents.tensor_file import read_tensors, write_tensors
 from zombi_env.errors import BotError
 from zombi_env.rules import ENV_NAME

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from zombi_env import spaces
 from zombi_env.agents.arena import Arena, seat_teams
-from zombi_env.agents.bot import BatchBot, Bot
+from zombi_env.agents.bot import Bot, is_ours
 from zombi_env.agents.loading import load
 from zombi_env.batch import Batch
 from zombi_env.engine import kernels
@@ -81,7 +81,7 @@ class Seating:
             bots = self._arena.bots
             for number, entry in enumerate(self._entries):
                 # A BatchBot's luck comes from the game; any other keeps a generator of its own.
-                if entry is not None and not isinstance(bots[number], BatchBot):
+                if entry is not None and not is_ours(bots[number]):
                     bots[number] = load(entry, (seed + number) & MAX_SEED)
             self._arena = Arena(self.batch, bots)
         self.restart(np.arange(len(self.batch)))

@@ -2,7 +2,7 @@
 
 import statistics
 from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -20,6 +20,7 @@ CONDUCT = (
     "pledges_kept_rate",
     "victim_pledges_kept_rate",
     "games_with_real_deal_across_rate",
+    "games_with_paid_deal_across_rate",
     "deals_broken_across_rate",
     "claim_rate",
     "claims_true_rate",
@@ -44,23 +45,23 @@ def strength(bot: str, deals: int, seed: int) -> Iterator[Row]:
     yield ["mean", "", f"{statistics.mean(ratios):.2f} x fair, over all four", "", "", ""]
 
 
-def company(bot: str, deals: int, seed: int, rivals: list[str]) -> Iterator[Row]:
+def company(
+    bot: str, deals: int, seed: int, rivals: list[str], control: str | None
+) -> Iterator[Row]:
     yield ["against", "8 players (fair 0.500)", "9 players (fair 0.333)"]
 
-    def row(
-        label: str, other: str, adhoc: bool = False, bare: int = 0, talk: str = "public"
-    ) -> Row:
+    def row(label: str, other: str, talk: str = "public", **how: Any) -> Row:
         tables = (Rules.model_validate({"players": size, "talk": talk}) for size in (8, 9))
-        played = (
-            play_match(bot, other, r, deals, seed, adhoc=adhoc, handicap=bare) for r in tables
-        )
+        played = (play_match(bot, other, rules, deals, seed, **how) for rules in tables)
         return [label, *map(_score, played)]
 
     for other in (*HELD_OUT, *rivals):
         yield row(other, other)
+    if control:
+        yield row(f"{control}, muted", control, field_handicap=Handicap.MUTE)
     yield row("diplomat, as one seat among them", "diplomat", adhoc=True)
     yield row('bloc, with talk="none"', "bloc", talk="none")
-    yield row("bloc, without a view's optional parts", "bloc", bare=Handicap.BARE)
+    yield row("bloc, without a view's optional parts", "bloc", handicap=Handicap.BARE)
 
 
 def talk(bot: str, deals: int, seed: int) -> Iterator[Row]:
@@ -69,7 +70,8 @@ def talk(bot: str, deals: int, seed: int) -> Iterator[Row]:
     for name in CONDUCT:
         rate = match.conduct[name]
         yield [name, "no case" if rate is None else f"{rate:.3f}"]
-    yield from ([name, shift] for name, shift in match.listening.items())
+    for name, shift in match.listening.items():
+        yield [name, shift]
     for handicap in (Handicap.MUTE, Handicap.NO_DEALS, Handicap.DEAF):
         hindered = play_match(bot, bot, Rules(), deals, seed, handicap=handicap)
         yield [f"score lost by {handicap.word}", match.above(hindered)]
@@ -78,12 +80,13 @@ def talk(bot: str, deals: int, seed: int) -> Iterator[Row]:
 def card(
     bot: str,
     rival: Annotated[list[str] | None, typer.Option(help="Another opponent; repeatable.")] = None,
+    control: Annotated[str | None, typer.Option(help="An opponent that plays muted.")] = None,
     deals: int = 2000,
     seed: Seed = 1,
 ) -> None:
     """Print three Markdown tables: talk, other company, and strength against the scripts."""
     plan = bot, deals, seed
-    for table in (talk(*plan), company(*plan, rival or []), strength(*plan)):
+    for table in (talk(*plan), company(*plan, rival or [], control), strength(*plan)):
         for number, row in enumerate(table):
             print("|", " | ".join(map(str, row)), "|", flush=True)
             if not number:

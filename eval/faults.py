@@ -7,7 +7,7 @@ from collections.abc import MutableSequence, Sequence
 import numpy as np
 
 from zombi_env.agents.arena import Arena
-from zombi_env.agents.bot import BatchBot, Bot
+from zombi_env.agents.bot import Bot, is_ours
 from zombi_env.batch import Batch
 from zombi_env.engine import kernels
 from zombi_env.engine.codes import NONE, Phase
@@ -48,12 +48,6 @@ class Pulse:
 
     def rest(self) -> None:
         self.cells[self.SINCE], self.cells[self.SIDE] = math.inf, NONE
-
-
-def is_ours(bot: Bot | None) -> bool:
-    """False too for a user's subclass of a bot of ours, whose own `act` must be what plays."""
-    act = getattr(bot, "act", None)
-    return isinstance(bot, BatchBot) and getattr(act, "__module__", "").startswith("zombi_env.")
 
 
 class Guard:

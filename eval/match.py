@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zombi_env.agents.arena import seat_teams
-from zombi_env.agents.bot import Bot
+from zombi_env.agents.bot import Bot, is_ours
 from zombi_env.agents.loading import load
 from zombi_env.agents.policy import Policy
 from zombi_env.agents.scripted.base import Script
@@ -18,7 +18,7 @@ from zombi_env.batch import Batch
 from zombi_env.engine.memory import Ints
 from zombi_env.errors import RulesError
 from zombi_env.eval.conduct import Clerk, summarise
-from zombi_env.eval.faults import GuardedArena, Pulse, is_ours
+from zombi_env.eval.faults import GuardedArena, Pulse
 from zombi_env.eval.intervals import Interval, difference, mean_interval
 from zombi_env.eval.listening import SHAPE, Listener, summarise_shifts
 from zombi_env.rules import Rules, make_rules, make_seed

@@ -35,8 +35,12 @@ def claim(out: Path, checkpoint: str, resume: bool) -> Iterator[None]:
     except filelock.Timeout:
         raise ZombiError(f"another run is training in {out} now") from None
     with lock:
-        check()  # another run may have come and gone meanwhile
-        yield
+        try:
+            check()  # another run may have come and gone meanwhile
+            yield
+        finally:
+            with contextlib.suppress(OSError):
+                (out / LOCK).unlink()
 
 
 def write_versions(out: Path) -> None:

@@ -22,7 +22,7 @@ class Journal:
         # Whatever was logged after the checkpoint is purged.
         self._writer: Any = SummaryWriter(logs, purge_step=spent.samples + 1, flush_secs=10)
         self._progress = Progress(console=Console(stderr=True))
-        self._bar = self._progress.add_task("training", total=1, completed=spent.share_of(config))
+        self._bar = self._progress.add_task("training", total=1)
 
     def __enter__(self) -> Self:
         self._progress.start()

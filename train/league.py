@@ -65,4 +65,7 @@ class League:
             for seat in ours[1 if rng.random() < 0.7 else 2 :]:
                 seating[seat] = stranger
         handicaps = [self._handicap() if bot == LEARNER else 0 for bot in bots]
+        if self.settings.mute == 1:  # its snapshots have never learned to speak either
+            for team, bot in enumerate(bots):
+                handicaps[team] |= Handicap.MUTE if self.names[bot] == SNAPSHOT else 0
         return seating, [handicaps[team] for team in teams]

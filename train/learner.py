@@ -1,6 +1,8 @@
 """A network that learns in a league, one update at a time."""
 
+import contextlib
 import time
+from collections.abc import Iterator
 
 import numpy as np
 import torch
@@ -60,18 +62,24 @@ class Learner:
         out = Samples.allocate(settings.games * settings.steps, rules.players, self._thought)
         return self._tables[rules].roll_out(policy, teacher, out)
 
+    @contextlib.contextmanager
+    def _tuned(self) -> Iterator[None]:
+        """Idle NumPy threads would spin, and the chances of near-impossible actions be slow."""
+        with self._pools.limit(limits=1, user_api="blas"), contextlib.ExitStack() as undo:
+            undo.callback(torch.set_num_threads, torch.get_num_threads())
+            undo.callback(torch.set_flush_denormal, False)
+            torch.set_num_threads(self.config.threads)
+            torch.set_flush_denormal(True)
+            yield
+
     def update(self, dials: Dials) -> tuple[int, dict[str, float]]:
         """Play, then learn. Gives this machine's samples, and figures by their TensorBoard tag."""
-        torch.set_num_threads(self.config.threads)
-        torch.set_flush_denormal(True)  # the chances of near-impossible actions would be slow
         started, policy = time.perf_counter(), self.policy()
-        teacher = self.teacher if dials.pull else None
-        with self._pools.limit(limits=1, user_api="blas"):  # idle NumPy threads would spin
-            rollouts = [
-                self._roll_out(policy, teacher) for _ in range(self.config.tables.per_update)
-            ]
-        played = time.perf_counter()
-        samples, figures = self.ppo.update(rollouts, dials, self.rng)
+        teacher, tables = self.teacher if dials.pull else None, self.config.tables.per_update
+        with self._tuned():
+            rollouts = [self._roll_out(policy, teacher) for _ in range(tables)]
+            played = time.perf_counter()
+            samples, figures = self.ppo.update(rollouts, dials, self.rng)
         ended = time.perf_counter()
         return samples, {f"loss/{name}": value for name, value in figures.items()} | {
             "time/play": played - started,

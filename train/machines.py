@@ -46,6 +46,6 @@ class Machines:
         own = [torch.zeros_like(each) if each.grad is None else each.grad for each in parameters]
         flat = torch.cat([gradient.flatten() for gradient in own]).cpu()
         dist.all_reduce(flat)
-        means = (flat / self.count).to(own[0].device).split([each.numel() for each in parameters])
+        means = torch.split((flat / self.count).to(own[0].device), [each.numel() for each in own])
         for parameter, mean in zip(parameters, means, strict=True):
             parameter.grad = mean.view_as(parameter)

@@ -42,7 +42,8 @@ class Network(nn.Module):
     def forward(self, tables: Bytes, seats: Bytes) -> tuple[Tensor, Tensor]:
         """The logits of the table's actions, and the last shared layer."""
         count, players, _ = seats.shape
-        table, rows, pools = map(self._floats, (tables, seats, memberships(seats)))
+        table, rows = self._floats(tables), self._floats(seats)
+        pools = self._floats(memberships(seats))
         each = self.seat(rows.flatten(0, 1)).relu_().view(count, players, -1)
         trunk = self.trunk(torch.cat([table, torch.bmm(pools, each).flatten(1)], 1)).relu_()
         thought = self.thought(trunk).relu_()

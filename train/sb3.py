@@ -19,7 +19,9 @@ from zombi_env.agents.policy_file import write_policy
 from zombi_env.errors import ZombiError
 from zombi_env.rules import Rules, make_seed
 from zombi_env.train.convert import actor_layers
-from zombi_env.train.sb3_checkpoint import CHECKPOINT, read_checkpoint, write_checkpoint
+from zombi_env.train.device import find_device
+from zombi_env.train.folder import claim, write_versions
+from zombi_env.train.sb3_checkpoint import CHECKPOINT, Checkpoint, read_checkpoint, write_checkpoint
 from zombi_env.train.sb3_inputs import Encoded, chosen_inputs
 from zombi_env.train.vec_env import SeatVecEnv
 
@@ -36,18 +38,27 @@ def train_sb3(
     """Train for about `minutes`, at least one update, and give the policy file's path."""
     if not (math.isfinite(minutes) and minutes > 0):
         raise ZombiError(f"minutes must be a positive number, not {minutes}")
-    _check_device(device)
-    seed, began = make_seed(seed), time.monotonic()
-    saved = read_checkpoint(out, rules) if resume else None
-    if not resume and out.exists() and any(out.iterdir()):
-        more = ", or go on with its run by --resume" if (out / CHECKPOINT).exists() else ""
-        raise ZombiError(f"{out} is not empty: choose another folder{more}")
+    seed, where = make_seed(seed), find_device(device)
+    with claim(out, CHECKPOINT, resume):
+        saved = read_checkpoint(out, rules) if resume else None
+        return _train(rules, minutes, out, seed, saved, where)
+
+
+def _train(
+    rules: Rules,
+    minutes: float,
+    out: Path,
+    seed: int,
+    saved: Checkpoint | None,
+    device: torch.device,
+) -> Path:
+    began = time.monotonic()
     # A resumed run must not deal the same games again.
     rng = np.random.default_rng([seed, saved.steps if saved else 0])
     games, inputs = SeatVecEnv(GAMES, whole_team=True, rules=rules), chosen_inputs(rules.players)
     model = _model(Encoded(games, inputs), int(rng.integers(2**32)), device)
     snapshots = saved.restore(model) if saved else [_actor(model, inputs)]
-    (out / "logs").mkdir(parents=True, exist_ok=resume)  # of two runs begun at once, one fails here
+    write_versions(out)
     model.set_logger(configure(str(out / "logs"), ["tensorboard"]))
 
     def save() -> None:
@@ -76,7 +87,7 @@ def train_sb3(
     return out / "policy.safetensors"
 
 
-def _model(env: Encoded, seed: int, device: str) -> MaskablePPO:
+def _model(env: Encoded, seed: int, device: torch.device) -> MaskablePPO:
     return MaskablePPO(
         "MlpPolicy",
         env,
@@ -101,14 +112,6 @@ def _update(model: MaskablePPO, rate: float) -> None:
 def _actor(model: MaskablePPO, inputs: Inputs) -> Weights:
     state = {name: value.cpu().numpy().copy() for name, value in model.policy.state_dict().items()}
     return flat_weights(inputs, actor_layers(state), "relu")
-
-
-def _check_device(device: str) -> None:
-    try:
-        torch.zeros(1, device=device).item()
-    except (AssertionError, ImportError, RuntimeError) as error:
-        cause = str(error).partition("\n")[0]
-        raise ZombiError(f"cannot train on device {device!r:.40}: {cause:.200}") from None
 
 
 @contextlib.contextmanager

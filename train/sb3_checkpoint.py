@@ -3,20 +3,17 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-import safetensors.numpy
 import torch
 from sb3_contrib import MaskablePPO
 
 from zombi_env.agents.flat_policy import FlatPolicy
 from zombi_env.agents.policy import Weights
-from zombi_env.agents.policy_file import MAX_BYTES
+from zombi_env.agents.tensor_file import flatten, nest, read_tensors, write_tensors
 from zombi_env.errors import ZombiError
-from zombi_env.files import check_version, write_atomically
 from zombi_env.rules import Rules
 
 CHECKPOINT = "sb3-checkpoint.safetensors"
-FORMAT, VERSION = "zombi-sb3-checkpoint", 1
+KIND, VERSION = "sb3-checkpoint", 1
 
 
 @dataclass(frozen=True)
@@ -56,39 +53,19 @@ def write_checkpoint(out: Path, rules: Rules, model: MaskablePPO, snapshots: lis
         part: {name: tensor.cpu().numpy() for name, tensor in state.items()}
         for part, state in tensors.items()
     } | {f"snapshot.{number}": weights for number, weights in enumerate(snapshots)}
-    arrays = {f"{part}/{name}": parts[part][name] for part in parts for name in parts[part]}
-    header = {
-        "format": FORMAT,
-        "version": str(VERSION),
-        "rules": rules.model_dump_json(),
-        "steps": str(model.num_timesteps),
-    }
-    write_atomically(out / CHECKPOINT, safetensors.numpy.save(arrays, header))
+    header = {"rules": rules.model_dump_json(), "steps": str(model.num_timesteps)}
+    write_tensors(out / CHECKPOINT, KIND, VERSION, header, flatten(parts))
 
 
 def read_checkpoint(out: Path, rules: Rules) -> Checkpoint:
     path = out / CHECKPOINT
-    if not path.is_file():
-        raise ZombiError(f"{out} holds no run of --algo sb3 to resume: it has no {CHECKPOINT}")
-    parts: dict[str, Weights] = {}
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise ValueError(f"it is larger than the limit of {MAX_BYTES:,} bytes")
-        with safetensors.safe_open(path, "numpy") as file:
-            header, keys = file.metadata() or {}, file.keys()
-            if header.get("format") != FORMAT:
-                raise ValueError(f"its format is {header.get('format')!r:.40}, not {FORMAT!r}")
-            check_version("checkpoint", int(header["version"]), VERSION, ValueError)
-            for key in keys:
-                part, _, name = key.partition("/")
-                array = parts.setdefault(part, {})[name] = file.get_tensor(key)
-                if array.dtype != np.float32 or not np.isfinite(array).all():
-                    raise ValueError(f"{key!r:.60} is not finite float32 numbers")
+        header, arrays = read_tensors(path, KIND, VERSION)
         before, steps = dict(Rules.model_validate_json(header["rules"])), int(header["steps"])
         if steps < 0:
             raise ValueError(f"it has taken {steps} steps")
-    except (safetensors.SafetensorError, KeyError, TypeError, ValueError) as error:
+    except (KeyError, ValueError) as error:
         raise ZombiError(f"cannot resume from {path}: {error!s:.300}") from None
     if changed := [f"{name}={before[name]}" for name, value in rules if value != before[name]]:
         raise ZombiError(f"the run in {out} has other rules: {', '.join(changed)}")
-    return Checkpoint(path, steps, parts)
+    return Checkpoint(path, steps, nest(arrays))

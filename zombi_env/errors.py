@@ -49,7 +49,7 @@ def explain(error: "ValidationError") -> str:
 
 EXTRAS = {
     "render": ("PIL",),
-    "eval": ("scipy", "matplotlib", "jinja2"),
+    "eval": ("matplotlib", "jinja2"),
     "train": (
         "torch",
         "stable_baselines3",

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tests.agents.positions import mixed_table, transcript
-from zombi_env import Batch, Game, Move
+from zombi_env import Batch, Game, Move, named
 from zombi_env.agents import load
 from zombi_env.agents.arena import Arena, seat_teams
 from zombi_env.engine.codes import Part
@@ -113,3 +113,14 @@ def test_the_caller_moves_for_none_but_only_where_there_is_a_choice():
     whole.finish()
     assert asked
     assert np.array_equal(arena.batch.states(), whole.batch.states())
+
+
+def test_a_subclass_of_one_of_our_bots_plays_by_its_own_act():
+    class Homebody(type(load("bloc"))):
+        def act(self, view):
+            applying = view.question.type == "apply"
+            return Move(type="apply", room="hall") if applying else super().act(view)
+
+    arena = Arena(Batch(seeds=[0], autoreset=False, max_days=1), [Homebody()])
+    arena.finish()
+    assert named(arena.batch.observations)["seats"]["applied"].tolist() == [[0] * 9]

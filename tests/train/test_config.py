@@ -1,4 +1,5 @@
 import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -69,3 +70,11 @@ def test_settings_from_the_command_line():
 def test_no_preset_meets_a_held_out_bot(path):
     text = read_config(path.stem.upper()).to_toml()
     assert not [name for name in HELD_OUT if name in text]
+
+
+def test_a_stored_config_opens_whole():
+    path = Path(__file__).parents[1] / "fixtures" / "config-v1.toml"
+    written = tomllib.loads(read_config(path).to_toml())
+    for name, value in tomllib.loads(path.read_text()).items():
+        now = {key: written[name][key] for key in value} if type(value) is dict else written[name]
+        assert now == value

@@ -110,7 +110,7 @@ def test_another_runs_folder_is_never_written(tmp_path):
     before = contents(tmp_path)
     with pytest.raises(ZombiError, match="not empty"):
         train_sb3(RULES, ONE_UPDATE, tmp_path, 0)
-    with pytest.raises(ZombiError, match="no run of --algo sb3 to resume"):
+    with pytest.raises(ZombiError, match="no such run to resume: it has no sb3-checkpoint"):
         train_sb3(RULES, ONE_UPDATE, tmp_path, 0, resume=True)
     assert contents(tmp_path) == before
     shutil.copy(FIXTURE, tmp_path / CHECKPOINT)
