@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from zombi_env.agents.bot import BatchBot, Bot
+from zombi_env.agents.bot import Bot, is_ours
 from zombi_env.agents.paths import fields_of, from_fields
 from zombi_env.agents.service.messages import MoveRequest
 from zombi_env.agents.service.table_talk import table_talk
@@ -24,7 +24,7 @@ def _plain(fields: tuple[Any, ...]) -> dict[str, Any]:
 
 def _chances(bot: Bot, view: View) -> list[float]:
     sight = fill_in_moves(view)
-    if isinstance(bot, BatchBot):
+    if is_ours(bot):
         return bot._weigh(view, sight)
     move, chances = bot.act(view), [0.0] * len(view.legal_moves)
     if move not in view.legal_moves:

@@ -4,7 +4,7 @@ import functools
 import re
 from collections.abc import Callable, Iterable
 
-from zombi_env.agents.bot import BatchBot, Bot
+from zombi_env.agents.bot import Bot, is_ours
 from zombi_env.agents.loading import LEVELS, NAMES, POLICIES, SCRIPTS, load
 from zombi_env.agents.search import Search
 from zombi_env.errors import BotError, suggest
@@ -41,11 +41,11 @@ class Offer:
             if name in self.makers:
                 raise BotError(f"the name {name!r} is offered twice")
             bot = load(spec)
-            if isinstance(bot, BatchBot):
+            if is_ours(bot):
                 bot.probabilities(view)
-            if isinstance(bot, Search):
+            if type(bot) is Search:
                 self.makers[name] = Search(rollouts=budget).seeded
-            elif isinstance(bot, BatchBot):
+            elif is_ours(bot):
                 self.makers[name] = bot.seeded
                 self.quick.add(name)
             else:  # made anew each time, so that no request can affect the next
@@ -63,4 +63,4 @@ class Offer:
 
     def make(self, name: str, seed: int | None, budget: int | None) -> Bot:
         bot = self.makers[name](seed)
-        return Search(seed, rollouts=budget) if budget and isinstance(bot, Search) else bot
+        return Search(seed, rollouts=budget) if budget and type(bot) is Search else bot
