@@ -115,7 +115,8 @@ def apply(sight: Sight, style: int) -> int:
 @rule
 def haunt(sight: Sight) -> int:
     """Go where a block counts: a meal with teammates at it, else the morning's votes."""
-    team, best, action = my_team(sight), 0, Action.PASS
+    team, best = my_team(sight), 0
+    action: int = Action.PASS
     for room in range(Room.HALL, Room.OUTSIDE, 2):  # the hall, then the basement
         trapped = survivors_in(sight, room)
         worth = 3 if room == Room.HALL else 2
