@@ -8,6 +8,7 @@ from zombi_env.agents.seat_policy import SeatPolicy
 from zombi_env.engine.memory import Ints
 from zombi_env.engine.sights import Handicap
 from zombi_env.train import config
+from zombi_env.train.blanks import UNTOLD
 from zombi_env.train.config import EXPLOITER, SELF, SNAPSHOT
 
 LEARNER = 0
@@ -46,7 +47,8 @@ class League:
         muted, hidden, bare, parts = self.rng.random(4).tolist()
         handicap = int(Handicap.MUTE) if muted < self.settings.mute else 0
         if hidden < self.settings.hide:
-            handicap |= Handicap.BARE if bare < 0.5 else int(parts * Handicap.BARE)
+            handicap |= Handicap.BARE if bare < 0.65 else int(parts * Handicap.BARE)
+            handicap |= UNTOLD if bare < 0.45 else 0
         return handicap
 
     def seat(self, teams: list[int]) -> tuple[list[int], list[int]]:

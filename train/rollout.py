@@ -17,6 +17,7 @@ from zombi_env.engine.jit import entry
 from zombi_env.engine.memory import Bytes, Ints, clear_bytes
 from zombi_env.engine.state import action_count, as_sight, as_state
 from zombi_env.rules import Rules
+from zombi_env.train.blanks import leave_blanks
 from zombi_env.train.config import Config
 from zombi_env.train.credit import LAST, OPEN
 from zombi_env.train.hindsight import HINDSIGHT_WIDTH, as_hindsight, look_behind
@@ -126,6 +127,7 @@ class Table:
             if waiting := arena.ask().get(LEARNER):
                 asked, sights, luck = waiting
                 new = slice(count, count + len(asked))
+                leave_blanks(sights, asked, arena.handicaps)
                 featurize(sights, out.tables[new], out.seats[new])
                 logits, out.thoughts[new] = learner._forward(out.tables[new], out.seats[new])
                 chances = soften(sights, logits)

@@ -11,6 +11,7 @@ from zombi_env.agents.policy_file import write_policy
 from zombi_env.engine.sights import Handicap
 from zombi_env.eval.match import play_match
 from zombi_env.train import rollout
+from zombi_env.train.blanks import UNTOLD
 from zombi_env.train.config import Config
 from zombi_env.train.credit import LAST, OPEN, estimate_advantages
 from zombi_env.train.league import LEARNER, League
@@ -141,7 +142,7 @@ def test_the_league_gives_opponents_teammates_and_handicaps():
         handicaps |= set(hindered)
     assert opponents == set(league.settings.opponents) - {"self"}
     assert teammates >= set(league.settings.teammates)
-    assert handicaps >= {0, Handicap.MUTE, Handicap.BARE, Handicap.DEAF}
+    assert handicaps >= {0, Handicap.MUTE, Handicap.BARE, Handicap.BARE | UNTOLD, Handicap.DEAF}
 
 
 def test_a_trained_policy_plays_whole_moves_from_views():

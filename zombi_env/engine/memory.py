@@ -15,7 +15,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
-from numba.extending import intrinsic, overload, register_jitable
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 Bytes: TypeAlias = NDArray[np.int8]
@@ -45,45 +45,51 @@ def _address(context: Any, builder: Any, kind: Any, value: Any) -> Any:
     return builder.bitcast(value, cgutils.voidptr_t)
 
 
+def _lower_in_place(function: Any, result: Any, lower: Callable[..., Any]) -> None:
+    """Have each call of `function` in compiled code replaced by what `lower` emits.
+
+    Numba's own inlining would not do: it also drops writes to a record's array fields as dead.
+    """
+
+    class Typing(numba.core.typing.templates.AbstractTemplate):  # type: ignore[misc]
+        key = function
+
+        def generic(self, arguments: Any, _: Any) -> Any:
+            return result(*arguments)
+
+    numba.core.typing.templates.infer_global(function, types.Function(Typing))
+    numba.extending.lower_builtin(function, types.VarArg(types.Any))(lower)
+
+
 def reader(cls: type[S]) -> Callable[[Bytes], S]:
     """A function that sees a contiguous row of bytes as a `cls`, without copying."""
+    record = numba.from_dtype(np.dtype(cls))
 
     def read(row: Bytes) -> S:
         return cls.from_buffer(row.data)
 
-    def typed(_: Any, row: Any) -> Any:
-        record = numba.from_dtype(np.dtype(cls))
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        start = _address(context, builder, signature.args[0], values[0])
+        return builder.bitcast(start, context.get_value_type(record))
 
-        def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
-            start = _address(context, builder, row, values[0])
-            return builder.bitcast(start, context.get_value_type(record))
-
-        return record(row), lower
-
-    native = intrinsic(typed)
-    overload(read, inline="always", strict=False)(lambda row: lambda row: native(row))
+    _lower_in_place(read, record, lower)
     return read
 
 
 def maker(cls: type[S]) -> Callable[[], S]:
     """A function that gives a scratch `cls`, which lasts until its caller returns."""
+    record = numba.from_dtype(np.dtype(cls))
 
     def make() -> S:
         return cls()
 
-    def typed(_: Any) -> Any:
-        record = numba.from_dtype(np.dtype(cls))
+    def lower(context: Any, builder: Any, *_: Any) -> Any:
+        with builder.goto_entry_block():
+            space = builder.alloca(context.get_value_type(record).pointee)
+        space.align = 64
+        return space
 
-        def lower(context: Any, builder: Any, *_: Any) -> Any:
-            with builder.goto_entry_block():
-                space = builder.alloca(context.get_value_type(record).pointee)
-            space.align = 64
-            return space
-
-        return record(), lower
-
-    native = intrinsic(typed)
-    overload(make, inline="always", strict=False)(lambda: lambda: native())
+    _lower_in_place(make, record, lower)
     return make
 
 
@@ -154,14 +160,7 @@ def _compile_as(function: Any, result: Any, emit: Callable[..., Any]) -> None:
         value = emit(builder, *operands)
         return context.get_dummy_value() if result is types.none else value
 
-    class Typing(numba.core.typing.templates.AbstractTemplate):  # type: ignore[misc]
-        key = function
-
-        def generic(self, arguments: Any, _: Any) -> Any:
-            return result(*arguments)
-
-    numba.core.typing.templates.infer_global(function)(Typing)
-    numba.extending.lower_builtin(function, types.VarArg(types.Any))(lower)
+    _lower_in_place(function, result, lower)
 
 
 def _emit_copy(builder: Any, target: Any, at: Any, source: Any, start: Any, count: Any) -> None:

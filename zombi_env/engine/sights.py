@@ -109,12 +109,6 @@ def follow(sight: Sight, action: int) -> int:
 
 
 @entry
-def draft_action(row: Bytes, action: int) -> None:
-    sight = as_sight(row)
-    sight.legal = follow(sight, action)
-
-
-@entry
 def list_moves(row: Bytes, moves: Ints) -> int:
     """Write each legal move as its actions, plus one each, a byte apiece. Gives their number."""
     sight = as_sight(row)
