@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from zombi_env.agents.bot import Bot, is_ours
-from zombi_env.agents.loading import LEVELS, NAMES, POLICIES, SCRIPTS, load
+from zombi_env.agents.loading import LEVELS, NAMES, SCRIPTS, load
 from zombi_env.agents.search import Search
 from zombi_env.errors import BotError, suggest
 from zombi_env.game import Game
@@ -15,8 +15,7 @@ from zombi_env.view_checks import FieldError, require
 
 def _shipped() -> list[str]:
     """The trained levels from the strongest down, then the scripts."""
-    levels = [level for level in LEVELS[::-1] if (POLICIES / f"{level}.safetensors").exists()]
-    return [*levels, *SCRIPTS]
+    return [*LEVELS[::-1], *SCRIPTS]
 
 
 def _named(entry: str) -> tuple[str, str]:

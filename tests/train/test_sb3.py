@@ -74,6 +74,9 @@ def test_it_plays_its_snapshots_and_an_interrupt_loses_only_the_last(tmp_path, m
 
     watch(monkeypatch, look)
     threads = torch.get_num_threads()
+    monkeypatch.setattr(
+        torch.distributions.Distribution, "_validate_args", True
+    )  # TorchRL unsets it
     with pytest.raises(KeyboardInterrupt):
         train_sb3(RULES, 10, tmp_path, 0)
     assert len(np.unique(met, axis=0)) == 6

@@ -8,17 +8,22 @@ from zombi_env.engine.jit import entry, rule
 from zombi_env.engine.kernels import Flags, Floats, run_games
 from zombi_env.engine.memory import Bytes, Ints, shared_add, shared_read, shared_write
 
-SHARE = 16  # games taken at a time
-PATIENCE = 25_000  # looks at a counter before a thread sleeps: a fraction of a millisecond
+SHARE = 16  # the fewest games taken at a time
+PATIENCE = 200_000  # looks at a counter before a thread sleeps: a fraction of a millisecond
 # `counters` has a row for each part, with how many of its games are taken, and a last row with
 # how many of all are finished. The rows are wide, so that no two share a cache line.
 COUNTER_WIDTH = 16
 
 
 @rule
-def take(counter: Ints, begin: int, end: int) -> int:
-    """The first game of a share that is now this thread's alone; `end` or more if none is left."""
-    return end if begin + shared_read(counter) >= end else begin + shared_add(counter, SHARE)
+def take(counter: Ints, begin: int, end: int) -> tuple[int, int]:
+    """The bounds of a share that is now this thread's alone: half of what is left, or nothing."""
+    left = end - begin - shared_read(counter)
+    if left <= 0:
+        return end, end
+    size = max(left // 2, SHARE)
+    first = begin + shared_add(counter, size)
+    return first, min(first + size, end)
 
 
 @entry
@@ -44,12 +49,11 @@ def work(
         for turn in range(thread, thread + threads):
             part = turn % threads
             begin, end = len(games) * part // threads, len(games) * (part + 1) // threads
-            first = take(counters[part], begin, end)
+            first, last = take(counters[part], begin, end)
             while first < end:
-                last = min(first + SHARE, end)
                 run_games(games, status, observations, masks, done, rewards, autoreset, first, last)
                 played += last - first
-                first = take(counters[part], begin, end)
+                first, last = take(counters[part], begin, end)
         if played:
             shared_add(counters[threads], played)
         idle = 0 if played else idle + threads
