@@ -1,9 +1,12 @@
 """What all trained policies share: from a network's logits to chances and actions."""
 
 import abc
+import functools
 import math
+from contextlib import AbstractContextManager
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from zombi_env.agents.bot import ACTIONS, BatchBot, Floats
 from zombi_env.engine.board import has
@@ -12,6 +15,13 @@ from zombi_env.engine.memory import Bytes, Ints, lowest_bit
 from zombi_env.engine.state import as_sight
 
 Weights = dict[str, Floats]
+_blas = functools.cache(lambda: ThreadpoolController().select(user_api="blas"))
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """Our products are too small to share, and with a core busy sharing is 100 times slower."""
+    limit: AbstractContextManager[object] = _blas().limit(limits=1)
+    return limit
 
 
 @entry
@@ -68,7 +78,8 @@ class Policy(BatchBot):
         """A row for each sight, at most ACTIONS wide."""
 
     def _chances(self, sights: Bytes) -> Floats:
-        return soften(sights, self._logits(sights))
+        with one_blas_thread():
+            return soften(sights, self._logits(sights))
 
     def _choose(self, sights: Bytes, luck: Ints) -> Ints:
         return draw(self._chances(sights), luck)

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
-from threadpoolctl import ThreadpoolController
 
 from zombi_env.agents import load
 from zombi_env.agents.bot import BatchBot
-from zombi_env.agents.policy import Weights
+from zombi_env.agents.policy import Weights, one_blas_thread
 from zombi_env.agents.seat_policy import SeatPolicy, widths
 from zombi_env.errors import BotError
 from zombi_env.rules import Rules
@@ -49,7 +48,6 @@ class Learner:
         self.ppo = Ppo(self.network, config, machines)
         self.league, self.teacher = League(config.league, self.rng), _teacher(config)
         self._rules, self._thought = config.table_rules(), sizes[2]
-        self._pools = ThreadpoolController()
         self._tables: dict[Rules, Table] = {}
 
     def policy(self) -> SeatPolicy:
@@ -64,8 +62,8 @@ class Learner:
 
     @contextlib.contextmanager
     def _tuned(self) -> Iterator[None]:
-        """Idle NumPy threads would spin, and the chances of near-impossible actions be slow."""
-        with self._pools.limit(limits=1, user_api="blas"), contextlib.ExitStack() as undo:
+        """Denormals are flushed, or the chances of near-impossible actions would be slow."""
+        with one_blas_thread(), contextlib.ExitStack() as undo:
             undo.callback(torch.set_num_threads, torch.get_num_threads())
             undo.callback(torch.set_flush_denormal, False)
             torch.set_num_threads(self.config.threads)

@@ -56,7 +56,6 @@ EXTRAS = {
         "sb3_contrib",
         "tensorboard",
         "filelock",
-        "threadpoolctl",
     ),
     "serve": ("fastapi", "uvicorn", "starlette"),
 }

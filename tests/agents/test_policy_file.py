@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 import safetensors.numpy
+from threadpoolctl import threadpool_info, threadpool_limits
 
-from zombi_env import BotError, Game
+from zombi_env import Batch, BotError, Game
 from zombi_env.agents import load
 from zombi_env.agents.policy_file import read_policy
 
@@ -66,3 +67,15 @@ def test_weights_that_overflow_still_give_a_legal_move(tmp_path):
     view = (game := Game(seed=0)).view(game.seat)
     with np.errstate(all="ignore"):
         assert load(tmp_path / "p.safetensors").act(view) in view.legal_moves
+
+
+def test_a_policy_multiplies_on_one_thread_and_leaves_the_callers_setting(monkeypatch):
+    def threads():
+        return min(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
+
+    bot, seen, batch = load(POLICY), [], Batch(4, seed=0)
+    logits = bot._logits
+    monkeypatch.setattr(bot, "_logits", lambda sights: seen.append(threads()) or logits(sights))
+    with threadpool_limits(2, "blas"):
+        bot.act_batch(batch.observations, batch.masks)
+        assert (seen, threads()) == ([1], 2)
