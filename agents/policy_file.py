@@ -23,6 +23,8 @@ def read_policy(path: str | os.PathLike[str]) -> tuple[dict[str, str], Weights]:
     """A policy file's metadata and weights, checked."""
     if Path(path).suffix.lower() == ".zip":
         raise BotError(f"{path} must be converted first: zombi convert {path} policy.safetensors")
+    if (inside := Path(path) / "policy.safetensors").is_file():
+        raise BotError(f"{path} is a run's folder; its policy is {inside}")
     try:
         header, weights = read_tensors(path, "policy", VERSION)
         if header.get("env") != ENV_NAME:

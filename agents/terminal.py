@@ -99,7 +99,7 @@ class Sitting:
         scene = Scene.from_seat(view)
         hand = next(situation.cards(scene))
         now = situation.today(scene), situation.question(scene)
-        self._show(scene, [*situation.house(scene), hand], *now)
+        self._show(scene, situation.teams(scene), [*situation.house(scene), hand], *now)
         menus: list[Menu] = [make_menu(view)]
         while True:
             choices = list(menus[-1].items())

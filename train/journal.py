@@ -25,6 +25,11 @@ class Journal:
         self._bar = self._progress.add_task("training", total=1)
 
     def __enter__(self) -> Self:
+        config = self._config
+        budget = (
+            f"{config.samples:,} samples" if config.samples else f"{config.minutes:.3g} minutes"
+        )
+        self._progress.console.print(f"Training until {budget} are spent.", highlight=False)
         self._progress.start()
         return self
 

@@ -113,12 +113,13 @@ def _learn(learner: Learner, spent: Spent, out: Path, journal: Journal | None) -
                 journal.note(
                     spent, share, figures | {f"dials/{k}": v for k, v in vars(dials).items()}
                 )
-                if spent.reports < int(share * config.reports) and not stop:
-                    spent.reports = int(share * config.reports)
-                    journal.report(spent, learner.policy())
+                reports, reported = int(share * config.reports), spent.reports
+                spent.reports = reports
                 if stop or share >= 1 or spent.seconds - saved > SAVE_SECONDS:
                     _save(out, learner, spent)
                     saved = spent.seconds
+                if reported < reports and not stop:
+                    journal.report(spent, learner.policy())
             if stop:
                 return
 

@@ -79,3 +79,9 @@ def test_a_policy_multiplies_on_one_thread_and_leaves_the_callers_setting(monkey
     with threadpool_limits(2, "blas"):
         bot.act_batch(batch.observations, batch.masks)
         assert (seen, threads()) == ([1], 2)
+
+
+def test_a_runs_folder_points_to_its_policy(tmp_path):
+    (tmp_path / "policy.safetensors").write_bytes(POLICY.read_bytes())
+    with pytest.raises(BotError, match=r"its policy is .*policy\.safetensors"):
+        load(tmp_path)
