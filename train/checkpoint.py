@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-import torch
 from pydantic import BaseModel, NonNegativeFloat, NonNegativeInt
 
 from zombi_env.agents.policy import Weights
 from zombi_env.agents.seat_policy import SeatPolicy
 from zombi_env.agents.tensor_file import flatten, nest, read_tensors, write_tensors
 from zombi_env.errors import ZombiError
+from zombi_env.train.adam import adam_parts, restore_adam
 from zombi_env.train.config import Config, make_config
 from zombi_env.train.learner import Learner
 from zombi_env.train.machines import Machines
@@ -42,9 +42,7 @@ class Checkpoint:
 
     @classmethod
     def of(cls, learner: Learner, spent: Spent) -> Self:
-        parts = {"network": learner.network.export()}
-        for number, state in learner.ppo.optimiser.state_dict()["state"].items():
-            parts[f"adam.{number}"] = {name: value.cpu().numpy() for name, value in state.items()}
+        parts = {"network": learner.network.export(), **adam_parts(learner.ppo.optimiser)}
         for kind, kept in learner.league.past.items():
             parts |= {f"{kind}.{number}": weights for number, weights in enumerate(kept)}
         return cls(learner.config, spent, parts)
@@ -69,18 +67,11 @@ class Checkpoint:
                 if not name.startswith("adam."):
                     SeatPolicy(self.parts[name])
             learner = Learner(self.config, machines, self.parts["network"], self.spent.updates)
-            optimiser = learner.ppo.optimiser.state_dict()
-            for number, parameter in enumerate(learner.network.parameters()):
-                if state := self.parts.get(f"adam.{number}"):
-                    shapes = [state[name].shape for name in ("step", "exp_avg", "exp_avg_sq")]
-                    if shapes != [(), parameter.shape, parameter.shape]:
-                        raise ValueError(f"adam.{number} has the wrong shape")
-                    optimiser["state"][number] = {k: torch.tensor(v) for k, v in state.items()}
+            restore_adam(learner.ppo.optimiser, self.parts, whole=False)
         except ZombiError:
             raise
         except (KeyError, ValueError) as error:
             raise ZombiError(f"the checkpoint does not fit the network: {error!s:.200}") from None
-        learner.ppo.optimiser.load_state_dict(optimiser)
         for kind, kept in learner.league.past.items():
             while weights := self.parts.get(f"{kind}.{len(kept)}"):
                 kept.append(weights)

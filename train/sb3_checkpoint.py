@@ -11,6 +11,7 @@ from zombi_env.agents.policy import Weights
 from zombi_env.agents.tensor_file import flatten, nest, read_tensors, write_tensors
 from zombi_env.errors import ZombiError
 from zombi_env.rules import Rules
+from zombi_env.train.adam import adam_parts, restore_adam
 
 CHECKPOINT = "sb3-checkpoint.safetensors"
 KIND, VERSION = "sb3-checkpoint", 1
@@ -26,14 +27,9 @@ class Checkpoint:
         """Load the weights and the optimiser's state. Gives the snapshots, oldest first."""
         policy, model.num_timesteps = model.policy, self.steps
         try:
-            policy.load_state_dict(self._tensors("policy"))
-            optimiser = policy.optimizer.state_dict()
-            for number, parameter in enumerate(policy.parameters() if self.steps else ()):
-                state = optimiser["state"][number] = self._tensors(f"adam.{number}")
-                shapes = [state[name].shape for name in ("step", "exp_avg", "exp_avg_sq")]
-                if shapes != [(), parameter.shape, parameter.shape]:
-                    raise ValueError(f"adam.{number} has the wrong shape")
-            policy.optimizer.load_state_dict(optimiser)
+            policy.load_state_dict({k: torch.tensor(v) for k, v in self.parts["policy"].items()})
+            if self.steps:
+                restore_adam(policy.optimizer, self.parts, whole=True)
             count = sum(name.startswith("snapshot.") for name in self.parts)
             snapshots = [self.parts[f"snapshot.{number}"] for number in range(max(count, 1))]
             for snapshot in snapshots:
@@ -42,17 +38,11 @@ class Checkpoint:
             raise ZombiError(f"{self.path} does not fit the network: {error!s:.200}") from None
         return snapshots
 
-    def _tensors(self, part: str) -> dict[str, torch.Tensor]:
-        return {name: torch.tensor(array) for name, array in self.parts[part].items()}
-
 
 def write_checkpoint(out: Path, rules: Rules, model: MaskablePPO, snapshots: list[Weights]) -> None:
-    adam = model.policy.optimizer.state_dict()["state"]
-    tensors = {"policy": model.policy.state_dict()} | {f"adam.{n}": adam[n] for n in adam}
-    parts = {
-        part: {name: tensor.cpu().numpy() for name, tensor in state.items()}
-        for part, state in tensors.items()
-    } | {f"snapshot.{number}": weights for number, weights in enumerate(snapshots)}
+    policy = {name: tensor.cpu().numpy() for name, tensor in model.policy.state_dict().items()}
+    parts = {"policy": policy, **adam_parts(model.policy.optimizer)}
+    parts |= {f"snapshot.{number}": weights for number, weights in enumerate(snapshots)}
     header = {"rules": rules.model_dump_json(), "steps": str(model.num_timesteps)}
     write_tensors(out / CHECKPOINT, KIND, VERSION, header, flatten(parts))
 
