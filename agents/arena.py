@@ -10,8 +10,9 @@ from zombi_env.engine import kernels
 from zombi_env.engine.chance import Purpose, mix
 from zombi_env.engine.codes import NONE, Part
 from zombi_env.engine.jit import entry
-from zombi_env.engine.memory import Bytes, Ints, lowest_bit
+from zombi_env.engine.memory import Bytes, Ints
 from zombi_env.engine.observe import look
+from zombi_env.engine.primitives import lowest_bit
 from zombi_env.engine.sights import Handicap, hinder
 from zombi_env.engine.state import BOARD_BYTES, as_sight, as_state
 from zombi_env.errors import BotError
@@ -114,11 +115,6 @@ class Arena:
         """One action in each game, where every seat has a bot."""
         self.ask()
         self.batch.step(self.actions)
-
-    def finish(self) -> None:
-        """Play to the end a batch that does not restart."""
-        while not self.batch.done.all():
-            self.step()
 
     def _ask_by_view(self, bot: Bot, game: int, sight: Bytes) -> int:
         if not as_sight(sight).table.draft.step:

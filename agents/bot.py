@@ -1,15 +1,17 @@
 """What a bot is, and how one that reads sights also answers a view."""
 
 import abc
+import contextlib
 import copy
+from collections.abc import Iterator
 from typing import Protocol, Self, TypeGuard, runtime_checkable
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from zombi_env.agents.paths import legal_paths, walk
 from zombi_env.engine.codes import MAX_PLAYERS, Action
-from zombi_env.engine.memory import Bytes, Ints
+from zombi_env.engine.memory import Bytes, Floats, Ints
 from zombi_env.engine.sights import read_sights
 from zombi_env.engine.state import BOARD_BYTES, action_count
 from zombi_env.errors import BotError
@@ -19,7 +21,6 @@ from zombi_env.rules import make_seed
 from zombi_env.view import View
 from zombi_env.view_to_sight import to_sight
 
-Floats = NDArray[np.float32]
 ACTIONS = action_count(MAX_PLAYERS)
 _ONLY = np.eye(ACTIONS, dtype=np.float32)  # row a: action a is certain
 _TRIALS = np.random.default_rng(0).integers(2**63, size=64)
@@ -86,3 +87,14 @@ def is_ours(bot: Bot | None) -> TypeGuard[BatchBot]:
     """False too for a user's subclass of a bot of ours, whose own `act` must be what plays."""
     act = getattr(bot, "act", None)
     return isinstance(bot, BatchBot) and getattr(act, "__module__", "").startswith("zombi_env.")
+
+
+@contextlib.contextmanager
+def blame_bots() -> Iterator[None]:
+    """Report in one line whatever a user's bot does wrong."""
+    try:
+        yield
+    except BotError:
+        raise
+    except Exception as error:
+        raise BotError(f"a bot failed to move: {type(error).__name__}: {error}") from error

@@ -132,6 +132,7 @@ class TableFeatures(Structure):
     binding: Flag
     majority: Flag
     unknown: Annotated[list[Flag], 5]
+    rogue: Flag  # set only by the trainer, for a sparring team that is free to break its word
 
 
 SEAT_WIDTH, TABLE_WIDTH = sizeof(SeatFeatures), sizeof(TableFeatures)

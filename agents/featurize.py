@@ -23,7 +23,8 @@ from zombi_env.engine.board import (
 )
 from zombi_env.engine.codes import NONE, Bond, Card, Ledger, Phase, Talk, Vote
 from zombi_env.engine.jit import entry, rule
-from zombi_env.engine.memory import Bytes, clear_bytes, count_bits, lowest_bit
+from zombi_env.engine.memory import Bytes
+from zombi_env.engine.primitives import clear_bytes, count_bits, lowest_bit
 from zombi_env.engine.state import Seat, Sight, as_sight
 
 

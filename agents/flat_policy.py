@@ -5,10 +5,9 @@ import itertools
 import numpy as np
 from numpy.typing import ArrayLike
 
-from zombi_env.agents.bot import Floats
 from zombi_env.agents.policy import Policy, Weights
 from zombi_env.engine.jit import entry
-from zombi_env.engine.memory import Bytes, Ints
+from zombi_env.engine.memory import Bytes, Floats, Ints
 from zombi_env.engine.sights import write_sights
 from zombi_env.engine.state import action_count, as_sight, observation_size
 from zombi_env.errors import BotError

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from zombi_env.engine.actions import extend
 from zombi_env.engine.codes import NONE
 from zombi_env.engine.jit import entry
-from zombi_env.engine.memory import Bytes, Ints, copy_bytes
+from zombi_env.engine.memory import Bytes, Ints
+from zombi_env.engine.primitives import copy_bytes
 from zombi_env.engine.state import BOARD_BYTES, as_sight
 from zombi_env.errors import BotError
 from zombi_env.move import Move, to_actions

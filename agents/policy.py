@@ -8,10 +8,11 @@ from contextlib import AbstractContextManager
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from zombi_env.agents.bot import ACTIONS, BatchBot, Floats
+from zombi_env.agents.bot import ACTIONS, BatchBot
 from zombi_env.engine.board import has
 from zombi_env.engine.jit import entry
-from zombi_env.engine.memory import Bytes, Ints, lowest_bit
+from zombi_env.engine.memory import Bytes, Floats, Ints
+from zombi_env.engine.primitives import lowest_bit
 from zombi_env.engine.state import as_sight
 
 Weights = dict[str, Floats]

@@ -9,8 +9,8 @@ from zombi_env.engine.codes import NONE, Ledger, Part, Phase, Room, Step, Terms,
 from zombi_env.engine.day import set_first
 from zombi_env.engine.flow import play
 from zombi_env.engine.jit import rule
-from zombi_env.engine.memory import clear_bytes, count_bits, lowest_bit
 from zombi_env.engine.observe import look
+from zombi_env.engine.primitives import clear_bytes, count_bits, lowest_bit
 from zombi_env.engine.redraw import redraw
 from zombi_env.engine.state import STATE_BYTES, Sight, State, scratch_sight
 

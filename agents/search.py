@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from zombi_env.agents.bot import ACTIONS, BatchBot, Floats
+from zombi_env.agents.bot import ACTIONS, BatchBot
 from zombi_env.agents.rollouts import assume_the_rest, can_go_on, imagine, likely_styles, play_out
 from zombi_env.agents.scripted.ladder import ladder_action
 from zombi_env.agents.scripted.style import Style, my_team, pledged_by
@@ -14,16 +14,8 @@ from zombi_env.engine.board import has, survivors_in
 from zombi_env.engine.chance import mix
 from zombi_env.engine.codes import NONE, Phase, Step, Vote
 from zombi_env.engine.jit import entry, rule
-from zombi_env.engine.memory import (
-    Bytes,
-    Int64,
-    Ints,
-    clear_bytes,
-    copy_bytes,
-    count_bits,
-    maker,
-    struct,
-)
+from zombi_env.engine.memory import Bytes, Floats, Int64, Ints, maker, struct
+from zombi_env.engine.primitives import clear_bytes, copy_bytes, count_bits
 from zombi_env.engine.state import (
     BOARD_BYTES,
     STATE_BYTES,

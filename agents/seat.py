@@ -7,11 +7,11 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from zombi_env.aec import RENDER_MODES, _one_of
 from zombi_env.agents.seating import Pool, Seating
 from zombi_env.engine.codes import NONE
 from zombi_env.engine.memory import Bytes
-from zombi_env.errors import IllegalMoveError
+from zombi_env.errors import IllegalMoveError, one_of
+from zombi_env.rendering import RENDER_MODES, read_mode, render, warn_of_no_mode
 from zombi_env.rules import Rules, make_rules, make_seed
 from zombi_env.view import View
 
@@ -41,9 +41,8 @@ class SeatEnv(gymnasium.Env[Bytes, Any]):
         **options: Any,
     ) -> None:
         self.rules = make_rules(rules, **options)
-        if render_mode is not None:
-            self.render_mode = _one_of("render_mode", render_mode, RENDER_MODES)
-        self._replaces = _one_of("illegal", illegal, ("raise", "replace")) == "replace"
+        self.render_mode = read_mode(render_mode)
+        self._replaces = one_of("illegal", illegal, ("raise", "replace")) == "replace"
         self._seating = Seating(1, self.rules, opponents, teammates, seat)
         self.observation_space, self.action_space = self._seating.spaces()
         self._replaced = 0
@@ -82,19 +81,8 @@ class SeatEnv(gymnasium.Env[Bytes, Any]):
 
     def render(self) -> Any:
         if self.render_mode is None:
-            gymnasium.logger.warn(f"render() needs a render_mode: one of {RENDER_MODES}")
-            return None
-        if self.render_mode == "rgb_array":
-            from zombi_env.picture import draw  # it needs an extra
-
-            return draw(self.view())
-        from zombi_env.text import describe
-
-        words = describe(self.view())
-        if self.render_mode == "ansi":
-            return words
-        print(words, end="\n\n")
-        return None
+            return warn_of_no_mode()
+        return render(self.render_mode, self.view())
 
     def _legal(self, action: Any) -> int:
         legal = np.flatnonzero(self.action_masks()).tolist()

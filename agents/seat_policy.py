@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from zombi_env.agents.bot import ACTIONS, Floats
+from zombi_env.agents.bot import ACTIONS
 from zombi_env.agents.features import SEAT_WIDTH, TABLE_WIDTH, SeatFeatures
 from zombi_env.agents.featurize import featurize
 from zombi_env.agents.policy import Policy, Weights
 from zombi_env.engine.codes import MAX_PLAYERS, Action
-from zombi_env.engine.memory import Bytes
+from zombi_env.engine.memory import Bytes, Floats
 from zombi_env.engine.state import as_sight
 
 PLAIN = int(Action.SEAT)  # actions that name no seat and spend nothing

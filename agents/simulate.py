@@ -1,7 +1,5 @@
 """`zombi simulate`: play games between bots, and write a record of each."""
 
-import contextlib
-import dataclasses
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -14,39 +12,18 @@ from rich.progress import track
 
 from zombi_env import cli
 from zombi_env.agents.arena import Arena, seat_teams
-from zombi_env.agents.bot import Bot
+from zombi_env.agents.bot import Bot, blame_bots
 from zombi_env.agents.loading import load
 from zombi_env.batch import MAX_GAMES, Batch
 from zombi_env.errors import BotError, ZombiError
+from zombi_env.files import write_new
 from zombi_env.flags import Json, Seed, with_rule_flags
 from zombi_env.game import Game
 from zombi_env.record import Record
-from zombi_env.replay import spare_the_terminal
 from zombi_env.rules import Rules, make_rules
 from zombi_env.words import TEAMS, count
 
 AT_ONCE = 64
-
-
-def save_new(record: Record, path: Path) -> None:
-    """Save under a name that nothing has yet, even if another run wants the same one."""
-    path.touch(exist_ok=False)
-    try:
-        record.save(path)
-    except BaseException:
-        path.unlink()
-        raise
-
-
-@contextlib.contextmanager
-def blame_bots() -> Iterator[None]:
-    """Report in one line whatever a user's bot does wrong."""
-    try:
-        yield
-    except BotError:
-        raise
-    except Exception as error:
-        raise BotError(f"a bot failed to move: {type(error).__name__}: {error}") from error
 
 
 def _records(bots: Sequence[Bot], rules: Rules, seeds: list[int]) -> Iterator[Record]:
@@ -99,13 +76,13 @@ def simulate(
     )
     for number, record in enumerate(played, 1):
         header = record.header.model_copy(update={"bots": seated})
-        save_new(dataclasses.replace(record, header=header), out / f"game-{seed}-{number:05}.jsonl")
+        write_new(out / f"game-{seed}-{number:05}.jsonl", Record(header, record.events).dumps())
         scores += record.events[-1]["scores"]
     scores /= games
     if as_json:
         figures = {"games": games, "out": str(out), "bots": seated, "scores": scores.tolist()}
         return print(json.dumps(figures))
-    spare_the_terminal()
+    cli.spare_the_terminal()
     print(f"Wrote {count(games, 'record')} to {out}. Mean scores:")
     for team, name in enumerate(seated):
         print(f"  team {team} ({TEAMS[team]}), {name}: {scores[team]:.3f}")

@@ -15,15 +15,14 @@ from rich.panel import Panel
 from rich.text import Text
 
 from zombi_env import cli, situation
-from zombi_env.agents.bot import Bot
+from zombi_env.agents.bot import Bot, blame_bots
 from zombi_env.agents.loading import load
 from zombi_env.agents.menu import Menu, make_menu
-from zombi_env.agents.simulate import blame_bots, save_new
 from zombi_env.errors import ZombiError
+from zombi_env.files import write_new
 from zombi_env.flags import with_rule_flags
 from zombi_env.game import Game
 from zombi_env.move import Move
-from zombi_env.replay import spare_the_terminal
 from zombi_env.rules import MAX_SEED, make_rules, make_seed
 from zombi_env.scene import Scene
 from zombi_env.story import Narrator, known_events
@@ -155,7 +154,7 @@ def _save(game: Game, out: Path) -> None:
     while path.exists():  # the name was taken during the game
         copies += 1
         path = out.with_stem(f"{out.stem}-{copies}")
-    save_new(record, path)
+    write_new(path, record.dumps())
     print(f"Saved to {path}. `zombi replay` tells it with all the secrets.")
 
 
@@ -179,7 +178,7 @@ def play(
     # Not the game's own seed, from which a bot could work out the decks.
     seeds = np.random.default_rng(game.seed).integers(2**63, size=game.rules.players).tolist()
     others = {each: load(bots, own) for each, own in enumerate(seeds) if each != seat}
-    spare_the_terminal()
+    cli.spare_the_terminal()
     try:
         with contextlib.suppress(EOFError, KeyboardInterrupt):
             Sitting(game, seat, others).run()

@@ -5,7 +5,8 @@ import numpy as np
 from zombi_env.engine.board import card_room, has
 from zombi_env.engine.codes import MAX_PLAYERS, NONE, Log, Terms, Vote
 from zombi_env.engine.jit import Code, entry, rule
-from zombi_env.engine.memory import Bytes, Ints, lowest_bit
+from zombi_env.engine.memory import Bytes, Ints
+from zombi_env.engine.primitives import lowest_bit
 from zombi_env.engine.state import Event, State, as_state
 
 

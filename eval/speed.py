@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from zombi_env.errors import ZombiError
+from zombi_env.errors import ZombiError, how_to_install
 from zombi_env.eval import speed_loops as loops
 from zombi_env.eval.speed_timing import Subject, cores, pinned, rates, ratio, take_turns
 
@@ -68,8 +68,7 @@ class Report:
         missing = [module for module in modules if importlib.util.find_spec(module) is None]
         if missing:
             self.notes.append(
-                f"Skipped {label}: it needs {' and '.join(missing)}. "
-                f"In a clone of zombi-env, run: pip install '.[{extra}]'"
+                f"Skipped {label}: it needs {' and '.join(missing)}. {how_to_install(extra)}"
             )
         return not missing
 

@@ -79,7 +79,7 @@ def test_the_core_install_plays_with_the_champion(site):
 def test_a_missing_extra_gives_the_command_that_installs_it(site, args, extra):
     done = zombi(site, *args)
     assert done.returncode == 1 and "Traceback" not in done.stderr
-    assert f"pip install '.[{extra}]'" in done.stderr
+    assert f"pip install 'zombi-env[{extra}]'" in done.stderr
 
 
 def test_help_waits_for_no_heavy_import(site):

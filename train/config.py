@@ -3,12 +3,12 @@
 import json
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from zombi_env.agents.loading import HELD_OUT
-from zombi_env.errors import ZombiError, explain, suggest
+from zombi_env.errors import ZombiError, explain, one_of, suggest
 from zombi_env.files import check_version, read_text
 from zombi_env.rules import MAX_SEED, Rules
 
@@ -38,10 +38,8 @@ class Section(BaseModel):
             if name in settings:
                 raise ValueError(f"key {name!r} is given twice")
             kind = cls.model_fields[name].annotation
-            if getattr(kind, "__origin__", None) is Literal and isinstance(value, str):
-                words = kind.__args__  # type: ignore[union-attr]
-                if (value := value.lower()) not in words:
-                    raise ValueError(f"{name} cannot be {value!r:.60}. {suggest(value, words)}")
+            if get_origin(kind) is Literal and isinstance(value, str):
+                value = one_of(name, value, get_args(kind))
             settings[name] = value
         return settings
 
@@ -61,8 +59,10 @@ class League(Section):
     }  # fmt: skip
     teammates: dict[str, Amount] = {"diplomat": 4, SNAPSHOT: 1, "tactician": 1, "bloc": 0.3}
     strangers: Share = 0.15
+    rogues: Share = 0.15
     mixed: Share = 0.15
     mute: Share = 0.05
+    silent: Share = 0.05
     hide: Share = 0.08
     snapshots: Annotated[int, Field(ge=1, le=100)] = 20
     exploiters: Annotated[int, Field(ge=0, le=20)] = 2
@@ -91,6 +91,7 @@ class Ppo(Section):
     gae_lambda: Share = 0.65
     clip: Annotated[float, Field(gt=0, le=1)] = 0.2
     value: Amount = 2.0
+    routine: Annotated[float, Field(gt=0, le=1)] = 0.15
     minibatch: Annotated[int, Field(ge=16, le=1_000_000)] = 2048
 
 
@@ -175,7 +176,7 @@ class Config(Section):
 
 def best_response(config: Config, target: str) -> Config:
     """Settings for one team that plays `target` alone, and cares for nothing but its score."""
-    league = dict.fromkeys(("strangers", "mute", "hide", "exploiters"), 0)
+    league = dict.fromkeys(("strangers", "rogues", "mute", "silent", "hide", "exploiters"), 0)
     guidance = {name: 0 for name, value in config.guidance if isinstance(value, float)}
     return config.changed(
         {

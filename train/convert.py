@@ -17,10 +17,10 @@ import torch
 import typer
 
 from zombi_env import cli
-from zombi_env.agents.bot import Floats
 from zombi_env.agents.flat_policy import ACTIVATIONS, FlatPolicy, Inputs, flat_weights
 from zombi_env.agents.policy import Weights
 from zombi_env.agents.policy_file import write_policy
+from zombi_env.engine.memory import Floats
 from zombi_env.engine.state import action_count, observation_size
 from zombi_env.errors import BotError
 

@@ -1,8 +1,7 @@
 """Credit: each seat's decisions form a chain that ends in its team's score, undiscounted."""
 
-from zombi_env.agents.bot import Floats
 from zombi_env.engine.jit import entry
-from zombi_env.engine.memory import Ints
+from zombi_env.engine.memory import Floats, Ints
 
 # In place of the index of a seat's next decision:
 OPEN = -1  # it has not been made yet

@@ -9,6 +9,7 @@ from zombi_env.engine.jit import rule
 from zombi_env.engine.memory import Ints, reader, struct
 from zombi_env.engine.sights import Handicap
 from zombi_env.engine.state import State
+from zombi_env.train.promises import ROGUE
 
 KINDS = 12  # bots told apart; any more share the last place
 
@@ -27,6 +28,7 @@ class Hindsight(Structure):
     hindered: Annotated[list[Count], 2]
     strangers: Count
     opponents: Annotated[list[Count], KINDS]
+    rogues: Annotated[list[Count], 2]
 
 
 HINDSIGHT_WIDTH = sizeof(Hindsight)
@@ -61,6 +63,7 @@ def look_behind(game: State, seating: Ints, handicaps: Ints, out: Hindsight) -> 
             )
         out.muted[side] += handicaps[seat] & Handicap.MUTE != 0
         out.hindered[side] += handicaps[seat] & Handicap.BARE != 0
+        out.rogues[side] += handicaps[seat] & ROGUE != 0
         if side:
             add(out.opponents, min(int(seating[seat]), KINDS - 1), 1)
         else:

@@ -10,6 +10,7 @@ from zombi_env.engine.sights import Handicap
 from zombi_env.train import config
 from zombi_env.train.blanks import UNTOLD
 from zombi_env.train.config import EXPLOITER, SELF, SNAPSHOT
+from zombi_env.train.promises import ROGUE
 
 LEARNER = 0
 
@@ -51,23 +52,43 @@ class League:
             handicap |= UNTOLD if bare < 0.45 else 0
         return handicap
 
+    def _teams(self, count: int, home: int) -> list[int]:
+        """Each team's bot. An exploiter takes one team, as it did when it was trained."""
+        if self.rng.random() < self.settings.mixed:
+            bots = [self._draw(self._opponents) for _ in range(count)]
+        elif self.names[bot := self._draw(self._opponents)] == EXPLOITER:
+            bots = [LEARNER] * count
+            bots[home - 1] = bot
+        else:
+            bots = [bot] * count
+        bots[home] = LEARNER
+        return bots
+
+    def _bring_strangers(self, teams: list[int], home: int, seating: list[int]) -> None:
+        """Leave the learner one or two seats of its team, and at times of the whole table."""
+        rng, stranger = self.rng, self._draw(self._teammates)
+        ours = rng.permutation([seat for seat, team in enumerate(teams) if team == home]).tolist()
+        kept, guest = ours[: 1 if rng.random() < 0.8 else 2], rng.random() < 0.6
+        for seat in range(len(teams)) if guest else ours:
+            seating[seat] = LEARNER if seat in kept else stranger
+
     def seat(self, teams: list[int]) -> tuple[list[int], list[int]]:
         """Each seat's bot and handicap for a new game, given each seat's team."""
-        rng, count = self.rng, max(teams) + 1
-        if rng.random() < self.settings.mixed:
-            bots = [self._draw(self._opponents) for _ in range(count)]
-        else:
-            bots = [self._draw(self._opponents)] * count
+        rng, settings, count = self.rng, self.settings, max(teams) + 1
         home = int(rng.integers(count))
-        bots[home] = LEARNER
+        rogue = rng.random() < settings.rogues
+        bots = [LEARNER] * count if rogue else self._teams(count, home)
         seating = [bots[team] for team in teams]
-        if rng.random() < self.settings.strangers:
-            ours = rng.permutation([seat for seat, team in enumerate(teams) if team == home])
-            stranger = self._draw(self._teammates)
-            for seat in ours[1 if rng.random() < 0.7 else 2 :]:
-                seating[seat] = stranger
-        handicaps = [self._handicap() if bot == LEARNER else 0 for bot in bots]
-        if self.settings.mute == 1:  # its snapshots have never learned to speak either
-            for team, bot in enumerate(bots):
-                handicaps[team] |= Handicap.MUTE if self.names[bot] == SNAPSHOT else 0
-        return seating, [handicaps[team] for team in teams]
+        handicaps = [self._handicap() for _ in range(count)]
+        if rogue:
+            handicaps[home - 1] |= ROGUE
+        elif rng.random() < settings.strangers:
+            self._bring_strangers(teams, home, seating)
+        silent = not rogue and rng.random() < settings.silent
+        hindered = []
+        for team, bot in zip(teams, seating, strict=True):
+            # The past selves of a learner that is always mute have never learned to speak either.
+            unschooled = settings.mute == 1 and self.names[bot] in (SNAPSHOT, EXPLOITER)
+            muted = int(Handicap.MUTE) if unschooled or (silent and team != home) else 0
+            hindered.append(muted | (handicaps[team] if bot == LEARNER else 0))
+        return seating, hindered

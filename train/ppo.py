@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from zombi_env.engine.memory import Ints
+from zombi_env.engine.memory import Floats, Ints
 from zombi_env.train.config import Config, Schedule
 from zombi_env.train.credit import OPEN, estimate_advantages
 from zombi_env.train.device import find_device, wants_bf16
@@ -17,6 +18,7 @@ from zombi_env.train.network import Network
 from zombi_env.train.rollout import ILLEGAL, Samples
 
 CPU_PIECE = 1024  # samples in one backward pass; more fall out of the processor's cache
+SURPRISE = 3  # a choice is always learned from if its chance was under 1 - 1 / SURPRISE
 FIGURES = ("entropy", "value_loss", "kl", "clipped", "teacher_loss", "cost")
 
 
@@ -42,6 +44,19 @@ class Dials:
         return cls(along(ppo.step_size), 1, along(ppo.entropy), along(config.guidance.pull))
 
 
+class Credit(NamedTuple):
+    advantages: Floats  # scaled
+    targets: Floats  # the scores that the critic should have expected
+    weights: Floats
+
+
+def thin_out(chances: Floats, routine: float, rng: np.random.Generator) -> Floats:
+    """Each sample's weight, 1 on average. A near-certain choice teaches little, so most get 0."""
+    kept = (SURPRISE * (1 - chances)).clip(routine, 1)
+    weights: Floats = (rng.random(len(kept)) < kept) / kept
+    return weights
+
+
 class Ppo:
     def __init__(self, network: Network, config: Config, machines: Machines) -> None:
         self.network, self.config, self.machines = network, config, machines
@@ -64,8 +79,7 @@ class Ppo:
         return torch.from_numpy(array).to(self.device)
 
     @torch.no_grad()
-    def _credit(self, samples: Samples) -> tuple[np.ndarray, np.ndarray]:
-        """Each sample's scaled advantage, and the score that the critic should have expected."""
+    def _credit(self, samples: Samples, dials: Dials, rng: np.random.Generator) -> Credit:
         if self.config.network.critic == "own":
             samples.hindsight[:] = 0
         judged = self.network.judge(self._tensor(samples.thoughts), samples.hindsight)
@@ -76,16 +90,19 @@ class Ppo:
         targets = (values + advantages).clip(0, 1)
         if len(advantages):
             advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-3)
-        return advantages, targets
+        # An imitator learns most where it is sure and wrong.
+        routine = self.config.ppo.routine if dials.policy else 1
+        return Credit(advantages, targets, thin_out(samples.chances, routine, rng))
 
     def _loss(
-        self, samples: Samples, rows: Ints, advantages: Tensor, targets: Tensor, dials: Dials
+        self, samples: Samples, rows: Ints, credit: Credit, dials: Dials
     ) -> tuple[Tensor, Tensor]:
-        """The loss and the FIGURES, summed over these rows."""
+        """The loss and the FIGURES, as weighted sums over these rows."""
 
         def pick(array: np.ndarray) -> Tensor:
             return self._tensor(array.take(rows, 0))
 
+        advantages, targets, weights = map(pick, credit)
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self._bf16):
             logits, thought = self.network(
                 samples.tables.take(rows, 0), samples.seats.take(rows, 0)
@@ -95,8 +112,8 @@ class Ppo:
         barrier = self._tensor((kinds == ILLEGAL) * np.float32(-1e4))
         logs = (logits.float() + barrier).log_softmax(1)
         chances = logs.softmax(1)
-        entropy = -(chances * logs).sum()
-        cost = (chances * self._tensor(self._costs.take(kinds))).sum()
+        entropy = -(chances * logs).sum(1)
+        cost = (chances * self._tensor(self._costs.take(kinds))).sum(1)
         taken, taught = logs.gather(
             1, torch.stack([pick(samples.actions), pick(samples.taught)], 1)
         ).T
@@ -104,47 +121,44 @@ class Ppo:
         ratio, clip = taken.exp() / pick(samples.chances), self.config.ppo.clip
         gain = torch.minimum(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages)
         # PPO's clip leaves a loss unbounded when a rare bad action has become likelier.
-        gain = torch.maximum(gain, -3 * advantages.abs()).sum()
-        value_loss = binary_cross_entropy_with_logits(judged, targets, reduction="sum")
-        teacher_loss = -taught.sum() if dials.pull else entropy.new_zeros(())
+        gain = torch.maximum(gain, -3 * advantages.abs())
+        value_loss = binary_cross_entropy_with_logits(judged, targets, reduction="none")
+        teacher_loss = -taught if dials.pull else torch.zeros_like(taught)
         loss = cost - dials.policy * gain - dials.entropy * entropy + dials.pull * teacher_loss
         with torch.no_grad():
-            kl = (ratio - 1 - (ratio + 1e-8).log()).sum()
-            clipped = ((ratio - 1).abs() > clip).sum()
-            figures = torch.stack([entropy, value_loss, kl, clipped, teacher_loss, cost])
-        return loss + self.config.ppo.value * value_loss, figures
+            kl = ratio - 1 - (ratio + 1e-8).log()
+            clipped = (ratio - 1).abs() > clip
+            figures = torch.stack([entropy, value_loss, kl, clipped, teacher_loss, cost]) @ weights
+        return (loss + self.config.ppo.value * value_loss) @ weights, figures
 
     def _minibatches(
         self, rollouts: list[Samples], rng: np.random.Generator
-    ) -> Iterator[list[tuple[int, Ints]]]:
-        """Each has pieces of every rollout, and all machines get equally many."""
-        piece = CPU_PIECE if self.device.type == "cpu" else self.config.ppo.minibatch
+    ) -> Iterator[tuple[Ints, ...]]:
+        """Each has rows of every rollout, and all machines get equally many."""
         closed = [rng.permutation((each.following != OPEN).nonzero()[0]) for each in rollouts]
         (total,) = self.machines.add_up(sum(map(len, closed)))
         count = max(round(total / self.config.ppo.minibatch), 1)
-        for parts in zip(*(np.array_split(rows, count) for rows in closed), strict=True):
-            yield [
-                (number, rows)
-                for number, part in enumerate(parts)
-                if len(part)
-                for rows in np.array_split(part, max(round(len(part) / piece), 1))
-            ]
+        return zip(*(np.array_split(rows, count) for rows in closed), strict=True)
+
+    def _pieces(self, rows: Ints) -> list[Ints]:
+        count = round(len(rows) / CPU_PIECE) if self.device.type == "cpu" else 1
+        return np.array_split(rows, max(count, 1)) if len(rows) else []
 
     def update(
         self, rollouts: list[Samples], dials: Dials, rng: np.random.Generator
     ) -> tuple[int, dict[str, float]]:
         """Gives the samples that this machine learned from, and the mean FIGURES."""
         self.optimiser.param_groups[0]["lr"] = dials.step_size
-        credit = [self._credit(samples) for samples in rollouts]
+        credits = [self._credit(samples, dials, rng) for samples in rollouts]
         parameters = list(self.network.parameters())
         sums, learned = torch.zeros(len(FIGURES), device=self.device), 0
         for minibatch in self._minibatches(rollouts, rng):
-            size = sum(len(rows) for _, rows in minibatch)
-            for number, rows in minibatch:
-                advantages, targets = (self._tensor(array[rows]) for array in credit[number])
-                loss, figures = self._loss(rollouts[number], rows, advantages, targets, dials)
-                torch.autograd.backward(loss / size)
-                sums += figures
+            size = sum(map(len, minibatch))
+            for samples, credit, part in zip(rollouts, credits, minibatch, strict=True):
+                for rows in self._pieces(part[credit.weights[part] > 0]):
+                    loss, figures = self._loss(samples, rows, credit, dials)
+                    torch.autograd.backward(loss / size)
+                    sums += figures
             self.machines.share_gradients(parameters)
             torch.nn.utils.clip_grad_norm_(parameters, 1.0, foreach=True)
             self.optimiser.step()

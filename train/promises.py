@@ -1,12 +1,15 @@
 """What keeps talk meaningful. These costs and whims are the trainer's, never the game's."""
 
-from zombi_env.agents.bot import Floats
+from zombi_env.agents.features import as_table_features
 from zombi_env.engine.actions import ATTIC_CARDS, PASS, seat_actions
 from zombi_env.engine.board import has, protected
 from zombi_env.engine.codes import NONE, Action, Phase, Step
 from zombi_env.engine.jit import entry, rule
-from zombi_env.engine.memory import Bytes, count_bits
+from zombi_env.engine.memory import Bytes, Floats, Ints
+from zombi_env.engine.primitives import count_bits
 from zombi_env.engine.state import Sight, as_sight
+
+ROGUE = 256  # a handicap bit that only the trainer reads: this team pays no cost and has no whim
 
 
 @rule
@@ -52,12 +55,21 @@ def dissenting(sight: Sight) -> int:
 
 
 @entry
-def add_whims(sights: Bytes, share: float, chances: Floats) -> None:
+def add_whims(sights: Bytes, share: float, tables: Bytes, chances: Floats) -> None:
     """Make a share of pledges at random. Without surprises a teammate has no need to listen."""
     for index in range(len(sights)):
         sight = as_sight(sights[index])
         pledges = sight.legal & ~PASS
-        if sight.table.phase == Phase.TALK and sight.table.draft.step == Step.FIRST and pledges:
+        pledging = sight.table.phase == Phase.TALK and sight.table.draft.step == Step.FIRST
+        if pledging and pledges and not as_table_features(tables[index]).rogue:
             for action in range(chances.shape[1]):
                 whim = 1 / count_bits(pledges) if has(pledges, action) else 0.0
                 chances[index, action] += share * (whim - chances[index, action])
+
+
+@entry
+def mark_rogues(sights: Bytes, asked: Ints, handicaps: Ints, tables: Bytes) -> None:
+    """One network plays both parts, so the cheat is always as skilled as those it cheats."""
+    for index in range(len(sights)):
+        handicap = handicaps[asked[index], as_sight(sights[index]).table.me]
+        as_table_features(tables[index]).rogue = handicap & ROGUE != 0

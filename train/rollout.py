@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from zombi_env.agents.arena import Arena
-from zombi_env.agents.bot import BatchBot, Floats
+from zombi_env.agents.bot import BatchBot
 from zombi_env.agents.features import SEAT_WIDTH, TABLE_WIDTH
 from zombi_env.agents.featurize import featurize
 from zombi_env.agents.policy import draw, soften
@@ -14,7 +14,8 @@ from zombi_env.agents.seat_policy import SeatPolicy
 from zombi_env.batch import Batch, write_options
 from zombi_env.engine.board import has
 from zombi_env.engine.jit import entry
-from zombi_env.engine.memory import Bytes, Ints, clear_bytes
+from zombi_env.engine.memory import Bytes, Floats, Ints
+from zombi_env.engine.primitives import clear_bytes
 from zombi_env.engine.state import action_count, as_sight, as_state
 from zombi_env.rules import Rules
 from zombi_env.train.blanks import leave_blanks
@@ -22,7 +23,15 @@ from zombi_env.train.config import Config
 from zombi_env.train.credit import LAST, OPEN
 from zombi_env.train.hindsight import HINDSIGHT_WIDTH, as_hindsight, look_behind
 from zombi_env.train.league import LEARNER, League
-from zombi_env.train.promises import add_whims, breaking, dissenting, lying, withholding
+from zombi_env.train.promises import (
+    ROGUE,
+    add_whims,
+    breaking,
+    dissenting,
+    lying,
+    mark_rogues,
+    withholding,
+)
 
 # What `Samples.kinds` says of each action.
 ILLEGAL, PLAIN, BREAKS, LIES, WITHHOLDS, DISSENTS = range(6)
@@ -93,10 +102,11 @@ def _note_decisions(
         hidden = as_hindsight(hindsight[index])
         look_behind(as_state(games[game]), seating[game], handicaps[game], hidden)
         breaks, lies, withholds = breaking(sight), lying(sight), withholding(sight)
-        dissents = dissenting(sight)
+        dissents, rogue = dissenting(sight), handicaps[game, sight.table.me] & ROGUE
         for action in range(kinds.shape[1]):
             kind = LIES if has(lies, action) else WITHHOLDS if has(withholds, action) else PLAIN
             kind = BREAKS if has(breaks, action) else DISSENTS if has(dissents, action) else kind
+            kind = PLAIN if rogue else kind
             kinds[index, action] = kind if has(sight.legal, action) else ILLEGAL
 
 
@@ -129,10 +139,11 @@ class Table:
                 new = slice(count, count + len(asked))
                 leave_blanks(sights, asked, arena.handicaps)
                 featurize(sights, out.tables[new], out.seats[new])
+                mark_rogues(sights, asked, arena.handicaps, out.tables[new])
                 logits, out.thoughts[new] = learner._forward(out.tables[new], out.seats[new])
                 chances = soften(sights, logits)
                 if self.config.guidance.whims:
-                    add_whims(sights, self.config.guidance.whims, chances)
+                    add_whims(sights, self.config.guidance.whims, out.tables[new], chances)
                 out.actions[new] = arena.actions[asked] = draw(chances, luck)
                 out.chances[new] = chances[np.arange(len(asked)), out.actions[new]]
                 if teacher is not None:

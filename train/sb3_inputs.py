@@ -6,9 +6,9 @@ import numpy as np
 from gymnasium.spaces import Box
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn, VecEnvWrapper
 
-from zombi_env.agents.bot import Floats
 from zombi_env.agents.flat_policy import Inputs
 from zombi_env.engine.codes import Action, Phase, Room, Step, Terms, Vote
+from zombi_env.engine.memory import Floats
 from zombi_env.engine.state import observation_size
 from zombi_env.layout import observation_dtype
 from zombi_env.train.vec_env import SeatVecEnv

@@ -1,7 +1,7 @@
 """The game as a PettingZoo AEC environment. It checks its own use, so it needs no wrappers."""
 
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
@@ -11,10 +11,12 @@ from pettingzoo import AECEnv
 from zombi_env import spaces
 from zombi_env.engine import kernels
 from zombi_env.engine.codes import NONE
-from zombi_env.engine.memory import Bytes, lowest_bit
-from zombi_env.errors import IllegalMoveError, RulesError, ZombiError, suggest
+from zombi_env.engine.memory import Bytes
+from zombi_env.engine.primitives import lowest_bit
+from zombi_env.errors import IllegalMoveError, RulesError, ZombiError, one_of
 from zombi_env.game import Game, Result
 from zombi_env.move import Move
+from zombi_env.rendering import RENDER_MODES, read_mode, render, warn_of_no_mode
 from zombi_env.rules import ENV_NAME, Rules, make_rules, make_seed
 from zombi_env.view import View
 
@@ -22,7 +24,6 @@ if TYPE_CHECKING:
     from zombi_env.record import Record
 
 Observation = dict[str, Bytes]
-RENDER_MODES = ("ansi", "human", "rgb_array")
 
 
 class NotResetError(ZombiError, AttributeError):
@@ -36,13 +37,6 @@ class _SetByReset:
         if instance is None:
             return self
         raise NotResetError("there is no game yet: call reset() first")
-
-
-def _one_of(option: str, given: object, allowed: Sequence[str]) -> str:
-    word = str(given).strip().lower()
-    if word not in allowed:
-        raise RulesError(f"{option} cannot be {given!r:.60}. {suggest(word, allowed)}")
-    return word
 
 
 class ZombiEnv(AECEnv[str, Observation, Any]):
@@ -69,8 +63,6 @@ class ZombiEnv(AECEnv[str, Observation, Any]):
     ) -> None:
         self.rules = make_rules(rules, **options)
         players = self.rules.players
-        if render_mode is not None:
-            render_mode = _one_of("render_mode", render_mode, RENDER_MODES)
         if render_seat is not None and not (
             isinstance(render_seat, int | np.integer) and 0 <= render_seat < players
         ):
@@ -78,8 +70,8 @@ class ZombiEnv(AECEnv[str, Observation, Any]):
                 f"render_seat must be a seat from 0 to {players - 1}, or None to look from above, "
                 f"not {render_seat!r:.60}"
             )
-        self.render_mode, self.render_seat = render_mode, render_seat
-        self._replaces = _one_of("illegal", illegal, ("raise", "replace")) == "replace"
+        self.render_mode, self.render_seat = read_mode(render_mode), render_seat
+        self._replaces = one_of("illegal", illegal, ("raise", "replace")) == "replace"
         self.possible_agents = [f"player_{seat}" for seat in range(players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         observed: dict[str, Any] = {a: spaces.observation_space(players) for a in self._seats}
@@ -173,21 +165,9 @@ class ZombiEnv(AECEnv[str, Observation, Any]):
 
     def render(self) -> Any:
         if self.render_mode is None:
-            gymnasium.logger.warn(f"render() needs a render_mode: one of {RENDER_MODES}")
-            return None
-        game = self._game
-        view = None if self.render_seat is None else game.view(self.render_seat)
-        if self.render_mode == "rgb_array":
-            from zombi_env import picture  # it needs an extra
-
-            return picture.draw_game(game) if view is None else picture.draw(view)
-        from zombi_env import text
-
-        words = text.describe_game(game) if view is None else text.describe(view)
-        if self.render_mode == "ansi":
-            return words
-        print(words, end="\n\n")
-        return None
+            return warn_of_no_mode()
+        game, seat = self._game, self.render_seat
+        return render(self.render_mode, game if seat is None else game.view(seat))
 
     def close(self) -> None:
         """There is no window or file to release."""

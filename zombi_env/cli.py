@@ -1,6 +1,7 @@
 """The `zombi` command. It imports a subcommand's code only to run it."""
 
 import importlib
+import io
 import sys
 from collections.abc import Callable, Sequence
 
@@ -32,6 +33,13 @@ def run(command: Callable[..., None], args: Sequence[str] | None = None, name: s
     app = _app()
     app.command()(command)
     _politely(lambda: app(args, prog_name=name or None))
+
+
+def spare_the_terminal() -> None:
+    """Print "?" for a letter of a name that the terminal's encoding lacks, and go on."""
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
 
 
 def _politely(work: Callable[[], object]) -> None:

@@ -1,7 +1,7 @@
 """The errors that bad input causes. Each names its cause."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -35,6 +35,14 @@ def suggest(word: str, known: Iterable[str]) -> str:
     return (f"Did you mean {near[0]!r}? " if near else "") + f"Allowed: {', '.join(known)}."
 
 
+def one_of(option: str, given: object, allowed: Sequence[str]) -> str:
+    """The allowed word that was given, in any letter case."""
+    word = str(given).strip().lower()
+    if word not in allowed:
+        raise RulesError(f"{option} cannot be {given!r:.60}. {suggest(word, allowed)}")
+    return word
+
+
 def explain(error: "ValidationError") -> str:
     """Pydantic's first few complaints on one line, each with its field."""
     problems = []
@@ -61,10 +69,15 @@ EXTRAS = {
 }
 
 
+def how_to_install(extra: str) -> str:
+    """Pip takes the extra's list from the installed package, wherever that came from."""
+    return f"Run: pip install 'zombi-env[{extra}]'"
+
+
 def missing_extra(error: ModuleNotFoundError) -> str | None:
     """How to install the missing module, if one of our extras has it."""
     module = (error.name or "").partition(".")[0]
     for extra, modules in EXTRAS.items():
         if module in modules:
-            return f"this needs {module}. In a clone of zombi-env, run: pip install '.[{extra}]'"
+            return f"this needs {module}. {how_to_install(extra)}"
     return None

@@ -48,6 +48,16 @@ def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
             draft.unlink()
 
 
+def write_new(path: Path, text: str) -> None:
+    """Write under a name that nothing has yet, even if another run wants the same one."""
+    path.touch(exist_ok=False)
+    try:
+        write_atomically(path, text.encode())
+    except BaseException:
+        path.unlink()
+        raise
+
+
 def check_version(what: str, version: object, newest: int, error: type[Exception]) -> None:
     if type(version) is not int or version < 1:
         raise error(f"this {what} has no valid version ({version!r:.40}); expected {newest}")

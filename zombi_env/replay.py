@@ -1,7 +1,5 @@
 """`zombi replay`: check a record against the engine, and tell its story."""
 
-import io
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -11,13 +9,6 @@ from zombi_env import cli
 from zombi_env.errors import RecordError
 from zombi_env.record import Record
 from zombi_env.story import tell
-
-
-def spare_the_terminal() -> None:
-    """Print "?" for a letter of a name that the terminal's encoding lacks, and go on."""
-    for stream in (sys.stdin, sys.stdout):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
 
 
 def replay(
@@ -33,7 +24,7 @@ def replay(
             record.replay()
         except RecordError as error:
             raise RecordError(f"{file}: {error}. To read it anyway, add --no-check") from None
-    spare_the_terminal()
+    cli.spare_the_terminal()
     print(story, end="\n\n")
     print("The engine agrees with every event." if check else "Not checked against the engine.")
 

@@ -6,7 +6,8 @@ from zombi_env.engine.actions import legal_seats, seat_action, spend_action
 from zombi_env.engine.board import bonded, candidates, card_room, has, survivors, survivors_in
 from zombi_env.engine.codes import NONE, Action, Bond, Ledger, Phase, Room, Step, Vote
 from zombi_env.engine.jit import entry, rule
-from zombi_env.engine.memory import Bytes, Ints, count_bits, lowest_bit
+from zombi_env.engine.memory import Bytes, Ints
+from zombi_env.engine.primitives import count_bits, lowest_bit
 from zombi_env.engine.state import Sight, as_sight
 
 

@@ -3,7 +3,7 @@
 from zombi_env.engine.board import has, members, survivors_in
 from zombi_env.engine.codes import Action, Room
 from zombi_env.engine.jit import rule
-from zombi_env.engine.memory import count_bits
+from zombi_env.engine.primitives import count_bits
 from zombi_env.engine.state import Sight
 
 

@@ -16,7 +16,8 @@ from zombi_env.agents.scripted.style import (
 from zombi_env.engine.board import candidates, has, protected, voters
 from zombi_env.engine.codes import MAX_PLAYERS, NOBODY, NONE, Vote
 from zombi_env.engine.jit import rule
-from zombi_env.engine.memory import Int32, count_bits, lowest_bit, maker, struct
+from zombi_env.engine.memory import Int32, maker, struct
+from zombi_env.engine.primitives import count_bits, lowest_bit
 from zombi_env.engine.state import Sight
 
 # Worths of a candidate, where one survivor more in its team is 1.

@@ -7,7 +7,7 @@ from zombi_env.engine.actions import legal_seats, seat_action, spend_action
 from zombi_env.engine.board import has, in_room, survivors, survivors_in
 from zombi_env.engine.codes import NONE, Action, Part, Phase
 from zombi_env.engine.jit import rule
-from zombi_env.engine.memory import count_bits
+from zombi_env.engine.primitives import count_bits
 from zombi_env.engine.state import Sight
 
 SHOOT_PERIL = 0.09  # it shoots when the team's peril is above this

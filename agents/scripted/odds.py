@@ -4,7 +4,7 @@ from zombi_env.agents.scripted.style import Style, credit, talks
 from zombi_env.engine.board import card_room
 from zombi_env.engine.codes import NONE, Ledger
 from zombi_env.engine.jit import rule
-from zombi_env.engine.memory import lowest_bit
+from zombi_env.engine.primitives import lowest_bit
 from zombi_env.engine.state import Sight
 
 # What makes a victim vote fearful, against one rival team (a duel) or more (a melee). The leader

@@ -3,7 +3,7 @@
 from zombi_env.engine.board import bonded, members
 from zombi_env.engine.codes import Bond, Ledger
 from zombi_env.engine.jit import Code, rule
-from zombi_env.engine.memory import lowest_bit
+from zombi_env.engine.primitives import lowest_bit
 from zombi_env.engine.state import Sight
 
 

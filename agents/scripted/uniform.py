@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from zombi_env.agents.bot import ACTIONS, Floats
+from zombi_env.agents.bot import ACTIONS
 from zombi_env.agents.scripted.base import Script
 from zombi_env.engine.board import any_of
 from zombi_env.engine.jit import entry
-from zombi_env.engine.memory import Bytes, Ints
+from zombi_env.engine.memory import Bytes, Floats, Ints
 from zombi_env.engine.state import as_sight
 
 

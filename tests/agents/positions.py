@@ -75,3 +75,9 @@ def ledger(lines, players=9):
 
 def pledges(by_seat, players=9):
     return {"pledges": [by_seat.get(seat) for seat in range(players)]}
+
+
+def finish(arena):
+    """Play to the end a batch that does not restart."""
+    while not arena.batch.done.all():
+        arena.step()

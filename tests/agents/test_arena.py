@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.agents.positions import mixed_table, transcript
+from tests.agents.positions import finish, mixed_table, transcript
 from zombi_env import Batch, Game, Move, named
 from zombi_env.agents import load
 from zombi_env.agents.arena import Arena, seat_teams
@@ -39,7 +39,7 @@ def test_seat_teams_are_those_of_the_games():
 def test_each_bot_is_asked_for_its_own_seats_alone():
     bots = [ByView("random"), ByView("random")]
     arena = mixed_table(bots, 1)
-    arena.finish()
+    finish(arena)
     for number, bot in enumerate(bots):
         assert {view.seat for view in bot.views} == set(np.flatnonzero(arena.seating[0] == number))
 
@@ -67,7 +67,7 @@ def seen_under(handicap):
     bot = ByView("random")
     arena = mixed_table([bot, "diplomat"], 2, talk="whispers")
     arena.handicaps[arena.seating == 0] = handicap
-    arena.finish()
+    finish(arena)
     return bot.views
 
 
@@ -110,7 +110,7 @@ def test_the_caller_moves_for_none_but_only_where_there_is_a_choice():
             asked += len(games)
         arena.batch.step(arena.actions)
     whole = mixed_table(["bloc", "random"], 8)
-    whole.finish()
+    finish(whole)
     assert asked
     assert np.array_equal(arena.batch.states(), whole.batch.states())
 
@@ -122,5 +122,5 @@ def test_a_subclass_of_one_of_our_bots_plays_by_its_own_act():
             return Move(type="apply", room="hall") if applying else super().act(view)
 
     arena = Arena(Batch(seeds=[0], autoreset=False, max_days=1), [Homebody()])
-    arena.finish()
+    finish(arena)
     assert named(arena.batch.observations)["seats"]["applied"].tolist() == [[0] * 9]

@@ -5,6 +5,7 @@ import hashlib
 import numpy as np
 import pytest
 
+from tests.agents.positions import finish
 from zombi_env import Batch, Game, View
 from zombi_env.agents import load
 from zombi_env.agents.arena import Arena, seat_teams
@@ -47,7 +48,7 @@ def test_they_play_legally_under_every_handicap(players):
     games = arena([*DIGESTS, "random"], 128, **{**TABLES[players % 5], "players": players})
     games.seating[:] = np.random.default_rng(players).integers(4, size=games.seating.shape)
     games.handicaps[:] = np.arange(2 * Handicap.NO_DEALS)[:, None]
-    games.finish()  # the batch refuses any illegal action
+    finish(games)  # the batch refuses any illegal action
     assert games.batch.done.all()
 
 

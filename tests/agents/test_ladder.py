@@ -9,6 +9,7 @@ import pytest
 from tests.agents.positions import (
     LADDER,
     OPTIONS,
+    finish,
     interval,
     ledger,
     mixed_table,
@@ -39,14 +40,14 @@ def offer(choice, terms, seat=3, **fields):
 
 def mean_days(name):
     arena = mixed_table([name], 60)
-    arena.finish()
+    finish(arena)
     return np.mean([as_state(row).tally.day for row in arena.batch._games])
 
 
 def totals(bots, of, **options):
     """The ledger's sums for those of the bots at a mixed table that `of` numbers."""
     arena = mixed_table(bots, 60, **options)
-    arena.finish()
+    finish(arena)
     lines = np.array([as_state(row).tally.ledger for row in arena.batch._games])
     lines = lines.reshape(60, -1, len(Ledger))[:, :9]
     return dict(zip(Ledger, lines[np.isin(arena.seating, of)].sum(0), strict=True))
@@ -58,7 +59,7 @@ def test_games_end_legally_under_every_option_and_handicap(players):
         arena = mixed_table(
             [*LADDER, "random"], 12, players, range(128), players=players, **options
         )
-        arena.finish()  # the batch refuses an illegal action
+        finish(arena)  # the batch refuses an illegal action
         assert arena.batch.done.all()
 
 

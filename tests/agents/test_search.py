@@ -8,6 +8,7 @@ import pytest
 
 from tests.agents.positions import (
     OPTIONS,
+    finish,
     interval,
     mixed_table,
     pledges,
@@ -54,7 +55,7 @@ def test_games_end_legally_under_every_option_and_handicap(players):
         bots = [Search(0, rollouts=12), "random", "liar"]
         arena = mixed_table(bots, 1, players, range(128), players=players, **options)
         arena.seating[:, :2] = 0
-        arena.finish()  # the batch refuses an illegal action
+        finish(arena)  # the batch refuses an illegal action
         assert arena.batch.done.all()
 
 
@@ -78,7 +79,7 @@ def test_it_beats_the_script_that_it_starts_from():
 
 def test_it_keeps_its_word():
     arena = mixed_table([Search(0, rollouts=48)], 3, talk_rounds=2)
-    arena.finish()
+    finish(arena)
     counts = np.array([as_state(row).tally.ledger for row in arena.batch._games])
     counts = counts.reshape(-1, len(Ledger)).sum(0)
     assert counts[Ledger.PLEDGES_KEPT] > 0

@@ -4,6 +4,7 @@ import pytest
 
 from zombi_env import Record, cli
 from zombi_env.agents import load, simulate
+from zombi_env.files import write_new
 
 
 class Sulky:
@@ -57,7 +58,7 @@ def test_records_are_never_overwritten(tmp_path):
     assert "never overwritten" in run("--out", tmp_path, "--bots", "random", "--games", 2)
     (path,) = tmp_path.iterdir()
     with pytest.raises(FileExistsError):
-        simulate.save_new(simulate.Game(seed=1).record(), path)
+        write_new(path, "another record")
     assert contents(tmp_path) == before
     assert not run("--out", tmp_path, "--seed", 1)
     assert len(contents(tmp_path)) == 2

@@ -6,19 +6,17 @@ from tests.train.runs import small
 from zombi_env import Batch, Game, Rules
 from zombi_env.agents import load
 from zombi_env.agents.arena import Arena
+from zombi_env.agents.features import TableFeatures
 from zombi_env.agents.policy import soften
 from zombi_env.agents.policy_file import write_policy
-from zombi_env.engine.sights import Handicap
 from zombi_env.eval.match import play_match
 from zombi_env.train import rollout
-from zombi_env.train.blanks import UNTOLD
-from zombi_env.train.config import Config
 from zombi_env.train.credit import LAST, OPEN, estimate_advantages
-from zombi_env.train.league import LEARNER, League
+from zombi_env.train.league import LEARNER
 from zombi_env.train.learner import Learner
 from zombi_env.train.machines import Machines
 from zombi_env.train.network import Network
-from zombi_env.train.ppo import Dials
+from zombi_env.train.ppo import Dials, thin_out
 
 
 def test_advantages_match_a_case_worked_by_hand():
@@ -28,6 +26,28 @@ def test_advantages_match_a_case_worked_by_hand():
     scores, found = np.array([0, 0, 0, 0, 1], np.float32), np.empty(5, np.float32)
     estimate_advantages(following, values, scores, 0.5, found)
     assert found == pytest.approx([0.45, -0.4, 0.5, 0, 0.2])
+
+
+def test_thinning_drops_only_likely_choices_and_keeps_each_kinds_weight():
+    chances = np.repeat(np.float32([0.1, 0.6, 0.9, 1]), 50_000)
+    weights = thin_out(chances, 0.15, np.random.default_rng(0)).reshape(4, -1)
+    assert (weights > 0).mean(1) == pytest.approx([1, 1, 0.3, 0.15], abs=0.01)
+    assert weights.mean(1) == pytest.approx([1] * 4, abs=0.03)
+    assert (thin_out(chances, 1, np.random.default_rng(0)) == 1).all()
+
+
+def test_a_rogue_is_told_so_and_pays_no_cost_and_no_bot_in_play_is_one():
+    config = small(league__rogues=1, tables__games=64, guidance__whims=1)
+    learner = Learner(config, Machines())
+    table = rollout.Table(Rules(), config, learner.league)
+    samples = table.roll_out(learner.policy(), None, rollout.Samples.allocate(64 * 128, 9, 8))
+    rogue = samples.tables.view(TableFeatures)["rogue"][:, 0] == 1
+    assert rogue.mean() == pytest.approx(1 / 3, abs=0.05)
+    assert samples.kinds[rogue].max() == rollout.PLAIN
+    assert {rollout.BREAKS, rollout.LIES, rollout.DISSENTS} <= set(samples.kinds[~rogue].flat)
+    _, sights, _ = Arena(table.arena.batch, [None]).ask()[0]
+    rollout.featurize(sights, samples.tables, samples.seats)
+    assert not samples.tables[: len(sights)].view(TableFeatures)["rogue"].any()
 
 
 def test_each_decision_leads_to_its_own_seats_next_and_then_to_its_teams_score(monkeypatch):
@@ -128,21 +148,6 @@ def test_a_seed_repeats_a_run_over_several_tables_and_options(precision):
     )
     assert all(np.array_equal(first[name], again[name]) for name in first)
     assert not np.array_equal(first["seat.weight"], other["seat.weight"])
-
-
-def test_the_league_gives_opponents_teammates_and_handicaps():
-    league, teams = League(Config().league, np.random.default_rng(0)), [0, 1, 2] * 3
-    opponents, teammates, handicaps = set(), set(), set()
-    for _ in range(2000):
-        seating, hindered = league.seat(teams)
-        ours = {team for team, bot in zip(teams, seating, strict=True) if bot == LEARNER}
-        assert ours
-        for team, bot in zip(teams, seating, strict=True):
-            (teammates if team in ours else opponents).add(league.names[bot])
-        handicaps |= set(hindered)
-    assert opponents == set(league.settings.opponents) - {"self"}
-    assert teammates >= set(league.settings.teammates)
-    assert handicaps >= {0, Handicap.MUTE, Handicap.BARE, Handicap.BARE | UNTOLD, Handicap.DEAF}
 
 
 def test_a_trained_policy_plays_whole_moves_from_views():

@@ -112,7 +112,7 @@ def test_using_a_folder_keeps_it_and_compiling_prunes_the_rest(tmp_path):
 
 HELPERS = """
 import numba, numpy as np
-from zombi_env.engine.memory import matching, nth_bit
+from zombi_env.engine.primitives import matching, nth_bit
 
 pick = numba.njit(lambda bits, skip: nth_bit(bits, skip))
 find = numba.njit(lambda rows, count, value: matching(rows, 2, 5, count, value))

@@ -3,7 +3,7 @@
 from zombi_env.engine.chance import below
 from zombi_env.engine.codes import MOST, NONE, Bond, Room, Task, Vote
 from zombi_env.engine.jit import rule
-from zombi_env.engine.memory import count_bits, lowest_bit, matching, nth_bit
+from zombi_env.engine.primitives import count_bits, lowest_bit, matching, nth_bit
 from zombi_env.engine.state import SEAT_BYTES, Board, Column, State
 
 

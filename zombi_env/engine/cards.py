@@ -13,7 +13,7 @@ from zombi_env.engine.board import (
 )
 from zombi_env.engine.codes import NONE, Bond, Card, Log, Phase, Room, Task
 from zombi_env.engine.jit import rule
-from zombi_env.engine.memory import count_bits
+from zombi_env.engine.primitives import count_bits
 from zombi_env.engine.state import Board, Column, State
 
 

@@ -36,8 +36,10 @@ typeof_impl.register(Code)(lambda *_: types.int64)
 
 @functools.cache
 def _announce() -> None:
-    often = "once" if cache.root() else "at every start until NUMBA_CACHE_DIR is a writable folder"
-    print(f"zombi-env: compiling; this happens {often}, in under a minute.", file=sys.stderr)
+    often = "once for each part (the game, a bot, the trainer)"
+    if not cache.root():
+        often = "at every start until NUMBA_CACHE_DIR is a writable folder"
+    print(f"zombi-env: compiling, in under a minute. This happens {often}.", file=sys.stderr)
 
 
 def _widen(kind: Any) -> Any:

@@ -1,15 +1,13 @@
 """What Python calls to play: each function works on an array of games, a row of bytes each."""
 
-import numpy as np
-from numpy.typing import NDArray
-
 from zombi_env.engine.board import any_of, has, score
 from zombi_env.engine.chance import Purpose, mix
 from zombi_env.engine.codes import NONE, Phase
 from zombi_env.engine.flow import play, start
 from zombi_env.engine.jit import entry, inlined, rule
-from zombi_env.engine.memory import Bytes, Ints, prefetch
+from zombi_env.engine.memory import Bytes, Flags, Floats, Ints
 from zombi_env.engine.observe import look, write_board, write_mask, write_state
+from zombi_env.engine.primitives import prefetch
 from zombi_env.engine.state import (
     SEAT_BYTES,
     SECRET_BYTES,
@@ -26,9 +24,6 @@ STATUS_ROWS = 4
 SHOW, START = -1, -2
 LINE = 64  # bytes in a cache line
 AHEAD = 2  # games to prefetch by; it keeps large batches as fast as small ones
-
-Flags = NDArray[np.bool_]
-Floats = NDArray[np.float32]
 
 
 @inlined

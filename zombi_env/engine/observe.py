@@ -5,7 +5,8 @@ import numpy as np
 from zombi_env.engine.actions import legal_actions
 from zombi_env.engine.codes import NONE, Action
 from zombi_env.engine.jit import inlined, rule
-from zombi_env.engine.memory import Bytes, copy_bytes
+from zombi_env.engine.memory import Bytes
+from zombi_env.engine.primitives import copy_bytes
 from zombi_env.engine.state import SEAT_BYTES, TABLE_BYTES, Sight, State, Table
 
 ME = Table.me.offset  # type: ignore[attr-defined]

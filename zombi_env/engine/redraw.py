@@ -7,8 +7,9 @@ from zombi_env.engine.chance import Purpose, below, mix
 from zombi_env.engine.codes import NOBODY, NONE, Card, Phase, Step, Talk
 from zombi_env.engine.day import draw_attic_card
 from zombi_env.engine.jit import entry, rule
-from zombi_env.engine.memory import Bytes, clear_bytes, copy_bytes
+from zombi_env.engine.memory import Bytes
 from zombi_env.engine.observe import look
+from zombi_env.engine.primitives import clear_bytes, copy_bytes
 from zombi_env.engine.state import BOARD_BYTES, Sight, State, as_sight, as_state, scratch_sight
 
 

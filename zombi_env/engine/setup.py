@@ -6,7 +6,7 @@ from zombi_env.engine.board import any_of, log, members
 from zombi_env.engine.chance import Purpose, mix, shuffle
 from zombi_env.engine.codes import MAX_PLAYERS, NONE, Card, Log, Part, Room
 from zombi_env.engine.jit import rule
-from zombi_env.engine.memory import clear_bytes, copy_bytes
+from zombi_env.engine.primitives import clear_bytes, copy_bytes
 from zombi_env.engine.state import STATE_BYTES, Board, State, Table, scratch_state
 
 OPTION_BYTES = Table.knows.offset  # type: ignore[attr-defined]

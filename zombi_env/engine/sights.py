@@ -4,8 +4,9 @@ from zombi_env.engine.actions import PASS, extend, legal_actions
 from zombi_env.engine.board import end_bonds, has
 from zombi_env.engine.codes import NONE, Action, Bond, Ledger, Part, Phase, Step
 from zombi_env.engine.jit import Code, entry, rule
-from zombi_env.engine.memory import Bytes, Ints, clear_bytes, lowest_bit
+from zombi_env.engine.memory import Bytes, Ints
 from zombi_env.engine.observe import read_observation, write_board, write_mask
+from zombi_env.engine.primitives import clear_bytes, lowest_bit
 from zombi_env.engine.state import Sight, as_sight
 from zombi_env.engine.votes import electorate
 

@@ -14,7 +14,7 @@ from zombi_env.engine.board import (
 from zombi_env.engine.cards import hand_over
 from zombi_env.engine.codes import MOST, NONE, Bond, Ledger, Log, Phase, Talk, Task, Terms
 from zombi_env.engine.jit import rule
-from zombi_env.engine.memory import lowest_bit
+from zombi_env.engine.primitives import lowest_bit
 from zombi_env.engine.state import Board, State
 
 COLUMNS = len(Ledger)

@@ -19,7 +19,7 @@ from zombi_env.engine.cards import spend
 from zombi_env.engine.chance import Purpose, mix
 from zombi_env.engine.codes import NOBODY, NONE, Bond, Log, Phase, Talk, Task, Vote
 from zombi_env.engine.jit import rule
-from zombi_env.engine.memory import count_bits, lowest_bit
+from zombi_env.engine.primitives import count_bits, lowest_bit
 from zombi_env.engine.state import Board, Column, State
 from zombi_env.engine.talk import judge_promises
 
