@@ -28,6 +28,7 @@ HELD_OUT = {
     "avenger": "held_out.avenger:Avenger",
     "merchant": "held_out.merchant:Merchant",
 }
+SCRIPTS_VERSION = "scripts-1"  # raise it when any of the above plays differently
 LEVELS = ("novice", "veteran", "champion")
 NAMES = (*SCRIPTS, *HELD_OUT, *LEVELS)
 POLICIES = Path(__file__).parent / "policies"

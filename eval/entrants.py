@@ -2,13 +2,12 @@
 
 import contextlib
 import hashlib
-import importlib.metadata
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from zombi_env.agents.loading import LEVELS, NAMES, POLICIES, load
+from zombi_env.agents.loading import LEVELS, NAMES, POLICIES, SCRIPTS_VERSION, load
 from zombi_env.agents.policy import Policy
 from zombi_env.batch import Batch
 from zombi_env.errors import BotError
@@ -43,7 +42,7 @@ def _digest(spec: str, name: str) -> str:
     if name in LEVELS or name not in NAMES:
         with contextlib.suppress(OSError), source.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()[:16]
-    return importlib.metadata.version("zombi-env") if name in NAMES else ""
+    return SCRIPTS_VERSION if name in NAMES else ""
 
 
 def enter(spec: str, tables: Sequence[Rules] = ()) -> Entry:

@@ -73,10 +73,10 @@ class Journal:
         check_version("tournament journal", row[0], VERSION, ZombiError)
         old, new = json.loads(row[1]), json.loads(settings)
         for name in new:
-            if old.get(name) != new[name]:
+            if name in old and old[name] != new[name]:  # a later release may have more settings
                 raise ZombiError(
                     f"{self._path} belongs to another tournament: {name} was "
-                    f"{old.get(name)!r:.200}, and is now {new[name]!r:.200}. "
+                    f"{old[name]!r:.200}, and is now {new[name]!r:.200}. "
                     "Repeat its command to resume it, or choose another --out."
                 )
 

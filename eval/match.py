@@ -3,7 +3,7 @@
 import functools
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -16,6 +16,7 @@ from zombi_env.agents.policy import Policy
 from zombi_env.agents.scripted.base import Script
 from zombi_env.batch import Batch
 from zombi_env.engine.memory import Ints
+from zombi_env.engine.sights import Handicap
 from zombi_env.errors import RulesError
 from zombi_env.eval.conduct import Clerk, summarise
 from zombi_env.eval.faults import GuardedArena, Pulse
@@ -28,6 +29,7 @@ Entrant: TypeAlias = str | os.PathLike[str] | Bot
 BLOCK, SLOW_BLOCK = 250, 25
 MAX_DEALS = 1_000_000
 ARRAYS = ("scores", "counts", "faults", "shifts")
+_HANDICAPS = Handicap.BARE | Handicap.MUTE | Handicap.NO_DEALS
 _STREAM = 0xDEA1  # keeps these deals apart from those of a Batch with the same seed
 
 
@@ -48,6 +50,7 @@ class Match:
     faults: NDArray[np.int8]
     shifts: NDArray[np.float64]  # a Listener's, or empty
     details: dict[int, str] = field(default_factory=dict)
+    _deals: tuple[tuple[int, ...], int] | None = None  # the teams and the seed
 
     @functools.cached_property
     def estimate(self) -> Estimate:
@@ -64,7 +67,7 @@ class Match:
 
     def above(self, other: "Match") -> Interval:
         """This match's score less that of another on the same deals."""
-        if self.scores.shape != other.scores.shape:
+        if (self._deals, self.scores.shape) != (other._deals, other.scores.shape):
             raise RulesError("only matches on the same table and deals can be compared")
         return difference(self.scores, other.scores)
 
@@ -72,7 +75,7 @@ class Match:
 def join(parts: Sequence[Match]) -> Match:
     arrays = {name: np.concatenate([getattr(part, name) for part in parts]) for name in ARRAYS}
     details = {code: text for part in reversed(parts) for code, text in part.details.items()}
-    return Match(**arrays, details=details)
+    return Match(**arrays, details=details, _deals=parts[0]._deals)
 
 
 def deal_seeds(seed: int, start: int, count: int) -> Ints:
@@ -157,6 +160,9 @@ def play_match(
     """
     if not isinstance(deals, int | np.integer) or not 1 <= deals <= MAX_DEALS:
         raise RulesError(f"deals must be a whole number from 1 to {MAX_DEALS:,}, not {deals!r}")
+    for given in (handicap, field_handicap):
+        if not isinstance(given, int) or isinstance(given, bool) or given & ~_HANDICAPS:
+            raise RulesError(f"a handicap is made of members of Handicap, not {given!r:.40}")
     if listen and (handicap or field_handicap):
         raise RulesError("listening is measured without handicaps")
     rules, seed, parts = make_rules(rules), make_seed(seed), []
@@ -166,4 +172,4 @@ def play_match(
         arena = seat_bots([load_for(a, seeds, 0), load_for(b, seeds, 1)], rules, seeds, adhoc)
         arena.handicaps[:] = np.where(arena.seating, field_handicap, handicap)
         parts.append(play_out(arena, load_for(a, seeds, 2) if listen else None))
-    return join(parts)
+    return replace(join(parts), _deals=(rules.teams, seed))

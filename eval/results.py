@@ -1,6 +1,5 @@
 """The results of a tournament, as results.json holds them."""
 
-import json
 import os
 from typing import Literal, Self
 
@@ -8,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 
 from zombi_env.errors import ZombiError, explain
 from zombi_env.eval.pairing import Condition
-from zombi_env.files import check_version, read_text
+from zombi_env.files import check_version, parse_json, read_text
 from zombi_env.rules import ENV_NAME, Rules
 
 VERSION = 1
@@ -80,7 +79,7 @@ class Results(BaseModel):
     env: str = ENV_NAME
     seed: int
     stop_early: bool
-    bots: dict[str, str]  # a name, and its file's hash or the package's version
+    bots: dict[str, str]  # a name, and its file's hash or the scripts' version
     tables: list[Rules]
     ranking: list[Place]
     matches: list[Score]
@@ -92,9 +91,9 @@ class Results(BaseModel):
     def read(cls, path: str | os.PathLike[str]) -> Self:
         text = read_text(path, MAX_BYTES, ZombiError)
         try:
-            data = json.loads(text)
+            data = parse_json(text)
         except (ValueError, RecursionError) as error:
-            raise ZombiError(f"{path} is not JSON: {error}") from None
+            raise ZombiError(f"{path} is not JSON that can be read: {error}") from None
         if not isinstance(data, dict) or data.get("format") != "zombi-tournament":
             raise ZombiError(f"{path} does not hold a tournament's results")
         check_version("results file", data.get("version"), VERSION, ZombiError)

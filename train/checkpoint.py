@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pydantic import BaseModel, NonNegativeFloat, NonNegativeInt
 
@@ -21,12 +21,14 @@ VERSION = 1
 
 
 class Spent(BaseModel):
-    """How far a run has come."""
+    """How far a run has come. The last three count what was due within the present budget."""
 
     updates: NonNegativeInt = 0
     samples: NonNegativeInt = 0
     seconds: NonNegativeFloat = 0.0
     reports: NonNegativeInt = 0
+    snapshots: NonNegativeInt = 0
+    exploiters: NonNegativeInt = 0
 
     def share_of(self, config: Config) -> float:
         return (
@@ -59,6 +61,27 @@ class Checkpoint:
             return cls(config, Spent.model_validate_json(header["spent"]), nest(arrays))
         except (KeyError, ValueError) as error:
             raise ZombiError(f"cannot resume from {path}: {error!s:.300}") from None
+
+    def changed(self, changes: dict[str, Any]) -> "Checkpoint":
+        """With other settings. Here `minutes` are that many more."""
+        for name in changes:
+            if name.startswith(("network", "start_from")):
+                raise ZombiError(f"{name} cannot change in a run that has begun")
+        config, spent = self.config.changed(changes), self.spent
+        if "minutes" in changes:
+            config = config.changed({"minutes": spent.seconds / 60 + config.minutes})
+        share, before = spent.share_of(config), spent.share_of(self.config)
+        if share >= 1:
+            raise ZombiError("the run has spent its budget; give --minutes to train more")
+        # A larger budget must not send a trained policy back to its teacher.
+        if share < config.guidance.imitation <= before and "guidance.imitation" not in changes:
+            config = config.changed({"guidance.imitation": share})
+        due = {
+            "reports": int(share * config.reports),
+            "snapshots": min(spent.snapshots, int(share * config.league.snapshots)),
+            "exploiters": min(spent.exploiters, int(share * (config.league.exploiters + 1))),
+        }
+        return Checkpoint(config, spent.model_copy(update=due), self.parts)
 
     def restore(self, machines: Machines) -> Learner:
         """Games under way are not kept, so the learner deals new ones."""

@@ -1,4 +1,7 @@
-"""A training run's settings, and their TOML form. docs/training.md explains each."""
+"""A training run's settings, and their TOML form. docs/training.md explains each.
+
+Stored runs lack any setting added later, so its default must keep their behaviour.
+"""
 
 import json
 import tomllib
@@ -7,7 +10,7 @@ from typing import Annotated, Any, Literal, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from zombi_env.agents.loading import HELD_OUT
+from zombi_env.agents.loading import HELD_OUT, NAMES
 from zombi_env.errors import ZombiError, explain, one_of, suggest
 from zombi_env.files import check_version, read_text
 from zombi_env.rules import MAX_SEED, Rules
@@ -40,6 +43,8 @@ class Section(BaseModel):
             kind = cls.model_fields[name].annotation
             if get_origin(kind) is Literal and isinstance(value, str):
                 value = one_of(name, value, get_args(kind))
+            if isinstance(value, bool) and kind is not bool:
+                raise ValueError(f"{name} is not a switch, so it cannot be {str(value).lower()}")
             settings[name] = value
         return settings
 
@@ -71,8 +76,13 @@ class League(Section):
     @field_validator("opponents", "teammates")
     @classmethod
     def _check_pool(cls, given: dict[str, float]) -> dict[str, float]:
-        own = (SELF, SNAPSHOT, EXPLOITER)
-        pool = {n.lower() if n.lower() in own else n: share for n, share in given.items() if share}
+        pool: dict[str, float] = {}
+        for typed, weight in given.items():
+            word = typed.strip().lower()
+            if (name := word if word in (SELF, SNAPSHOT, EXPLOITER, *NAMES) else typed) in pool:
+                raise ValueError(f"{name!r:.60} is given twice")
+            pool[name] = weight
+        pool = {name: weight for name, weight in pool.items() if weight}
         if not pool:
             raise ValueError("needs a bot with a weight above 0")
         return pool
@@ -125,12 +135,6 @@ class Config(Section):
     network: Network = Network()
     ppo: Ppo = Ppo()
     guidance: Guidance = Guidance()
-
-    @field_validator("version")
-    @classmethod
-    def _check_version(cls, version: int) -> int:
-        check_version("config", version, VERSION, ValueError)
-        return version
 
     @field_validator("rules")
     @classmethod
@@ -198,9 +202,14 @@ def _toml(value: Any) -> str:
 
 def make_config(settings: dict[str, Any], source: str) -> Config:
     try:
+        for key, value in settings.items():
+            if key.lower() == "version":  # first, as it explains any unknown key
+                check_version("config", value, VERSION, ZombiError)
         return Config.model_validate(settings)
     except ValidationError as error:
         raise ZombiError(f"{source}: {explain(error)}") from None
+    except ZombiError as error:
+        raise ZombiError(f"{source}: {error}") from None
 
 
 def read_config(name: str | Path) -> Config:
@@ -221,11 +230,12 @@ def read_settings(lines: list[str]) -> dict[str, Any]:
     """From `section.key=value`, where the value is TOML or a bare word."""
     settings = {}
     for line in lines:
-        name, equals, text = line.partition("=")
+        typed, equals, text = line.partition("=")
+        name = typed.strip().lower()
         if not equals:
             raise ZombiError(f"--set takes section.key=value, not {line!r:.60}")
         try:
-            settings[name.strip()] = tomllib.loads(f"value = {text}")["value"]
+            settings[name] = tomllib.loads(f"value = {text}")["value"]
         except (tomllib.TOMLDecodeError, RecursionError):
-            settings[name.strip()] = text.strip()
+            settings[name] = text.strip()
     return settings

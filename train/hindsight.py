@@ -1,4 +1,7 @@
-"""What the critic knows and the policy must not: the secrets, and who sits at the table."""
+"""What the critic knows and the policy must not: the secrets, and who sits at the table.
+
+Checkpoints depend on every field and its place. A change needs a new version of them.
+"""
 
 from ctypes import Structure, sizeof
 from typing import Annotated

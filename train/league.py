@@ -30,6 +30,13 @@ class League:
             for pool in (settings.opponents, settings.teammates)
         )
 
+    def admit(self, kind: str, weights: Weights, number: int) -> None:
+        """Add the `number`th snapshot or exploiter. A run made longer drops every other old one."""
+        kept = self.past[kind]
+        if len(kept) >= (self.settings.snapshots if kind == SNAPSHOT else self.settings.exploiters):
+            del kept[number % len(kept)]
+        kept.append(weights)
+
     def line_up(self, learner: SeatPolicy) -> list[Bot | None]:
         """The bots for one rollout. One of each past kind at a time keeps their batches large.
 
@@ -87,7 +94,7 @@ class League:
         silent = not rogue and rng.random() < settings.silent
         hindered = []
         for team, bot in zip(teams, seating, strict=True):
-            # The past selves of a learner that is always mute have never learned to speak either.
+            # A learner that is always mute has no past self that speaks.
             unschooled = settings.mute == 1 and self.names[bot] in (SNAPSHOT, EXPLOITER)
             muted = int(Handicap.MUTE) if unschooled or (silent and team != home) else 0
             hindered.append(muted | (handicaps[team] if bot == LEARNER else 0))

@@ -12,7 +12,8 @@ from typing import Any
 from zombi_env.agents import load
 from zombi_env.agents.policy import Weights
 from zombi_env.agents.policy_file import write_policy
-from zombi_env.agents.seat_policy import SeatPolicy
+from zombi_env.agents.seat_policy import SeatPolicy, widths
+from zombi_env.agents.tensor_file import MAX_BYTES
 from zombi_env.errors import ZombiError
 from zombi_env.eval.match import play_match
 from zombi_env.files import write_atomically
@@ -51,7 +52,18 @@ def _begin(config: Config, machines: Machines) -> Checkpoint:
         raise ZombiError(f"start_from must be a policy from this trainer, not {config.start_from}")
     for baseline in config.baselines:
         load(baseline)
-    return Checkpoint.of(Learner(config, machines, start._weights if start else None), Spent())
+    weights = start._weights if start else None
+    if weights:
+        names = "network.seat", "network.trunk", "network.thought"
+        config = config.changed(dict(zip(names, widths(weights), strict=True)))
+    first = Checkpoint.of(Learner(config, machines, weights), Spent())
+    copies = 3 + config.league.snapshots + config.league.exploiters  # Adam keeps two
+    if copies * sum(array.nbytes for array in first.parts["network"].values()) > 0.99 * MAX_BYTES:
+        raise ZombiError(
+            f"a checkpoint would outgrow its limit of {MAX_BYTES:,} bytes: "
+            "narrow the network, or lower league.snapshots"
+        )
+    return first
 
 
 def _warm_up(config: Config) -> None:
@@ -84,15 +96,16 @@ def _save(out: Path, learner: Learner, spent: Spent) -> None:
 
 def _learn(learner: Learner, spent: Spent, out: Path, journal: Journal | None) -> None:
     """Only the first machine has a journal, and only it writes."""
-    config, machines, past = learner.config, learner.machines, learner.league.past
+    config, machines = learner.config, learner.machines
     league, clock, saved = config.league, time.monotonic(), spent.seconds
     with _interruption() as interrupted:
         while (share := spent.share_of(config)) < 1:
             dials = Dials.at(config, share)
             samples, figures = learner.update(dials)
             due = min(int(share * (league.exploiters + 1)), league.exploiters)
-            if EXPLOITER in league.opponents and len(past[EXPLOITER]) < due:
-                past[EXPLOITER].append(_train_exploiter(learner, spent))
+            if EXPLOITER in league.opponents and spent.exploiters < due:
+                learner.league.admit(EXPLOITER, _train_exploiter(learner, spent), spent.exploiters)
+                spent.exploiters += 1
 
             now = time.monotonic()
             samples_in_all, seconds, stop = machines.add_up(
@@ -103,8 +116,9 @@ def _learn(learner: Learner, spent: Spent, out: Path, journal: Journal | None) -
             spent.samples += int(samples_in_all)
             spent.seconds += seconds
             share = min(spent.share_of(config), 1)
-            if len(past[SNAPSHOT]) < int(share * league.snapshots):
-                past[SNAPSHOT].append(learner.network.export())
+            if spent.snapshots < int(share * league.snapshots):
+                learner.league.admit(SNAPSHOT, learner.network.export(), spent.snapshots)
+                spent.snapshots += 1
                 if journal:
                     _save_policy(
                         out / "snapshots" / f"{spent.samples:012}.safetensors", learner, spent
@@ -133,19 +147,6 @@ def _from_first(checkpoint: Checkpoint | None, out: Path, machines: Machines) ->
         return Checkpoint.load(Path(folder) / CHECKPOINT)
 
 
-def _resume(out: Path, changes: dict[str, Any]) -> Checkpoint:
-    saved = Checkpoint.load(out / CHECKPOINT)
-    if fixed := [name for name in changes if name.lower().startswith(("network.", "start_from"))]:
-        raise ZombiError(f"{fixed[0]} cannot change in a run that has begun")
-    config = saved.config.changed(changes)
-    if "minutes" in changes:  # that many more
-        config = config.changed({"minutes": saved.spent.seconds / 60 + config.minutes})
-    if saved.spent.share_of(config) >= 1:
-        raise ZombiError(f"the run in {out} has spent its budget; give --minutes to train more")
-    saved.spent.reports = int(saved.spent.share_of(config) * config.reports)
-    return Checkpoint(config, saved.spent, saved.parts)
-
-
 def run_training(out: Path, config: Config | None, changes: dict[str, Any]) -> tuple[Spent, bool]:
     """Train in `out`, resuming if there is no config. Also tells if the budget was all spent."""
     with contextlib.ExitStack() as stack:
@@ -153,7 +154,7 @@ def run_training(out: Path, config: Config | None, changes: dict[str, Any]) -> t
         if not machines.rank:
             checkpoint = _begin(config.changed(changes), machines) if config else None
             stack.enter_context(claim(out, CHECKPOINT, resume=config is None))
-            checkpoint = checkpoint or _resume(out, changes)
+            checkpoint = checkpoint or Checkpoint.load(out / CHECKPOINT).changed(changes)
             learner = checkpoint.restore(machines)
             _save(out, learner, checkpoint.spent)
             write_atomically(out / "config.toml", checkpoint.config.to_toml().encode())

@@ -1,10 +1,19 @@
 """Reading what people type, and writing files so that a crash loses nothing."""
 
 import codecs
+import json
 import os
 import secrets
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
+
+from zombi_env.errors import ZombiError
+
+
+class RepeatedKeyError(ZombiError):
+    """JSON that gives one key two values."""
 
 
 def read_text(path: str | os.PathLike[str], limit: int, error: type[Exception]) -> str:
@@ -29,6 +38,18 @@ def read_text(path: str | os.PathLike[str], limit: int, error: type[Exception]) 
 def plain_text(text: str) -> str:
     """With no byte-order mark, and `\\n` for every newline."""
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(fields := dict(pairs)) < len(pairs):
+        ((twice, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise RepeatedKeyError(f"the key {twice!r:.60} is given twice")
+    return fields
+
+
+def parse_json(text: str | bytes | bytearray) -> Any:
+    """As `json.loads`, which would keep the last of two values for one key."""
+    return json.loads(text, object_pairs_hook=_once_each)
 
 
 def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:

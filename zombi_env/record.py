@@ -11,7 +11,14 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from zombi_env.engine.codes import Step
 from zombi_env.errors import IllegalMoveError, RecordError, explain
 from zombi_env.events import FIELDS, Event, Scribe, event_schema, seats_named
-from zombi_env.files import check_version, plain_text, read_text, write_atomically
+from zombi_env.files import (
+    RepeatedKeyError,
+    check_version,
+    parse_json,
+    plain_text,
+    read_text,
+    write_atomically,
+)
 from zombi_env.game import Game
 from zombi_env.move import SeatNumber, from_actions
 from zombi_env.rules import MAX_SEED, Rules
@@ -46,7 +53,9 @@ class Header(BaseModel):
 
 def _parse_line(number: int, line: str) -> dict[str, Any]:
     try:
-        fields = json.loads(line)
+        fields = parse_json(line)
+    except RepeatedKeyError as error:
+        raise RecordError(f"line {number}: {error}") from None
     except (ValueError, RecursionError) as error:
         raise RecordError(f"line {number} is not JSON: {error}") from None
     if not isinstance(fields, dict):

@@ -11,7 +11,7 @@ from pydantic import (
     model_validator,
 )
 
-from zombi_env.files import check_version
+from zombi_env.files import check_version, parse_json
 from zombi_env.move import AtticCard, CardName, Move, RoomName, SeatNumber, TermsName
 from zombi_env.rules import Rules
 from zombi_env.view_json import MAX_MOVES, read_moves, read_rules, without_mark
@@ -208,8 +208,10 @@ class View(Part):
 
     @classmethod
     def model_validate_json(cls, json_data: str | bytes | bytearray, **options: Any) -> Self:
-        """As pydantic's, but the text may start with a byte-order mark."""
-        return super().model_validate_json(without_mark(json_data), **options)
+        """As pydantic's, but the text may start with a byte-order mark, and repeat no key."""
+        view = super().model_validate_json(text := without_mark(json_data), **options)
+        parse_json(text)
+        return view
 
     @field_validator("legal_moves", mode="before")
     @classmethod

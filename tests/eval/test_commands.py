@@ -236,7 +236,7 @@ def test_the_results_fixture_opens(tmp_path):
 
 
 def test_the_journal_fixture_resumes_with_no_game_left_to_play(zombi, tmp_path, monkeypatch):
-    monkeypatch.setattr("importlib.metadata.version", lambda _: "0.1.0")
+    monkeypatch.setattr("importlib.metadata.version", lambda _: "9.9.9")
     monkeypatch.setattr("zombi_env.eval.workers.Workers.give", None)
     shutil.copy(FIXTURES / "journal-v1.sqlite", tmp_path / "journal.sqlite")
     args = "bloc", "random", "--players", 7, "--deals", 8, "--out", tmp_path

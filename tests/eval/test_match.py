@@ -205,3 +205,19 @@ def test_in_process_a_failing_bot_is_an_error(bot, message):
 def test_an_impossible_number_of_deals_is_refused(count):
     with pytest.raises(RulesError, match="deals must be"):
         play_match("bloc", "bloc", Rules(), count, 0)
+
+
+def test_only_matches_on_the_same_deals_are_compared():
+    plain = play_match("bloc", "random", Rules(players=6), 4, 0)
+    quiet = play_match("bloc", "random", Rules(players=6, talk="none"), 4, 0)
+    assert plain.above(quiet).value == pytest.approx(plain.estimate.score - quiet.estimate.score)
+    for players, seed in ((8, 0), (6, 1)):
+        with pytest.raises(RulesError, match="same table and deals"):
+            plain.above(play_match("bloc", "random", Rules(players=players), 4, seed))
+
+
+@pytest.mark.parametrize("handicap", [-1, 256, True, "mute"])
+@pytest.mark.parametrize("side", ["handicap", "field_handicap"])
+def test_an_unknown_handicap_is_refused(side, handicap):
+    with pytest.raises(RulesError, match="members of Handicap"):
+        play_match("bloc", "bloc", Rules(), 1, 0, **{side: handicap})

@@ -18,8 +18,9 @@ from zombi_env import ZombiError, cli
 from zombi_env.agents import load
 from zombi_env.agents.tensor_file import read_tensors, write_tensors
 from zombi_env.train.checkpoint import CHECKPOINT, Checkpoint
-from zombi_env.train.config import read_config
+from zombi_env.train.config import read_config, read_settings
 from zombi_env.train.machines import Machines
+from zombi_env.train.ppo import Dials
 from zombi_env.train.run import POLICY, run_training
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "checkpoint-v1.safetensors"
@@ -71,6 +72,7 @@ def test_a_run_never_overwrites_a_folder(tmp_path):
         (["--device", "gpu"], "Allowed: cpu, cuda"),
         (["--set", "league.opponents={blok=1}"], "Did you mean 'bloc'"),
         (["--set", "start_from=bloc"], "must be a policy"),
+        (["--set=network.trunk=2048", "--set=network.thought=2048"], "outgrow its limit"),
         (["--algo", "SB3"], "takes no --config"),
         pytest.param(
             ["--device", "cuda"],
@@ -109,6 +111,27 @@ def test_a_run_goes_on_after_being_stopped(tmp_path, blow):
     assert after.spent.updates > before.spent.updates
     assert after.parts["adam.0"]["step"] > before.parts["adam.0"]["step"] > 2
     assert "has spent its budget" in zombi("train", "--resume", "--out", tmp_path)
+
+
+def test_a_run_made_longer_renews_its_league_and_does_not_imitate_again(tmp_path):
+    run_training(tmp_path, small(samples=6000, guidance__imitation=0.4, **LEAGUE), {})
+    before = Checkpoint.load(tmp_path / CHECKPOINT)
+    for changes in (read_settings(["Minutes=100", "samples=0"]), {"samples": 10**9}):
+        longer = before.changed(changes)
+        assert Dials.at(longer.config, longer.spent.share_of(longer.config)).policy == 1
+    assert before.changed(read_settings(["Minutes=100", "samples=0"])).config.minutes > 100
+
+    run_training(tmp_path, None, {"samples": 25_000})
+    after = Checkpoint.load(tmp_path / CHECKPOINT).parts
+    assert after.keys() == before.parts.keys()
+    assert len(list((tmp_path / "snapshots").iterdir())) == 6
+    for part in ("snapshot.2", "exploiter.0"):
+        assert not np.array_equal(after[part]["seat.bias"], before.parts[part]["seat.bias"])
+
+
+def test_a_run_records_the_widths_of_the_policy_that_it_starts_from(tmp_path):
+    run_training(tmp_path, small(samples=1, start_from="novice", reports=0), {})
+    assert read_config(tmp_path / "config.toml").network.trunk == 160
 
 
 def test_a_stored_checkpoint_resumes(tmp_path):

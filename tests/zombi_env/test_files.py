@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from zombi_env import Game, Record, View, ZombiError
 from zombi_env.files import write_atomically
 
 
@@ -44,3 +45,11 @@ def test_threads_that_write_one_file_leave_one_whole_version(tmp_path):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(write_atomically, [tmp_path / "game"] * 40, versions))
     assert (tmp_path / "game").read_bytes() in versions
+
+
+def test_a_key_given_twice_is_refused_in_a_view_and_a_record():
+    game = Game(seed=0)
+    with pytest.raises(ZombiError, match="'seat' is given twice"):
+        View.model_validate_json('{"seat": 1, ' + game.view(0).model_dump_json()[1:])
+    with pytest.raises(ZombiError, match="line 1: the key 'seed' is given twice"):
+        Record.loads('{"seed": 1, ' + game.record().dumps()[1:])

@@ -18,11 +18,7 @@ class Handicap(Code):
     """Bits of what a seat is denied. The first five hide a Part of its view."""
 
     DEAF = 1 << Part.TALK
-    NO_LEDGER = 1 << Part.LEDGER
-    NO_HISTORY = 1 << Part.HISTORY
-    NO_CARDS = 1 << Part.CARDS
-    NO_ORDER = 1 << Part.ORDER
-    BARE = 31
+    BARE = 31  # all five
     MUTE = 32
     NO_DEALS = 64
 
