@@ -220,8 +220,10 @@ def read_config(name: str | Path) -> Config:
         raise ZombiError(
             f"no config file or preset {str(name)!r:.60}. {suggest(str(name), presets)}"
         )
+    if not (text := read_text(path, MAX_BYTES, ZombiError)).strip():
+        raise ZombiError(f"{path} is empty; for the default settings, leave out --config")
     try:
-        return make_config(tomllib.loads(read_text(path, MAX_BYTES, ZombiError)), str(path))
+        return make_config(tomllib.loads(text), str(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise ZombiError(f"{path} is not TOML: {error}") from None
 

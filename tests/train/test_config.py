@@ -36,6 +36,7 @@ def test_a_config_reads_as_people_type_it(tmp_path, encoding, newline):
         ("[ppo]\nentrpy = [0, 0]", "ppo: unknown key 'entrpy'. Did you mean 'entropy'"),
         ('[network]\ncritic = "hiden"', "Did you mean 'hidden'"),
         ("[ppo]\nclip = 7", r"ppo.clip: .* less than or equal to 1 \(got 7\)"),
+        ("\n", "is empty"),
         ("minutes = nan", "minutes"),
         ("seed = 1\nSEED = 2", "'seed' is given twice"),
         ("[rules]\nplayer = 8", "Did you mean 'players'"),
