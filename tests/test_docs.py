@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from zombi_env.train.config import Config
+from zombi_env.train.config_file import to_toml
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -42,4 +43,4 @@ def test_the_readme_lists_every_page():
 
 def test_the_documented_settings_are_the_defaults():
     (documented,) = blocks(ROOT / "docs" / "training.md", "toml")
-    assert tomllib.loads(documented) == tomllib.loads(Config().to_toml())
+    assert tomllib.loads(documented) == tomllib.loads(to_toml(Config()))

@@ -1,23 +1,18 @@
-"""A training run's settings, and their TOML form. docs/training.md explains each.
+"""A training run's settings. docs/training.md explains each.
 
 Stored runs lack any setting added later, so its default must keep their behaviour.
 """
 
-import json
-import tomllib
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from zombi_env.agents.loading import HELD_OUT, NAMES
 from zombi_env.errors import ZombiError, explain, one_of, suggest
-from zombi_env.files import check_version, read_text
+from zombi_env.files import check_version
 from zombi_env.rules import MAX_SEED, Rules
 
 VERSION = 1
-MAX_BYTES = 65_536
-PRESETS = Path(__file__).parent / "configs"
 SELF, SNAPSHOT, EXPLOITER = "self", "snapshot", "exploiter"
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -168,15 +163,6 @@ class Config(Section):
             (settings[section] if section else settings)[key] = value
         return make_config(settings, "settings")
 
-    def to_toml(self) -> str:
-        plain, sections = [], []
-        for name, value in self.model_dump().items():
-            if isinstance(value, dict):
-                sections += ["", f"[{name}]", *(f"{k} = {_toml(v)}" for k, v in value.items())]
-            else:
-                plain.append(f"{name} = {_toml(value)}")
-        return "\n".join([*plain, *sections, ""])
-
 
 def best_response(config: Config, target: str) -> Config:
     """Settings for one team that plays `target` alone, and cares for nothing but its score."""
@@ -194,12 +180,6 @@ def best_response(config: Config, target: str) -> Config:
     )
 
 
-def _toml(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{ " + ", ".join(f"{_toml(k)} = {_toml(v)}" for k, v in value.items()) + " }"
-    return json.dumps(value, ensure_ascii=False)
-
-
 def make_config(settings: dict[str, Any], source: str) -> Config:
     try:
         for key, value in settings.items():
@@ -210,34 +190,3 @@ def make_config(settings: dict[str, Any], source: str) -> Config:
         raise ZombiError(f"{source}: {explain(error)}") from None
     except ZombiError as error:
         raise ZombiError(f"{source}: {error}") from None
-
-
-def read_config(name: str | Path) -> Config:
-    """From a TOML file, or a preset's name."""
-    presets = {path.stem: path for path in sorted(PRESETS.glob("*.toml"))}
-    path = presets.get(str(name).lower(), Path(name))
-    if not path.suffix and not path.exists():
-        raise ZombiError(
-            f"no config file or preset {str(name)!r:.60}. {suggest(str(name), presets)}"
-        )
-    if not (text := read_text(path, MAX_BYTES, ZombiError)).strip():
-        raise ZombiError(f"{path} is empty; for the default settings, leave out --config")
-    try:
-        return make_config(tomllib.loads(text), str(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise ZombiError(f"{path} is not TOML: {error}") from None
-
-
-def read_settings(lines: list[str]) -> dict[str, Any]:
-    """From `section.key=value`, where the value is TOML or a bare word."""
-    settings = {}
-    for line in lines:
-        typed, equals, text = line.partition("=")
-        name = typed.strip().lower()
-        if not equals:
-            raise ZombiError(f"--set takes section.key=value, not {line!r:.60}")
-        try:
-            settings[name] = tomllib.loads(f"value = {text}")["value"]
-        except (tomllib.TOMLDecodeError, RecursionError):
-            settings[name] = text.strip()
-    return settings

@@ -19,6 +19,7 @@ from zombi_env.eval.match import play_match
 from zombi_env.files import write_atomically
 from zombi_env.train.checkpoint import CHECKPOINT, Checkpoint, Spent
 from zombi_env.train.config import EXPLOITER, SNAPSHOT, Config, best_response
+from zombi_env.train.config_file import to_toml
 from zombi_env.train.folder import claim, write_versions
 from zombi_env.train.journal import Journal
 from zombi_env.train.learner import Learner
@@ -157,7 +158,7 @@ def run_training(out: Path, config: Config | None, changes: dict[str, Any]) -> t
             checkpoint = checkpoint or Checkpoint.load(out / CHECKPOINT).changed(changes)
             learner = checkpoint.restore(machines)
             _save(out, learner, checkpoint.spent)
-            write_atomically(out / "config.toml", checkpoint.config.to_toml().encode())
+            write_atomically(out / "config.toml", to_toml(checkpoint.config).encode())
             write_versions(out)
             (out / "snapshots").mkdir(exist_ok=True)
             journal = stack.enter_context(

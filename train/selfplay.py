@@ -11,7 +11,8 @@ from zombi_env import cli
 from zombi_env.errors import ZombiError
 from zombi_env.flags import with_rule_flags
 from zombi_env.rules import MAX_SEED, make_rules
-from zombi_env.train.config import Config, read_config, read_settings
+from zombi_env.train.config import Config
+from zombi_env.train.config_file import read_config, read_settings
 from zombi_env.train.learner import Learner
 from zombi_env.train.machines import Machines
 from zombi_env.train.ppo import Dials

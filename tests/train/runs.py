@@ -2,7 +2,7 @@
 
 import sys
 
-from zombi_env.train.config import read_config
+from zombi_env.train.config_file import read_config
 
 SMALL = {
     "tables.games": 16,

@@ -5,7 +5,8 @@ import pytest
 
 from zombi_env import ZombiError
 from zombi_env.agents.loading import HELD_OUT
-from zombi_env.train.config import PRESETS, Config, make_config, read_config, read_settings
+from zombi_env.train.config import Config, make_config
+from zombi_env.train.config_file import PRESETS, read_config, read_settings, to_toml
 
 TYPED = """# Опыт
 
@@ -26,7 +27,7 @@ def test_a_config_reads_as_people_type_it(tmp_path, encoding, newline):
     config = read_config(tmp_path / "run.toml")
     assert (config.minutes, config.network.critic) == (2, "own")
     assert config.league.opponents == {"self": 1, "боты/мой.safetensors": 2}
-    assert make_config(tomllib.loads(config.to_toml()), "written") == config
+    assert make_config(tomllib.loads(to_toml(config)), "written") == config
 
 
 @pytest.mark.parametrize(
@@ -71,13 +72,13 @@ def test_settings_from_the_command_line():
 
 @pytest.mark.parametrize("path", sorted(PRESETS.glob("*.toml")), ids=lambda path: path.stem)
 def test_no_preset_meets_a_held_out_bot(path):
-    text = read_config(path.stem.upper()).to_toml()
+    text = to_toml(read_config(path.stem.upper()))
     assert not [name for name in HELD_OUT if name in text]
 
 
 def test_a_stored_config_opens_whole():
     path = Path(__file__).parents[1] / "fixtures" / "config-v1.toml"
-    written = tomllib.loads(read_config(path).to_toml())
+    written = tomllib.loads(to_toml(read_config(path)))
     for name, value in tomllib.loads(path.read_text()).items():
         now = {key: written[name][key] for key in value} if type(value) is dict else written[name]
         assert now == value

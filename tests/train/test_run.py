@@ -18,7 +18,7 @@ from zombi_env import ZombiError, cli
 from zombi_env.agents import load
 from zombi_env.agents.tensor_file import read_tensors, write_tensors
 from zombi_env.train.checkpoint import CHECKPOINT, Checkpoint
-from zombi_env.train.config import read_config, read_settings
+from zombi_env.train.config_file import read_config, read_settings
 from zombi_env.train.machines import Machines
 from zombi_env.train.ppo import Dials
 from zombi_env.train.run import POLICY, run_training
