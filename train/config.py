@@ -106,6 +106,7 @@ class Guidance(Section):
     pull: Schedule = (0.005, 0.002)
     broken_promise: Amount = 0.3
     false_claim: Amount = 0.1
+    stern_from: Share = 1.0
     silence: Amount = 0.03
     dissent: Amount = 0.06
     whims: Share = 0.02

@@ -30,6 +30,7 @@ class Dials:
     policy: float
     entropy: float
     pull: float
+    stern: float = 1  # multiplies the costs of deceit
 
     @classmethod
     def at(cls, config: Config, progress: float) -> "Dials":
@@ -41,7 +42,8 @@ class Dials:
         def along(schedule: Schedule) -> float:
             return schedule[0] + share * (schedule[1] - schedule[0])
 
-        return cls(along(ppo.step_size), 1, along(ppo.entropy), along(config.guidance.pull))
+        stern = 2 if progress >= config.guidance.stern_from else 1
+        return cls(along(ppo.step_size), 1, along(ppo.entropy), along(config.guidance.pull), stern)
 
 
 class Credit(NamedTuple):
@@ -64,16 +66,12 @@ class Ppo:
         self._bf16 = wants_bf16(self.device, config.precision)
         network.to(self.device)
         self.optimiser = torch.optim.Adam(network.parameters(), eps=1e-6, fused=True)
-        guidance = config.guidance
-        costs = [
-            0,
-            0,
-            guidance.broken_promise,
-            guidance.false_claim,
-            guidance.silence,
-            guidance.dissent,
-        ]
-        self._costs = np.array(costs, np.float32)  # by kind of action
+
+    def _costs(self, dials: Dials) -> Floats:
+        """By kind of action."""
+        of = self.config.guidance
+        deceit = dials.stern * of.broken_promise, dials.stern * of.false_claim
+        return np.array([0, 0, *deceit, of.silence, of.dissent], np.float32)
 
     def _tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.device)
@@ -113,7 +111,7 @@ class Ppo:
         logs = (logits.float() + barrier).log_softmax(1)
         chances = logs.softmax(1)
         entropy = -(chances * logs).sum(1)
-        cost = (chances * self._tensor(self._costs.take(kinds))).sum(1)
+        cost = (chances * self._tensor(self._costs(dials).take(kinds))).sum(1)
         taken, taught = logs.gather(
             1, torch.stack([pick(samples.actions), pick(samples.taught)], 1)
         ).T

@@ -132,6 +132,15 @@ def test_the_cost_of_a_broken_promise_teaches_it_to_keep_them():
     assert kept[0] < 0.7 and kept[1] > 0.9
 
 
+def test_the_costs_of_deceit_double_late_in_a_run():
+    config = small(guidance__broken_promise=0.2, guidance__stern_from=0.5, ppo__step_size=(0, 0))
+    early, late = (
+        Learner(config, Machines()).update(Dials.at(config, at))[1]["loss/cost"]
+        for at in (0.49, 0.5)
+    )
+    assert late == pytest.approx(2 * early) and early > 0
+
+
 def test_imitation_learns_the_teachers_moves():
     config = small(
         guidance__imitation=0.5, guidance__teacher="bloc", tables__games=128, network__trunk=32
