@@ -4,7 +4,7 @@ import functools
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -73,9 +73,11 @@ class Match:
 
 
 def join(parts: Sequence[Match]) -> Match:
-    arrays = {name: np.concatenate([getattr(part, name) for part in parts]) for name in ARRAYS}
+    arrays: dict[str, Any] = {
+        name: np.concatenate([getattr(part, name) for part in parts]) for name in ARRAYS
+    }
     details = {code: text for part in reversed(parts) for code, text in part.details.items()}
-    return Match(**arrays, details=details, _deals=parts[0]._deals)
+    return Match(**arrays, details=details)
 
 
 def deal_seeds(seed: int, start: int, count: int) -> Ints:

@@ -78,8 +78,8 @@ class Checkpoint:
             config = config.changed({"guidance.imitation": share})
         due = {
             "reports": int(share * config.reports),
-            "snapshots": min(spent.snapshots, int(share * config.league.snapshots)),
-            "exploiters": min(spent.exploiters, int(share * (config.league.exploiters + 1))),
+            "snapshots": min(spent.snapshots, config.league.snapshots_due(share)),
+            "exploiters": min(spent.exploiters, config.league.exploiters_due(share)),
         }
         return Checkpoint(config, spent.model_copy(update=due), self.parts)
 

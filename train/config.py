@@ -82,6 +82,14 @@ class League(Section):
             raise ValueError("needs a bot with a weight above 0")
         return pool
 
+    def snapshots_due(self, share: float) -> int:
+        """How many a run has taken once this share of its budget is spent."""
+        return int(share * self.snapshots)
+
+    def exploiters_due(self, share: float) -> int:
+        """None comes at the very end, where the learner would never meet it."""
+        return min(int(share * (self.exploiters + 1)), self.exploiters)
+
 
 class Network(Section):
     seat: Width = 40
@@ -131,6 +139,15 @@ class Config(Section):
     network: Network = Network()
     ppo: Ppo = Ppo()
     guidance: Guidance = Guidance()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_version(cls, given: Any) -> Any:
+        """It runs before Section's check, since a newer version explains any unknown key."""
+        for key, value in given.items() if isinstance(given, dict) else ():
+            if key.lower() == "version":
+                check_version("config", value, VERSION, ValueError)
+        return given
 
     @field_validator("rules")
     @classmethod
@@ -183,11 +200,6 @@ def best_response(config: Config, target: str) -> Config:
 
 def make_config(settings: dict[str, Any], source: str) -> Config:
     try:
-        for key, value in settings.items():
-            if key.lower() == "version":  # first, as it explains any unknown key
-                check_version("config", value, VERSION, ZombiError)
         return Config.model_validate(settings)
     except ValidationError as error:
         raise ZombiError(f"{source}: {explain(error)}") from None
-    except ZombiError as error:
-        raise ZombiError(f"{source}: {error}") from None

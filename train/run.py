@@ -103,8 +103,7 @@ def _learn(learner: Learner, spent: Spent, out: Path, journal: Journal | None) -
         while (share := spent.share_of(config)) < 1:
             dials = Dials.at(config, share)
             samples, figures = learner.update(dials)
-            due = min(int(share * (league.exploiters + 1)), league.exploiters)
-            if EXPLOITER in league.opponents and spent.exploiters < due:
+            if EXPLOITER in league.opponents and spent.exploiters < league.exploiters_due(share):
                 learner.league.admit(EXPLOITER, _train_exploiter(learner, spent), spent.exploiters)
                 spent.exploiters += 1
 
@@ -117,7 +116,7 @@ def _learn(learner: Learner, spent: Spent, out: Path, journal: Journal | None) -
             spent.samples += int(samples_in_all)
             spent.seconds += seconds
             share = min(spent.share_of(config), 1)
-            if spent.snapshots < int(share * league.snapshots):
+            if spent.snapshots < league.snapshots_due(share):
                 learner.league.admit(SNAPSHOT, learner.network.export(), spent.snapshots)
                 spent.snapshots += 1
                 if journal:

@@ -57,6 +57,11 @@ def test_a_wrong_config_is_explained(tmp_path, text, said):
         read_config(tmp_path / "run.toml")
 
 
+def test_settings_that_are_not_a_table_are_explained():
+    with pytest.raises(ZombiError, match="valid dictionary"):
+        make_config([], "a checkpoint")
+
+
 def test_settings_from_the_command_line():
     lines = ["PPO.entropy=[0.1, 0]", "guidance.teacher=bloc", "rules.talk=None"]
     config = Config().changed(read_settings(lines))
