@@ -68,7 +68,7 @@ def load(bot: str | os.PathLike[str] | Bot, seed: int | None = None) -> Bot:
         made = _users_own(spec, seed)
     elif name in LEVELS or not name or re.search(r"[./\\]", name) or os.path.isfile(spec):  # noqa: PTH113
         path = POLICIES / f"{name}.safetensors" if name in LEVELS else Path(spec)
-        made = _find("zombi_env.agents.policy_file:load_policy")(path, seed)
+        made = _find("zombi_env.agents.neural.policy_file:load_policy")(path, seed)
     else:
         raise BotError(
             f"unknown bot {spec!r:.60}. {suggest(name, NAMES)} "

@@ -8,15 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from zombi_env.engine.actions import extend
-from zombi_env.engine.codes import NONE
-from zombi_env.engine.jit import entry
-from zombi_env.engine.memory import Bytes, Ints
-from zombi_env.engine.primitives import copy_bytes
-from zombi_env.engine.state import BOARD_BYTES, as_sight
+from zombi_env.arrays import Bytes, Ints
+from zombi_env.compiled import BOARD_BYTES, NONE, as_sight, copy_bytes, entry, extend
 from zombi_env.errors import BotError
 from zombi_env.move import Move, to_actions
-from zombi_env.view import View
+from zombi_env.views.view import View
 
 LONGEST = 3  # an offer: candidate, listener, terms
 Reach = NDArray[np.float64]
@@ -75,18 +71,18 @@ def _fork(sight: Bytes, paths: Bytes, reach: Reach, depth: int, forks: Ints, row
 
 
 @entry
-def _advance(paths: Bytes, reach: Reach, depth: int, forks: Ints, chances: Reach) -> None:
+def _advance(paths: Bytes, reach: Reach, depth: int, forks: Ints, probabilities: Reach) -> None:
     """Multiply in each path's next action. Of two paths that are the same, the first is meant."""
     for move in range(len(paths)):
         if forks[move] != NONE:
             action = paths[move, depth]
-            reach[move] *= chances[forks[move], action]
+            reach[move] *= probabilities[forks[move], action]
             if depth == LONGEST - 1 or paths[move, depth + 1] == NONE:
-                chances[forks[move], action] = 0
+                probabilities[forks[move], action] = 0
 
 
 def walk(sight: Bytes, paths: Bytes, weigh: Callable[[Bytes], NDArray[Any]]) -> Reach:
-    """The chance of each path, where `weigh` gives that of every action in some sights."""
+    """The probability of each path, where `weigh` gives that of every action in some sights."""
     reach, forks = np.ones(len(paths)), np.empty(len(paths), np.int64)
     rows = np.empty((len(paths), BOARD_BYTES), np.int8)
     for depth in range(LONGEST):

@@ -1,4 +1,7 @@
-"""A bot behind an http:// address. docs/frontends.md says what the other end must do."""
+"""A bot behind an http:// address. docs/frontends.md says what the other end must do.
+
+It stands on http.client, since the time-outs of httpx and urllib3 start anew with each byte.
+"""
 
 import functools
 import http.client
@@ -16,7 +19,7 @@ from pydantic_core import to_json
 from zombi_env.errors import BotError, explain
 from zombi_env.move import Move
 from zombi_env.rules import make_seed
-from zombi_env.view import View
+from zombi_env.views.view import View
 
 TIMEOUT = 30.0
 MAX_REPLY = 2**20
@@ -92,19 +95,20 @@ class Remote:
         weakref.finalize(self, self._connection.close)
 
     def act(self, view: View) -> Move:
+        """The service's move for this view. Raises BotError if it gives no legal one in time."""
         move: Move = self._ask(view, _Reply).move
         if move not in view.legal_moves:
             raise BotError(f"{self._name} gave {move!r}, which is not a legal move")
         return move
 
     def probabilities(self, view: View) -> list[float]:
-        """The chance of each of `view.legal_moves`, if the service gives them."""
-        chances = dict.fromkeys(view.legal_moves, 0.0)
+        """The probability of each of `view.legal_moves`, if the service gives them."""
+        probabilities = dict.fromkeys(view.legal_moves, 0.0)
         for chance in self._ask(view, _Weighed).probabilities:
-            if chance.move not in chances:
+            if chance.move not in probabilities:
                 raise BotError(f"{self._name} weighed {chance.move!r}, which is not a legal move")
-            chances[chance.move] += chance.probability
-        return [chances.pop(move, 0.0) for move in view.legal_moves]
+            probabilities[chance.move] += chance.probability
+        return [probabilities.pop(move, 0.0) for move in view.legal_moves]
 
     def _ask(self, view: View, shape: type[BaseModel]) -> Any:
         if not view.legal_moves:

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zombi_env.agents.seating import Pool, Seating
-from zombi_env.engine.codes import NONE
-from zombi_env.engine.memory import Bytes
+from zombi_env.arrays import Bytes
+from zombi_env.compiled import NONE
 from zombi_env.errors import IllegalMoveError, one_of
-from zombi_env.rendering import RENDER_MODES, read_mode, render, warn_of_no_mode
+from zombi_env.render.modes import RENDER_MODES, read_mode, render, warn_of_no_mode
 from zombi_env.rules import Rules, make_rules, make_seed
-from zombi_env.view import View
+from zombi_env.views.view import View
 
 __all__ = ["SeatEnv"]
 
@@ -50,6 +50,7 @@ class SeatEnv(gymnasium.Env[Bytes, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Bytes, dict[str, Any]]:
+        """Start a game, and play to the learner's first choice. Gives its observation and info."""
         seed = None if seed is None else make_seed(seed)
         super().reset(seed=seed)
         self._seating.rng, self._replaced = self.np_random, 0
@@ -57,6 +58,7 @@ class SeatEnv(gymnasium.Env[Bytes, Any]):
         return self._show()
 
     def step(self, action: Any) -> tuple[Bytes, float, bool, bool, dict[str, Any]]:
+        """Take an action number. Gives observation, reward, terminated, truncated and info."""
         seating = self._seating
         seating.step([self._legal(action)])
         over = bool(seating.batch.done[0])
@@ -80,6 +82,7 @@ class SeatEnv(gymnasium.Env[Bytes, Any]):
         self._seating.set_teammates(pool)
 
     def render(self) -> Any:
+        """What the learner knows: text for `ansi`, RGB pixels for `rgb_array`."""
         if self.render_mode is None:
             return warn_of_no_mode()
         return render(self.render_mode, self.view())
@@ -97,7 +100,7 @@ class SeatEnv(gymnasium.Env[Bytes, Any]):
         if number in legal:
             return number
         if not replaces:
-            raise IllegalMoveError(self._seating.batch._refusal(0, action))
+            raise IllegalMoveError(self._seating.batch.refusal(0, action))
         self._replaced += 1
         return int(legal[0])
 

@@ -9,18 +9,17 @@ from gymnasium import Space
 from numpy.typing import ArrayLike
 
 from zombi_env import spaces
-from zombi_env.agents.arena import Arena, seat_teams
+from zombi_env.agents.arena import Arena
 from zombi_env.agents.bot import Bot, is_ours
 from zombi_env.agents.loading import load
+from zombi_env.arrays import Bytes, Ints
 from zombi_env.batch import Batch
-from zombi_env.engine import kernels
-from zombi_env.engine.codes import NONE
-from zombi_env.engine.memory import Bytes, Ints
-from zombi_env.engine.state import BOARD_BYTES, as_state
+from zombi_env.compiled import NONE
+from zombi_env.core.result import result_of
 from zombi_env.errors import BotError, RulesError, ZombiError
 from zombi_env.rules import MAX_SEED, Rules
-from zombi_env.view import View
-from zombi_env.view_from_sight import to_view
+from zombi_env.views.from_sight import view_of
+from zombi_env.views.view import View
 
 Entry = str | os.PathLike[str] | Bot
 Pool = Entry | Sequence[Entry]
@@ -43,7 +42,7 @@ class Seating:
         whole = isinstance(seat, int | np.integer) and not isinstance(seat, bool)
         if seat is not None and not (whole and 0 <= seat < rules.players):
             raise RulesError(f"seat must be from 0 to {rules.players - 1}, not {seat!r:.40}")
-        self.batch = Batch(games, seed=0, autoreset=False, rules=rules)
+        self.batch = Batch(games, seed=0, autoreset=False, rules=rules).core
         self.seats = np.zeros(games, np.int64)  # the learner's; of a whole team, the last asked
         if whole_team not in (False, True):
             raise RulesError(f"whole_team must be True or False, not {whole_team!r:.40}")
@@ -80,7 +79,7 @@ class Seating:
         if seed is not None:
             bots = self._arena.bots
             for number, entry in enumerate(self._entries):
-                # A BatchBot's luck comes from the game; any other keeps a generator of its own.
+                # A SightBot's keys come from the game; any other keeps a generator of its own.
                 if entry is not None and not is_ours(bots[number]):
                     bots[number] = load(entry, (seed + number) & MAX_SEED)
             self._arena = Arena(self.batch, bots)
@@ -89,11 +88,11 @@ class Seating:
     def restart(self, games: Ints) -> None:
         """Deal these games again, and draw the learner's seat and a bot for each team."""
         rng, rules, rows = self.rng, self.batch.rules, np.arange(len(games))
-        self.batch._restart(games, rng.integers(2**63, size=len(games)))
+        self.batch.restart(games, rng.integers(2**63, size=len(games)))
         seats = rng.integers(rules.players, size=len(games))
         if self._seat is not None:
             seats[:] = self._seat
-        teams = seat_teams(self.batch)[games]
+        teams = self.batch.seat_teams()[games]
         own = teams[rows, seats]
         bots = rng.choice(self._opponents, (len(games), len(rules.teams)))
         if self._whole_team:
@@ -114,20 +113,16 @@ class Seating:
 
     def score(self, game: int) -> float:
         """What the learner's team scored in a game that is over."""
-        row = self.batch._games[game]
-        return kernels.team_score(row, int(as_state(row).board.seats[self.seats[game]].team))
+        return result_of(self.batch.rows[game]).rewards[self.seats.item(game)]
 
     def look(self, game: int) -> tuple[Bytes, Bytes, Bytes]:
         """The learner's sight, observation and mask in new arrays, after the end too."""
         self.check_ready()
-        batch = self.batch
-        arrays = np.zeros(BOARD_BYTES, np.int8), batch.observations[0].copy(), batch.masks[0].copy()
-        kernels.observe(batch._games[game], int(self.seats[game]), *arrays)
-        return arrays
+        return self.batch.look(game, self.seats.item(game))
 
     def view(self, game: int) -> View:
-        tally = as_state(self.batch._games[game]).tally
-        return to_view(self.look(game)[0], tally, self.batch.rules, None)
+        self.check_ready()
+        return view_of(self.batch, game, self.seats.item(game))
 
     def _play_on(self) -> None:
         batch, arena = self.batch, self._arena
@@ -139,7 +134,7 @@ class Seating:
                 arena.seating[games] = NONE  # so that the arena does not look at them again
             if (held | batch.done).all():
                 break
-            batch._status[kernels.LEGAL, held] = 0  # a step leaves such a game as it is
+            batch.hold(held)
             batch.step(arena.actions)
         arena.seating, self._ready = seating, True
         self.seats[held] = batch.seats[held]

@@ -8,10 +8,10 @@ import typer
 
 from zombi_env import cli
 from zombi_env.agents.loading import HELD_OUT
-from zombi_env.engine.sights import Handicap
-from zombi_env.eval.intervals import Interval
+from zombi_env.commands.flags import Seed
+from zombi_env.compiled import Handicap
 from zombi_env.eval.match import Match, play_match
-from zombi_env.flags import Seed
+from zombi_env.eval.stats.intervals import Interval
 from zombi_env.rules import Rules
 
 SCRIPTS = ("bloc", "tactician", "diplomat", "liar")

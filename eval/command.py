@@ -6,12 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from zombi_env import cli
+from zombi_env.commands.flags import Json, Seed, with_rule_flags
 from zombi_env.errors import BotError, ZombiError
-from zombi_env.eval import suite as fixed
-from zombi_env.eval import wording
-from zombi_env.eval.entrants import enter
-from zombi_env.eval.journal import Journal
-from zombi_env.eval.options import (
+from zombi_env.eval.flags import (
     MOVE_SECONDS,
     Deals,
     Games,
@@ -20,11 +17,14 @@ from zombi_env.eval.options import (
     WorkerCount,
     count_deals,
 )
-from zombi_env.eval.pairing import Pairing
-from zombi_env.eval.results import Forfeits
-from zombi_env.eval.schedule import Schedule
-from zombi_env.eval.summary import score_of
-from zombi_env.flags import Json, Seed, with_rule_flags
+from zombi_env.eval.reports import wording
+from zombi_env.eval.reports.results import Forfeits
+from zombi_env.eval.reports.summary import score_of
+from zombi_env.eval.runner.entrants import enter
+from zombi_env.eval.runner.journal import Journal
+from zombi_env.eval.runner.pairing import Pairing
+from zombi_env.eval.runner.schedule import Schedule
+from zombi_env.eval.suite import v1 as fixed
 from zombi_env.rules import make_rules
 
 

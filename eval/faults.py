@@ -8,15 +8,12 @@ import numpy as np
 
 from zombi_env.agents.arena import Arena
 from zombi_env.agents.bot import Bot, is_ours
-from zombi_env.batch import Batch
-from zombi_env.engine import kernels
-from zombi_env.engine.codes import NONE, Phase
-from zombi_env.engine.jit import Code
-from zombi_env.engine.memory import Bytes
-from zombi_env.engine.state import as_state
+from zombi_env.arrays import Bytes
+from zombi_env.compiled import NONE, Code
+from zombi_env.core.games import Core
 from zombi_env.errors import BotError
 from zombi_env.move import Move
-from zombi_env.view import View
+from zombi_env.views.view import View
 
 
 class Fault(Code):
@@ -79,7 +76,7 @@ class Guard:
 class GuardedArena(Arena):
     """Side 0 is the bot that is scored, and side 1 the field. With no pulse, a fault is raised."""
 
-    def __init__(self, batch: Batch, bots: Sequence[Bot], pulse: Pulse | None) -> None:
+    def __init__(self, batch: Core, bots: Sequence[Bot], pulse: Pulse | None) -> None:
         self.pulse, self._lenient = pulse or Pulse(), pulse is not None
         super().__init__(
             batch,
@@ -91,10 +88,8 @@ class GuardedArena(Arena):
 
     def drop_finished(self) -> None:
         """Stop stepping the games that are over. The longest game lasts many times the usual."""
-        old, keep = self.batch, np.flatnonzero(~self.batch.done)
-        self.batch = Batch(len(keep), seed=0, autoreset=False, rules=old.rules)
-        self.batch._games[:] = old._games[keep]
-        self.batch._show()
+        keep = np.flatnonzero(~self.batch.done)
+        self.batch = self.batch.part(keep)
         self.seating, self.handicaps = self.seating[keep], self.handicaps[keep]
         self.actions, self.numbers = self.actions[keep], self.numbers[keep]
         self._begun = {at: self._begun.get(game, []) for at, game in enumerate(keep.tolist())}
@@ -102,10 +97,7 @@ class GuardedArena(Arena):
     def forfeit(self, number: int, side: int, fault: int, detail: str) -> None:
         self.faults[number] = code = -int(fault) if side else int(fault)
         self.details.setdefault(code, detail)
-        game = int(self.numbers.searchsorted(number))
-        table = as_state(self.batch._games[game]).board.table
-        table.turn, table.phase = NONE, Phase.OVER
-        self.batch._status[[kernels.LEGAL, kernels.SEAT], game] = 0, NONE
+        self.batch.end(int(self.numbers.searchsorted(number)))
 
     def blame(self, guard: Guard, error: FaultError) -> None:
         fault, detail = error.args

@@ -9,19 +9,18 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from zombi_env.agents.arena import seat_teams
 from zombi_env.agents.bot import Bot, is_ours
 from zombi_env.agents.loading import load
-from zombi_env.agents.policy import Policy
+from zombi_env.agents.neural.policy import Policy
 from zombi_env.agents.scripted.base import Script
-from zombi_env.batch import Batch
-from zombi_env.engine.memory import Ints
-from zombi_env.engine.sights import Handicap
+from zombi_env.arrays import Ints
+from zombi_env.compiled import Handicap
+from zombi_env.core.games import Core
 from zombi_env.errors import RulesError
-from zombi_env.eval.conduct import Clerk, summarise
 from zombi_env.eval.faults import GuardedArena, Pulse
-from zombi_env.eval.intervals import Interval, difference, mean_interval
-from zombi_env.eval.listening import SHAPE, Listener, summarise_shifts
+from zombi_env.eval.measures.conduct import Clerk, summarise
+from zombi_env.eval.measures.listening import SHAPE, Listener, summarise_shifts
+from zombi_env.eval.stats.intervals import Interval, difference, mean_interval
 from zombi_env.rules import Rules, make_rules, make_seed
 
 Entrant: TypeAlias = str | os.PathLike[str] | Bot
@@ -54,10 +53,12 @@ class Match:
 
     @functools.cached_property
     def estimate(self) -> Estimate:
+        """The mean score, its 95% interval, the fair share and the number of games."""
         return Estimate(*mean_interval(self.scores), 1 / self.scores.shape[1], self.scores.size)
 
     @functools.cached_property
     def conduct(self) -> dict[str, float | None]:
+        """What the bot's seats said and did: counts, and rates that are None without a case."""
         return summarise(self.counts)
 
     @functools.cached_property
@@ -102,9 +103,9 @@ def seat_bots(
     """An arena with each deal's rotations side by side. The second bot is the field."""
     rotations = len(rules.teams)
     games = seeds.repeat(rotations)
-    arena = GuardedArena(Batch(seeds=games.tolist(), autoreset=False, rules=rules), bots, pulse)
+    arena = GuardedArena(Core(rules, games), bots, pulse)
     team = np.arange(len(games)) % rotations
-    mine = seat_teams(arena.batch) == team[:, None]
+    mine = arena.batch.seat_teams() == team[:, None]
     if adhoc:
         mine &= mine.cumsum(1) == 1 + (games % np.array(rules.teams)[team])[:, None]
     arena.seating[:] = ~mine
@@ -121,7 +122,7 @@ def play_out(arena: GuardedArena, twin: Bot | None = None) -> Match:
             listener.probe()
         arena.step()
         batch, numbers = arena.batch, arena.numbers
-        clerk.read(batch._games, numbers)
+        clerk.read(batch.rows, numbers)
         if over := np.count_nonzero(batch.done):
             ended = np.flatnonzero(batch.done)
             scores[numbers[ended]] += batch.rewards[ended, seats[numbers[ended]]]  # paid once

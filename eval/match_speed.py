@@ -7,16 +7,16 @@ from typing import Annotated, Any
 import typer
 
 from zombi_env import cli
-from zombi_env.aec import env
-from zombi_env.agents.bot import BatchBot
+from zombi_env.agents.bot import SightBot
 from zombi_env.agents.loading import load
+from zombi_env.commands.flags import Json, Seed, with_rule_flags
+from zombi_env.envs.aec import env
 from zombi_env.errors import BotError
 from zombi_env.eval.match import deal_seeds, play_match
-from zombi_env.flags import Json, Seed, with_rule_flags
 from zombi_env.rules import Rules, make_rules
 
 
-def time_aec(bots: list[BatchBot], rules: Rules, deals: int, seed: int) -> tuple[float, float]:
+def time_aec(bots: list[SightBot], rules: Rules, deals: int, seed: int) -> tuple[float, float]:
     """CPU seconds for the loop with its bots, and for the loop alone, replaying their actions."""
     table, played = env(rules=rules), []
     start = time.process_time()
@@ -59,7 +59,7 @@ def match_speed(
 ) -> None:
     """CPU time on one core for a match, and for its games through the AEC loop."""
     rules = make_rules(**options)
-    bots = [each for each in (load(bot, seed), load(field, seed)) if isinstance(each, BatchBot)]
+    bots = [each for each in (load(bot, seed), load(field, seed)) if isinstance(each, SightBot)]
     if len(bots) < 2:
         raise BotError("both bots must be scripts or policy files")
     deals, aec_deals = (-(-count // len(rules.teams)) for count in (games, aec_games))

@@ -19,11 +19,11 @@ from pydantic_core import to_json
 
 from zombi_env import cli
 from zombi_env.agents import Bot, load
+from zombi_env.commands.flags import Json, Seed, with_rule_flags
 from zombi_env.errors import BotError, ZombiError
-from zombi_env.flags import Json, Seed, with_rule_flags
 from zombi_env.game import Game
 from zombi_env.rules import Rules, make_rules
-from zombi_env.view import View
+from zombi_env.views.view import View
 
 TRIES = 5
 

@@ -8,11 +8,9 @@ from typing import Annotated, Any
 import typer
 
 from zombi_env import cli
+from zombi_env.commands.flags import Json, Seed, with_rule_flags
 from zombi_env.errors import ZombiError
-from zombi_env.eval import wording
-from zombi_env.eval.entrants import enter_all, printable
-from zombi_env.eval.journal import Journal
-from zombi_env.eval.options import (
+from zombi_env.eval.flags import (
     MOVE_SECONDS,
     Deals,
     Games,
@@ -22,15 +20,17 @@ from zombi_env.eval.options import (
     count_deals,
     read_tables,
 )
-from zombi_env.eval.pairing import HANDICAPS, Pairing
-from zombi_env.eval.results import Results
-from zombi_env.eval.schedule import Schedule
-from zombi_env.eval.sheet import games_csv
-from zombi_env.eval.summary import summarise
+from zombi_env.eval.reports import wording
+from zombi_env.eval.reports.games_csv import games_csv
+from zombi_env.eval.reports.results import Results
+from zombi_env.eval.reports.summary import summarise
+from zombi_env.eval.runner.entrants import enter_all, printable
+from zombi_env.eval.runner.journal import Journal
+from zombi_env.eval.runner.pairing import HANDICAPS, Pairing
+from zombi_env.eval.runner.schedule import Schedule
 from zombi_env.files import write_atomically
-from zombi_env.flags import Json, Seed, with_rule_flags
 
-JOURNAL, RESULTS, SHEET, REPORT = "journal.sqlite", "results.json", "games.csv", "report.html"
+JOURNAL, RESULTS, GAMES_CSV, REPORT = "journal.sqlite", "results.json", "games.csv", "report.html"
 MAX_GAMES = 20_000_000
 
 
@@ -44,7 +44,7 @@ def follow_ups(cross: Sequence[Pairing], adhoc: bool, interventions: bool) -> It
 
 
 def open_journal(out: Path, settings: dict[str, Any]) -> Journal:
-    for name in () if (out / JOURNAL).exists() else (RESULTS, SHEET, REPORT):
+    for name in () if (out / JOURNAL).exists() else (RESULTS, GAMES_CSV, REPORT):
         if (out / name).exists():
             raise ZombiError(f"{out / name} would be overwritten: choose another --out")
     out.mkdir(parents=True, exist_ok=True)
@@ -83,7 +83,7 @@ def tournament(
 ) -> None:
     """Play each bot against each, rank them and write a report. Repeat the command to resume."""
     # Here, not above: workers have no use for it, and a missing extra is named before any game.
-    from zombi_env.eval.report import render
+    from zombi_env.eval.reports.report import render
 
     tables = {rules: count_deals(games, deals, rules) for rules in read_tables(players, options)}
     entries = enter_all(bots, list(tables))
@@ -118,7 +118,7 @@ def tournament(
         schedule.play(more, "ad-hoc play and interventions")
         results = summarise(cross + more, schedule)
         write_atomically(out / RESULTS, results.model_dump_json(indent=1).encode())
-        write_atomically(out / SHEET, games_csv(cross + more, schedule))
+        write_atomically(out / GAMES_CSV, games_csv(cross + more, schedule))
         write_atomically(out / REPORT, render(results).encode())
     if as_json:
         print(results.model_dump_json())

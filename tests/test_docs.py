@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from zombi_env.train.config import Config
-from zombi_env.train.config_file import to_toml
+from zombi_env.train.settings.config import Config
+from zombi_env.train.settings.config_file import to_toml
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -14,19 +14,22 @@ from typing import Annotated, Any
 import typer
 
 from zombi_env import cli
+from zombi_env.commands.flags import Json
 from zombi_env.errors import ZombiError, suggest
-from zombi_env.eval import speed
-from zombi_env.eval.speed import Figure, Report
-from zombi_env.eval.speed_timing import pinned, ratio
-from zombi_env.flags import Json
+from zombi_env.eval.speed import figures as speed
+from zombi_env.eval.speed.figures import Figure, Report
+from zombi_env.eval.speed.timing import pinned, ratio
 
 PARTS = (*speed.COMPARISONS, "memory", "start", "training")
 LIBRARIES = ("numba", "numpy", "pettingzoo", "open-spiel", "pgx", "jax", "torch", "sb3-contrib")
 # Modules under zombi_env.train with a `samples_per_second`: a label, what it needs, the extra.
 TRAINERS = {
     "selfplay": ("`zombi train`", ("torch",), "train"),
-    "bench_peer": ("MaskablePPO on connect_four", ("sb3_contrib", "pygame"), "train,peers"),
+    "sb3.peer": ("MaskablePPO on connect_four", ("sb3_contrib", "pygame"), "train,peers"),
 }
+
+
+FIGURE_NAMES = {"selfplay": "training_selfplay", "sb3.peer": "training_bench_peer"}
 
 
 def _train_for(module: str, seconds: float) -> float:
@@ -43,7 +46,7 @@ def measure_training(report: Report, rounds: int, seconds: float) -> None:
                 found[name].append(worker.submit(_train_for, name, seconds).result())
     for name, each in found.items():
         label = f"Training, {TRAINERS[name][0]}"
-        report.figures[f"training_{name}"] = Figure(label, statistics.median(each), "samples/s")
+        report.figures[FIGURE_NAMES[name]] = Figure(label, statistics.median(each), "samples/s")
     if len(found) == len(TRAINERS):
         times = ratio(*found.values())["ratio"]
         report.figures["training_ratio"] = Figure("Training, ours to MaskablePPO's", times, "×")

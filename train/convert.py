@@ -17,11 +17,11 @@ import torch
 import typer
 
 from zombi_env import cli
-from zombi_env.agents.flat_policy import ACTIVATIONS, FlatPolicy, Inputs, flat_weights
-from zombi_env.agents.policy import Weights
-from zombi_env.agents.policy_file import write_policy
-from zombi_env.engine.memory import Floats
-from zombi_env.engine.state import action_count, observation_size
+from zombi_env.agents.neural.flat_policy import ACTIVATIONS, FlatPolicy, Inputs, flat_weights
+from zombi_env.agents.neural.policy import Weights
+from zombi_env.agents.neural.policy_file import write_policy
+from zombi_env.arrays import Floats
+from zombi_env.compiled import action_count, observation_size
 from zombi_env.errors import BotError
 
 MAX_ZIP_BYTES = 2**30  # it also holds the optimiser's state, twice the size of the weights

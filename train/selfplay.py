@@ -1,4 +1,4 @@
-"""`zombi train`, also a plain script. The loop is in run.py, and one update in learner.py."""
+"""`zombi train`, also a plain script. The loop is in league/run.py."""
 
 import os
 import time
@@ -8,15 +8,15 @@ from typing import Annotated, Any, Literal
 import typer
 
 from zombi_env import cli
+from zombi_env.commands.flags import with_rule_flags
 from zombi_env.errors import ZombiError
-from zombi_env.flags import with_rule_flags
 from zombi_env.rules import MAX_SEED, make_rules
-from zombi_env.train.config import Config
-from zombi_env.train.config_file import read_config, read_settings
-from zombi_env.train.learner import Learner
-from zombi_env.train.machines import Machines
-from zombi_env.train.ppo import Dials
-from zombi_env.train.run import POLICY, run_training
+from zombi_env.train.league.learner import Learner
+from zombi_env.train.league.ppo import Schedules
+from zombi_env.train.league.run import POLICY, run_training
+from zombi_env.train.settings.config import Config
+from zombi_env.train.settings.config_file import read_config, read_settings
+from zombi_env.train.support.process_group import ProcessGroup
 
 Settings = Annotated[
     list[str] | None, typer.Option("--set", help="Change a setting, as in ppo.clip=0.1.")
@@ -58,7 +58,7 @@ def train(
     make_rules(**options)
     changes = changes_from(settings, options, minutes=minutes, device=device, seed=seed)
     if algo == "sb3":
-        from zombi_env.train.sb3 import train_sb3  # Stable-Baselines3 is slow to import
+        from zombi_env.train.sb3.recipe import train_sb3
 
         if config or settings:
             raise ZombiError("--algo sb3 takes no --config or --set")
@@ -79,11 +79,11 @@ def train(
 def samples_per_second(seconds: float) -> float:
     """Decisions played and learned from, on one thread. Forced moves are not counted."""
     config = read_config("quickstart")
-    learner, dials = Learner(config, Machines()), Dials.at(config, 0)
-    learner.update(dials)  # it may have to compile
+    learner, schedules = Learner(config, ProcessGroup()), Schedules.at(config, 0)
+    learner.update(schedules)  # it may have to compile
     started, samples = time.perf_counter(), 0
     while time.perf_counter() - started < seconds:
-        samples += learner.update(dials)[0]
+        samples += learner.update(schedules)[0]
     return samples / (time.perf_counter() - started)
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from zombi_env.agents.seating import Pool, Seating
-from zombi_env.engine.memory import Bytes
+from zombi_env.arrays import Bytes
 from zombi_env.errors import ZombiError, suggest
 from zombi_env.rules import Rules, make_rules, make_seed
 
@@ -52,6 +52,7 @@ class SeatVecEnv(VecEnv):
         return [self._seed] * self.num_envs
 
     def reset(self) -> Bytes:
+        """Start every game anew, and give the learner's observations."""
         if self._seed is not None:
             self._seating.rng = np.random.default_rng(self._seed)
         self._seating.reset(self._seed)
@@ -60,9 +61,11 @@ class SeatVecEnv(VecEnv):
         return self._seating.batch.observations.copy()
 
     def step_async(self, actions: NDArray[Any]) -> None:
+        """Take an action number for each game, to be played by `step_wait`."""
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
+        """Play to the learner's next choices. Gives observations, rewards, dones and infos."""
         seating = self._seating
         seating.step(self._actions)
         self._lengths += 1
@@ -97,6 +100,7 @@ class SeatVecEnv(VecEnv):
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
+        """Call `action_masks`, `set_opponents` or `set_teammates`. Gives an item for each game."""
         games = list(self._get_indices(indices))
         if method_name == "action_masks":
             return list(self.action_masks()[games])
@@ -108,10 +112,12 @@ class SeatVecEnv(VecEnv):
         return [None] * len(games)
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        """An attribute of this object, once for each game."""
         value = getattr(self, attr_name)
         return [value for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        """Always raises ZombiError, since no attribute would change a game."""
         raise ZombiError(
             f"setting {attr_name!r:.40} would change no game. "
             'To change a pool, call env_method("set_opponents", bots) or "set_teammates"'
@@ -122,6 +128,7 @@ class SeatVecEnv(VecEnv):
         wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]],
         indices: VecEnvIndices = None,
     ) -> list[bool]:
+        """False for each game: none has a wrapper."""
         return [False for _ in self._get_indices(indices)]
 
     def close(self) -> None:

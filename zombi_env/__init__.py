@@ -7,16 +7,16 @@ import gymnasium
 import pettingzoo
 
 if TYPE_CHECKING:
-    from zombi_env.aec import env
     from zombi_env.batch import Batch
+    from zombi_env.core.result import Result
+    from zombi_env.envs.aec import env
+    from zombi_env.envs.parallel import parallel_env
     from zombi_env.errors import BotError, IllegalMoveError, RecordError, RulesError, ZombiError
-    from zombi_env.game import Game, Result
+    from zombi_env.game import Game, Record
     from zombi_env.layout import action_names, named
     from zombi_env.move import Move
-    from zombi_env.parallel import parallel_env
-    from zombi_env.record import Record
     from zombi_env.rules import Rules
-    from zombi_env.view import View
+    from zombi_env.views.view import View
 
 # Loaded on first use, so that `zombi --help` does not wait for Numba.
 _HOMES = {
@@ -25,17 +25,17 @@ _HOMES = {
     "Game": "game",
     "IllegalMoveError": "errors",
     "Move": "move",
-    "Record": "record",
+    "Record": "game",
     "RecordError": "errors",
-    "Result": "game",
+    "Result": "core.result",
     "Rules": "rules",
     "RulesError": "errors",
-    "View": "view",
+    "View": "views.view",
     "ZombiError": "errors",
     "action_names": "layout",
-    "env": "aec",
+    "env": "envs.aec",
     "named": "layout",
-    "parallel_env": "parallel",
+    "parallel_env": "envs.parallel",
 }
 __all__ = [
     "Batch",
@@ -64,8 +64,8 @@ def __getattr__(name: str) -> Any:
     return value
 
 
-pettingzoo.register("aec", "zombi/zombipocalypse-v0", "zombi_env.aec:env")
-pettingzoo.register("parallel", "zombi/zombipocalypse-v0", "zombi_env.parallel:parallel_env")
+pettingzoo.register("aec", "zombi/zombipocalypse-v0", "zombi_env.envs.aec:env")
+pettingzoo.register("parallel", "zombi/zombipocalypse-v0", "zombi_env.envs.parallel:parallel_env")
 # Without wrappers, which would hide action_masks().
 gymnasium.register(
     "zombi/Seat-v0", "zombi_env.agents.seat:SeatEnv", order_enforce=False, disable_env_checker=True

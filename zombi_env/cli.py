@@ -11,10 +11,18 @@ from zombi_env.errors import ZombiError, missing_extra
 
 # Each is a module under zombi_env, a function in it, and a line of help.
 COMMANDS = {
-    "play": ("agents.terminal", "play", "Take a seat in the terminal."),
+    "play": ("agents.terminal.play", "play", "Take a seat in the terminal."),
     "serve": ("agents.service.command", "serve", "Run the bot service and its page."),
-    "simulate": ("agents.simulate", "simulate", "Play games between bots and write records."),
-    "replay": ("replay", "replay", "Check a record against the engine and tell its story."),
+    "simulate": (
+        "agents.terminal.simulate",
+        "simulate",
+        "Play games between bots and write records.",
+    ),
+    "replay": (
+        "commands.replay",
+        "replay",
+        "Check a record against the engine and tell its story.",
+    ),
     "eval": ("eval.command", "evaluate", "Score one bot against another, or on the suite."),
     "tournament": ("eval.tournament", "tournament", "Cross-play, a ranking and a report."),
     "train": ("train.selfplay", "train", "Train a policy by self-play."),

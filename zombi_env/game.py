@@ -1,46 +1,34 @@
-"""One game, played move by move."""
+"""One game, played move by move, and its record. Each gives the other, so they share a file."""
 
 import copy
-import operator
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
-import numpy as np
 from pydantic import Field, TypeAdapter, ValidationError
 
-from zombi_env.batch import Batch
-from zombi_env.engine import kernels
-from zombi_env.engine.codes import NONE, Room, Step
-from zombi_env.engine.memory import Bytes
-from zombi_env.engine.state import BOARD_BYTES, State, as_state
+from zombi_env.compiled import NONE, Step
+from zombi_env.core.games import Core
+from zombi_env.core.result import Result
 from zombi_env.errors import IllegalMoveError, RecordError, RulesError, ZombiError, explain
 from zombi_env.move import Move, to_actions
-from zombi_env.resample import resample
-from zombi_env.rules import Rules, make_rules, make_seed
-from zombi_env.view import Name, View
-from zombi_env.view_from_sight import to_view
-from zombi_env.view_to_sight import legal_moves
-
-if TYPE_CHECKING:
-    from zombi_env.record import Record
+from zombi_env.records.file import RecordFile
+from zombi_env.records.scribe import Scribe
+from zombi_env.rules import Rules, check_seat, make_rules, make_seed
+from zombi_env.views.from_sight import view_of
+from zombi_env.views.parts import Name
+from zombi_env.views.resample import resample
+from zombi_env.views.to_sight import legal_moves
+from zombi_env.views.view import View
 
 _NAMES: TypeAdapter[list[str]] = TypeAdapter(Annotated[list[Name], Field(max_length=16)])
 
 
-@dataclass(frozen=True)
-class Result:
-    """How a game ended. `scores` are by team, and `rewards` by seat."""
-
-    scores: tuple[float, ...]
-    rewards: tuple[float, ...]
-    evacuated: tuple[int, ...]
-    reason: Literal["hall_empty", "day_limit"]
-    days: int
-
-
 class Game:
-    """A game with all its secrets. Hand a bot `view(seat)`, never the game."""
+    """A game with all its secrets. Hand a bot `view(seat)`, never the game.
+
+    It takes a `seed` (a fresh one by default), the players' `names` by seat, and `rules` or any of
+    their options as keywords. An impossible option raises RulesError.
+    """
 
     def __init__(
         self,
@@ -51,8 +39,7 @@ class Game:
         **options: Any,
     ) -> None:
         rules = make_rules(rules, **options)
-        self._batch = Batch(seeds=[make_seed(seed)], autoreset=False, rules=rules)
-        self._actions: list[int] | None = []
+        self.core = Core(rules, [make_seed(seed)], remember=True)  # private to the project
         try:
             self._names = None if names is None else _NAMES.validate_python(names)
         except ValidationError as error:
@@ -70,54 +57,44 @@ class Game:
         except ValidationError as error:
             raise ZombiError(f"no game gives this view: {explain(error)}") from None
         game = cls.__new__(cls)
-        game._batch, game._actions = resample(view, [make_seed(seed)]), None
+        game.core = resample(view, [make_seed(seed)])
         names = [player.name or f"Seat {seat}" for seat, player in enumerate(view.players)]
         game._names = names if any(player.name for player in view.players) else None
         return game
 
     @property
     def rules(self) -> Rules:
-        return self._batch.rules
+        """Every option, with the defaults filled in."""
+        return self.core.rules
 
     @property
     def seed(self) -> int:
-        return self._state.seed
+        """The seed that deals this game. It gives away both decks, so show it to no seat."""
+        return self.core.state().seed
 
     @property
     def teams(self) -> list[list[int]]:
         """Each team's seats."""
-        rows = self._state.board.seats[: self.rules.players]
-        return [[r.seat for r in rows if r.team == team] for team in range(len(self.rules.teams))]
+        return self.core.rosters()
 
     @property
     def seat(self) -> int | None:
         """Whose turn it is; None once the game is over."""
-        seat: int = self._batch._status.item(kernels.SEAT)
+        seat = self.core.seat()
         return None if seat == NONE else seat
 
     @property
     def result(self) -> Result | None:
-        if self.seat is not None:
-            return None
-        state, row = self._state, self._batch._games[0]
-        scores = tuple(kernels.team_score(row, team) for team in range(len(self.rules.teams)))
-        seats = state.board.seats[: self.rules.players]
-        held = any(seat.alive and seat.room == Room.HALL for seat in seats)
-        return Result(
-            scores=scores,
-            rewards=tuple(scores[seat.team] for seat in seats),
-            evacuated=tuple(seat.seat for seat in seats if seat.alive),
-            reason="day_limit" if held else "hall_empty",
-            days=state.tally.day,
-        )
+        """How the game ended; None until it has."""
+        return self.core.result()
 
     def view(self, seat: int) -> View:
         """What this seat knows now, on its turn or off it."""
-        return to_view(self._look(seat)[0], self._state.tally, self.rules, self._names)
+        return view_of(self.core, 0, check_seat(seat, self.rules), self._names)
 
     def play(self, move: Move | Mapping[str, Any]) -> None:
         """Make a whole move for the seat whose turn it is. An illegal one changes nothing."""
-        seat, state = self.seat, self._state
+        seat, state = self.seat, self.core.state()
         if seat is None:
             raise IllegalMoveError("the game is over, so no move is legal")
         if state.draft.step != Step.FIRST:
@@ -126,7 +103,7 @@ class Game:
             move = move if isinstance(move, Move) else Move.model_validate(move)
         except ValidationError as error:
             raise IllegalMoveError(f"not a move: {explain(error)}") from None
-        legal = legal_moves(self._look(seat)[0])
+        legal = legal_moves(self.core.look(0, seat)[0])
         if not any(move.type == each.type and move.__dict__ == each.__dict__ for each in legal):
             plain = sorted(legal, key=lambda each: each.type == "offer")[:24]
             rest = f" and {len(legal) - 24} more in view.legal_moves" if len(legal) > 24 else ""
@@ -135,53 +112,50 @@ class Game:
                 f"Legal moves: {'; '.join(map(str, plain))}{rest}"
             )
         for action in to_actions(move, seat, self.rules.players, state.board.seats[seat].cards > 0):
-            self._step(action)
+            self.core.take(action)
 
     def copy(self) -> Self:
         """An independent game that goes on identically, future chance included."""
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
-        twin._batch, twin._actions = copy.deepcopy(self._batch), copy.copy(self._actions)
+        twin.core = copy.deepcopy(self.core)
         return twin
 
     __copy__ = copy
 
     def record(self) -> "Record":
         """The game so far, with its secrets."""
-        from zombi_env.record import Record  # a Record replays itself through a Game
-
-        if self._actions is None:
+        if not self.core.pasts:
             raise RecordError("a game made by from_view has no past, so it has no record")
-        return Record._of(Game(seed=self.seed, names=self._names, rules=self.rules), self._actions)
+        return Record.of(self.core.pasts[0], self._names)
 
-    @property
-    def _state(self) -> State:
-        return as_state(self._batch._games[0])
 
-    def _look(self, seat: int) -> tuple[Bytes, Bytes, Bytes]:
-        """A seat's sight, observation and mask."""
-        batch, last = self._batch, self.rules.players - 1
-        if type(seat) is bool or not isinstance(seat, int | np.integer) or not 0 <= seat <= last:
-            over = " (the game is over)" if seat is None else ""
-            raise ZombiError(f"seat must be a number from 0 to {last}, not {seat!r:.40}{over}")
-        arrays = (
-            np.zeros(BOARD_BYTES, np.int8),
-            batch._observations[0].copy(),
-            batch._masks[0].copy(),
-        )
-        kernels.observe(batch._games[0], int(seat), *arrays)
-        return arrays
+class Record(RecordFile):
+    """A game with all its secrets: a `header`, and `events` that are dicts as in its file."""
 
-    def _step(self, action: Any) -> None:
-        """Take one action of a move."""
-        batch = self._batch
-        try:
-            number = operator.index(action)
-        except TypeError:
-            number = NONE
-        if number < 0 or not batch._status.item(kernels.LEGAL) >> number & 1:
-            raise IllegalMoveError(batch._refusal(0, action if number == NONE else number))
-        batch._status[kernels.ORDER, 0] = number
-        batch._run()
-        if self._actions is not None:
-            self._actions.append(number)
+    def replay(self) -> Game:
+        """Play the moves again, and give the game. Any other outcome is a RecordError."""
+        header = self.header
+        game = Game(seed=header.seed, names=header.names, rules=header.rules)
+        if game.teams != header.teams:
+            raise RecordError(f"seed {header.seed} gives teams {game.teams}, not {header.teams}")
+        scribe = Scribe(game.core.pasts[0])
+        for index, event in enumerate(self.events):
+            where = f"event {index + 1} ({event['type']}, day {event['day']})"
+            if index == len(scribe.events):
+                if event["type"] != "act":
+                    raise RecordError(f"{where}: the engine has no such event here")
+                try:
+                    game.play(event["move"])
+                except IllegalMoveError as error:
+                    raise RecordError(f"{where}: {error}") from None
+                scribe.catch_up()[index]["move"] = event["move"]  # which may spell out its blanks
+            for field, value in scribe.events[index].items():
+                if event.get(field) != value:
+                    found = event.get(field)
+                    raise RecordError(f"{where}: {field} is {found!r}; the engine has {value!r}")
+        if missing := scribe.events[len(self.events) :]:
+            raise RecordError(
+                f"the record is cut short: its next event must be {missing[0]['type']!r}"
+            )
+        return game

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from zombi_env.engine.codes import NONE, Action
-from zombi_env.engine.memory import Bytes
+from zombi_env.arrays import Bytes
+from zombi_env.compiled import NONE, Action, Seat, action_count, observation_size
 from zombi_env.engine.ranges import first_impossible
-from zombi_env.engine.state import Seat, Table, action_count, observation_size
+from zombi_env.engine.state import Table
 from zombi_env.errors import ZombiError
 
 

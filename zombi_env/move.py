@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from zombi_env.compiled import Action, Card, Phase, Room, Terms
 from zombi_env.engine.actions import BEFORE_CARDS
-from zombi_env.engine.codes import Action, Card, Phase, Room, Terms
 
 SeatNumber = Annotated[int, Field(ge=0, le=15)]
 AtticCard = Annotated[int, Field(ge=1, le=6)]

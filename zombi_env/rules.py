@@ -4,9 +4,10 @@ import numbers
 import secrets
 from typing import Annotated, Any, Literal, Self
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from zombi_env.errors import RulesError, explain, suggest
+from zombi_env.errors import RulesError, ZombiError, explain, suggest
 
 ENV_NAME = "zombipocalypse-v0"
 MAX_SEED = 2**63 - 1
@@ -90,3 +91,12 @@ def make_seed(seed: int | None) -> int:
     ):
         raise RulesError(f"seed must be a whole number from 0 to 2**63 - 1, not {seed!r:.60}")
     return int(seed)
+
+
+def check_seat(seat: Any, rules: Rules) -> int:
+    """The seat as a plain number, if the table has it."""
+    last = rules.players - 1
+    if type(seat) is bool or not isinstance(seat, int | np.integer) or not 0 <= seat <= last:
+        over = " (the game is over)" if seat is None else ""
+        raise ZombiError(f"seat must be a number from 0 to {last}, not {seat!r:.40}{over}")
+    return int(seat)

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from zombi_env.engine.codes import MOST, NONE
-from zombi_env.engine.state import action_count, observation_size, state_size
+from zombi_env.compiled import NONE, action_count, observation_size
+from zombi_env.engine.codes import MOST
+from zombi_env.engine.state import state_size
 
 
 class Actions(spaces.Discrete[np.int64]):

@@ -1,10 +1,6 @@
 """The little that the held-out bots share. They borrow no judgement from the other scripts."""
 
-from zombi_env.engine.board import has, members, survivors_in
-from zombi_env.engine.codes import Action, Room
-from zombi_env.engine.jit import rule
-from zombi_env.engine.primitives import count_bits
-from zombi_env.engine.state import Sight
+from zombi_env.compiled import Action, Room, Sight, count_bits, has, members, rule, survivors_in
 
 
 @rule

@@ -2,13 +2,30 @@
 
 from zombi_env.agents.held_out.habits import excess, kin, lead, prefer, prowl, restock
 from zombi_env.agents.scripted.base import Script, allowed
-from zombi_env.engine.actions import legal_seats, seat_action, spend_action
-from zombi_env.engine.board import applicants, card_room, has, survivors, survivors_in, voters
-from zombi_env.engine.codes import NONE, Action, Phase, Room, Step, Vote
-from zombi_env.engine.jit import entry, rule
-from zombi_env.engine.memory import Bytes, Ints
-from zombi_env.engine.primitives import count_bits, lowest_bit
-from zombi_env.engine.state import Sight, as_sight
+from zombi_env.arrays import Bytes, Ints
+from zombi_env.compiled import (
+    NONE,
+    Action,
+    Phase,
+    Room,
+    Sight,
+    Step,
+    Vote,
+    applicants,
+    as_sight,
+    card_room,
+    count_bits,
+    entry,
+    has,
+    legal_seats,
+    lowest_bit,
+    rule,
+    seat_action,
+    spend_action,
+    survivors,
+    survivors_in,
+    voters,
+)
 
 
 @rule
@@ -96,10 +113,10 @@ def hermit_action(sight: Sight) -> int:
 
 
 @entry
-def play_hermit(sights: Bytes, luck: Ints, actions: Ints) -> None:
+def play_hermit(sights: Bytes, keys: Ints, actions: Ints) -> None:
     for index in range(len(sights)):
         sight = as_sight(sights[index])
-        actions[index] = allowed(sight, hermit_action(sight), int(luck[index]))
+        actions[index] = allowed(sight, hermit_action(sight), int(keys[index]))
 
 
 class Hermit(Script):

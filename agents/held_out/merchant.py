@@ -2,13 +2,30 @@
 
 from zombi_env.agents.held_out.habits import excess, kin, lead, prefer, prowl, restock
 from zombi_env.agents.scripted.base import Script, allowed
-from zombi_env.engine.actions import legal_seats, seat_action, spend_action
-from zombi_env.engine.board import applicants, candidates, has, protected, survivors
-from zombi_env.engine.codes import NONE, Action, Ledger, Phase, Room, Step, Terms, Vote
-from zombi_env.engine.jit import entry, rule
-from zombi_env.engine.memory import Bytes, Ints
-from zombi_env.engine.primitives import count_bits
-from zombi_env.engine.state import Sight, as_sight
+from zombi_env.arrays import Bytes, Ints
+from zombi_env.compiled import (
+    NONE,
+    Action,
+    Ledger,
+    Phase,
+    Room,
+    Sight,
+    Step,
+    Terms,
+    Vote,
+    applicants,
+    as_sight,
+    candidates,
+    count_bits,
+    entry,
+    has,
+    legal_seats,
+    protected,
+    rule,
+    seat_action,
+    spend_action,
+    survivors,
+)
 
 
 @rule
@@ -34,14 +51,14 @@ def best_buy(sight: Sight, among: int) -> int:
 
 
 @rule
-def customer(sight: Sight, among: int, luck: int) -> int:
+def customer(sight: Sight, among: int, key: int) -> int:
     """A voter of a third team, with the best credit, who is not yet on our side."""
     table, best, most = sight.table, NONE, -8
     choice = sight.seats[table.draft.choice]
     for seat in range(table.players):
         row = sight.seats[seat]
         credit = row.ledger[Ledger.OTHER_DEALS_KEPT] - 2 * row.ledger[Ledger.OTHER_DEALS_BROKEN]
-        credit = 2 * credit - row.team_size - row.candidate + ((luck >> seat) & 1)
+        credit = 2 * credit - row.team_size - row.candidate + ((key >> seat) & 1)
         third = not row.teammate and row.team != choice.team and row.pledge != choice.seat
         if has(among, seat) and third and credit > most:
             best, most = seat, credit
@@ -85,11 +102,11 @@ def book(sight: Sight) -> int:
 
 
 @rule
-def merchant_action(sight: Sight, luck: int) -> int:
+def merchant_action(sight: Sight, key: int) -> int:
     table, phase, named = sight.table, sight.table.phase, legal_seats(sight)
     me, step = sight.seats[table.me], table.draft.step
     if step == Step.OFFER_TO:
-        buyer = customer(sight, named, luck)
+        buyer = customer(sight, named, key)
         return Action.PASS if buyer == NONE else seat_action(sight, buyer)
     if step == Step.TERMS:
         return price(sight)
@@ -116,10 +133,10 @@ def merchant_action(sight: Sight, luck: int) -> int:
 
 
 @entry
-def play_merchant(sights: Bytes, luck: Ints, actions: Ints) -> None:
+def play_merchant(sights: Bytes, keys: Ints, actions: Ints) -> None:
     for index in range(len(sights)):
-        sight, chance = as_sight(sights[index]), int(luck[index])
-        actions[index] = allowed(sight, merchant_action(sight, chance), chance)
+        sight, key = as_sight(sights[index]), int(keys[index])
+        actions[index] = allowed(sight, merchant_action(sight, key), key)
 
 
 class Merchant(Script):

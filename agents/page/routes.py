@@ -13,9 +13,10 @@ from zombi_env.agents.loading import LEVELS
 from zombi_env.agents.page.shown import shown_to
 from zombi_env.agents.page.turns import Save, Turn, restore, take_turn
 from zombi_env.errors import BotError, RecordError, suggest
-from zombi_env.events import Event
+from zombi_env.game import Record
 from zombi_env.move import Move, SeatNumber
-from zombi_env.record import Record
+from zombi_env.records.events import FIELDS, Event
+from zombi_env.records.promises import Promises
 from zombi_env.rules import Rules
 
 STATIC = Path(__file__).parent / "static"
@@ -67,12 +68,12 @@ class Watched(BaseModel):
 def _watch(text: str, seat: int | None) -> Watched:
     record = Record.loads(text)
     header, disagreement = record.header, None
-    events = shown_to(record, seat)
-    for place, event in events.items():
-        for field in event.values():
+    for place, event in enumerate(record.events):
+        for field in map(event.get, () if event["type"] == "deck" else FIELDS[event["type"]]):
             for part in field.values() if isinstance(field, dict) else [field]:
                 if isinstance(part, list) and len(part) > LONGEST_LIST:
                     raise RecordError(f"event {place + 1} lists more than a table can hold")
+    events = shown_to(record, seat, Promises(header.teams))
     try:
         record.replay()
     except RecordError as error:

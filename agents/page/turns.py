@@ -9,14 +9,16 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 
 from zombi_env.agents.bot import Bot
 from zombi_env.agents.page.shown import shown_to
-from zombi_env.engine.codes import Step
+from zombi_env.compiled import Step
 from zombi_env.errors import BotError, IllegalMoveError, RecordError
-from zombi_env.events import Event
 from zombi_env.files import check_version
 from zombi_env.game import Game
 from zombi_env.move import Move, SeatNumber
+from zombi_env.records.events import Event
+from zombi_env.records.promises import Promises
 from zombi_env.rules import Rules
-from zombi_env.view import Name, View
+from zombi_env.views.parts import Name, Voting
+from zombi_env.views.view import View
 
 logger = logging.getLogger(__name__)
 VERSION = 1
@@ -61,17 +63,18 @@ class Turn(BaseModel):
     actions: list[int] = Field(description="To append to the save's.")
     events: list[Event] = Field(description="As the person's seat saw them, after those `seen`.")
     view: View | None = Field(description="Set when the person has a choice to make.")
+    breaks_truce: list[int | None] = Field(description="The candidates whom a truce forbids.")
 
 
 def restore(save: Save) -> Game:
     game = Game(seed=save.seed, names=save.names, rules=save.rules)
     for number, action in enumerate(save.actions, 1):
         try:
-            game._step(action)
+            game.core.take(action)
         except IllegalMoveError:
             # The engine's own message would list a bot's legal actions, and so its cards.
             raise RecordError(f"the save is damaged: action {number} is not legal") from None
-    if game._state.draft.step != Step.FIRST:
+    if game.core.state().draft.step != Step.FIRST:
         raise RecordError("the save is damaged: it stops in the middle of a move")
     return game
 
@@ -107,10 +110,19 @@ def take_turn(
             raise IllegalMoveError(f"it is not the turn of seat {save.seat}")
         game.play(move)
     view = _play_on(game, save.seat, make_bot(hash((save.seed, len(save.actions))) % MAX_SEED))
+    promises = Promises(game.teams)
+    events = shown_to(game.record(), save.seat, promises)
+    breaking = []
+    if view and isinstance(vote := view.question, Voting):
+        ballots = (
+            promises.judge(vote.kind, vote.candidates, view.seat, c) for c in vote.candidates
+        )
+        breaking = [ballot.choice for ballot in ballots if ballot.truces]
     return Turn(
         rules=game.rules,
         teams=game.teams,
-        actions=(game._actions or [])[len(save.actions) :],
-        events=list(shown_to(game.record(), save.seat).values())[seen:],
+        actions=game.core.pasts[0].actions[len(save.actions) :],
+        events=list(events.values())[seen:],
         view=view,
+        breaks_truce=breaking,
     )

@@ -1,0 +1,1 @@
+"""The scripts: `random`, `bloc` and the ladder."""

@@ -13,12 +13,23 @@ from zombi_env.agents.scripted.style import (
     pledged_by,
     traitors,
 )
-from zombi_env.engine.board import candidates, has, protected, voters
-from zombi_env.engine.codes import MAX_PLAYERS, NOBODY, NONE, Vote
-from zombi_env.engine.jit import rule
-from zombi_env.engine.memory import Int32, maker, struct
-from zombi_env.engine.primitives import count_bits, lowest_bit
-from zombi_env.engine.state import Sight
+from zombi_env.compiled import (
+    MAX_PLAYERS,
+    NOBODY,
+    NONE,
+    Int32,
+    Sight,
+    Vote,
+    candidates,
+    count_bits,
+    has,
+    lowest_bit,
+    maker,
+    protected,
+    rule,
+    struct,
+    voters,
+)
 
 # Worths of a candidate, where one survivor more in its team is 1.
 OWN = 100.0

@@ -1,13 +1,28 @@
 """`bloc`, the yardstick of docs/rules.md. Never retune it: scores against it must compare."""
 
 from zombi_env.agents.scripted.base import Script, allowed
-from zombi_env.engine.actions import legal_seats, seat_action, spend_action
-from zombi_env.engine.board import has, members, survivors, survivors_in
-from zombi_env.engine.codes import NONE, Action, Phase, Room, Step, Vote
-from zombi_env.engine.jit import entry, rule
-from zombi_env.engine.memory import Bytes, Ints
-from zombi_env.engine.primitives import count_bits, lowest_bit
-from zombi_env.engine.state import Sight, as_sight
+from zombi_env.arrays import Bytes, Ints
+from zombi_env.compiled import (
+    NONE,
+    Action,
+    Phase,
+    Room,
+    Sight,
+    Step,
+    Vote,
+    as_sight,
+    count_bits,
+    entry,
+    has,
+    legal_seats,
+    lowest_bit,
+    members,
+    rule,
+    seat_action,
+    spend_action,
+    survivors,
+    survivors_in,
+)
 
 LARGEST, SMALLEST = 1, -1
 
@@ -81,10 +96,10 @@ def bloc_action(sight: Sight) -> int:
 
 
 @entry
-def play_bloc(sights: Bytes, luck: Ints, actions: Ints) -> None:
+def play_bloc(sights: Bytes, keys: Ints, actions: Ints) -> None:
     for index in range(len(sights)):
         sight = as_sight(sights[index])
-        actions[index] = allowed(sight, bloc_action(sight), int(luck[index]))
+        actions[index] = allowed(sight, bloc_action(sight), int(keys[index]))
 
 
 class Bloc(Script):

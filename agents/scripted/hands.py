@@ -3,12 +3,22 @@
 from zombi_env.agents.scripted.bloc import SMALLEST, either, from_team
 from zombi_env.agents.scripted.odds import firepower, peril, standing
 from zombi_env.agents.scripted.style import Style, my_team
-from zombi_env.engine.actions import legal_seats, seat_action, spend_action
-from zombi_env.engine.board import has, in_room, survivors, survivors_in
-from zombi_env.engine.codes import NONE, Action, Part, Phase
-from zombi_env.engine.jit import rule
-from zombi_env.engine.primitives import count_bits
-from zombi_env.engine.state import Sight
+from zombi_env.compiled import (
+    NONE,
+    Action,
+    Part,
+    Phase,
+    Sight,
+    count_bits,
+    has,
+    in_room,
+    legal_seats,
+    rule,
+    seat_action,
+    spend_action,
+    survivors,
+    survivors_in,
+)
 
 SHOOT_PERIL = 0.09  # it shoots when the team's peril is above this
 SHOT_COST = 0.08  # and this much more for each ammo that it takes

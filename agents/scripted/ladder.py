@@ -6,11 +6,20 @@ from zombi_env.agents.scripted.hands import card_to_give, keep, share, use_windo
 from zombi_env.agents.scripted.rooms import apply, haunt
 from zombi_env.agents.scripted.speech import accepts, ballot, claim, listener, pledge, terms
 from zombi_env.agents.scripted.style import Style, talks
-from zombi_env.engine.actions import legal_seats, seat_action, spend_action
-from zombi_env.engine.codes import NONE, Action, Phase, Step
-from zombi_env.engine.jit import entry, rule
-from zombi_env.engine.memory import Bytes, Ints
-from zombi_env.engine.state import Sight, as_sight
+from zombi_env.arrays import Bytes, Ints
+from zombi_env.compiled import (
+    NONE,
+    Action,
+    Phase,
+    Sight,
+    Step,
+    as_sight,
+    entry,
+    legal_seats,
+    rule,
+    seat_action,
+    spend_action,
+)
 
 
 @rule
@@ -57,14 +66,14 @@ def wish(sight: Sight, style: int) -> int:
 
 
 @rule
-def ladder_action(sight: Sight, style: int, luck: int) -> int:
-    return allowed(sight, wish(sight, style), luck)
+def ladder_action(sight: Sight, style: int, key: int) -> int:
+    return allowed(sight, wish(sight, style), key)
 
 
 @entry
-def play_ladder(sights: Bytes, style: int, luck: Ints, actions: Ints) -> None:
+def play_ladder(sights: Bytes, style: int, keys: Ints, actions: Ints) -> None:
     for index in range(len(sights)):
-        actions[index] = ladder_action(as_sight(sights[index]), style, int(luck[index]))
+        actions[index] = ladder_action(as_sight(sights[index]), style, int(keys[index]))
 
 
 class Tactician(Script):
@@ -72,8 +81,8 @@ class Tactician(Script):
 
     _style = Style.TACTICIAN
 
-    def _play(self, sights: Bytes, luck: Ints, actions: Ints) -> None:
-        play_ladder(sights, int(self._style), luck, actions)
+    def _play(self, sights: Bytes, keys: Ints, actions: Ints) -> None:
+        play_ladder(sights, int(self._style), keys, actions)
 
 
 class Diplomat(Tactician):

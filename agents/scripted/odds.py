@@ -1,11 +1,7 @@
 """The odds of a meal in each room, and of who is served."""
 
 from zombi_env.agents.scripted.style import Style, credit, talks
-from zombi_env.engine.board import card_room
-from zombi_env.engine.codes import NONE, Ledger
-from zombi_env.engine.jit import rule
-from zombi_env.engine.primitives import lowest_bit
-from zombi_env.engine.state import Sight
+from zombi_env.compiled import NONE, Ledger, Sight, card_room, lowest_bit, rule
 
 # What makes a victim vote fearful, against one rival team (a duel) or more (a melee). The leader
 # has the most to lose, and in a melee it is the common target. Fitted by play, as are the

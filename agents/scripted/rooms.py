@@ -2,11 +2,19 @@
 
 from zombi_env.agents.scripted.odds import firepower, meal_odds, peril, standing
 from zombi_env.agents.scripted.style import Style, my_team, talks
-from zombi_env.engine.board import applicants, has, survivors, survivors_in
-from zombi_env.engine.codes import NONE, Action, Part, Room
-from zombi_env.engine.jit import rule
-from zombi_env.engine.primitives import count_bits
-from zombi_env.engine.state import Sight
+from zombi_env.compiled import (
+    NONE,
+    Action,
+    Part,
+    Room,
+    Sight,
+    applicants,
+    count_bits,
+    has,
+    rule,
+    survivors,
+    survivors_in,
+)
 
 # Worths, where losing a teammate is -1. Whoever leaves the hall takes a vote away from it.
 DUEL_KILL = 0.44

@@ -9,11 +9,22 @@ from zombi_env.agents.scripted.style import (
     my_team,
     traitors,
 )
-from zombi_env.engine.actions import legal_seats
-from zombi_env.engine.board import candidates, card_room, has, members
-from zombi_env.engine.codes import NONE, Action, Ledger, Phase, Room, Terms, Vote
-from zombi_env.engine.jit import rule
-from zombi_env.engine.state import Sight
+from zombi_env.compiled import (
+    NONE,
+    Action,
+    Ledger,
+    Phase,
+    Room,
+    Sight,
+    Terms,
+    Vote,
+    candidates,
+    card_room,
+    has,
+    legal_seats,
+    members,
+    rule,
+)
 
 # How much of a candidate's worth it gives up for these terms.
 TRUCE_WORTH = 0.7

@@ -1,10 +1,6 @@
 """The ladder's characters, and whose word each of them takes."""
 
-from zombi_env.engine.board import bonded, members
-from zombi_env.engine.codes import Bond, Ledger
-from zombi_env.engine.jit import Code, rule
-from zombi_env.engine.primitives import lowest_bit
-from zombi_env.engine.state import Sight
+from zombi_env.compiled import Bond, Code, Ledger, Sight, bonded, lowest_bit, members, rule
 
 
 class Style(Code):

@@ -1,0 +1,1 @@
+"""`zombi serve`: moves over HTTP."""

@@ -9,10 +9,10 @@ from pydantic_core import to_json
 from zombi_env.agents.bot import Bot, is_ours
 from zombi_env.agents.paths import fields_of, from_fields
 from zombi_env.agents.service.messages import MoveRequest
-from zombi_env.agents.service.table_talk import table_talk
 from zombi_env.errors import BotError
-from zombi_env.view import View
-from zombi_env.view_to_sight import fill_in_moves
+from zombi_env.render.table_talk import table_talk
+from zombi_env.views.to_sight import fill_in_moves
+from zombi_env.views.view import View
 
 _UNSEEDED = random.Random()
 
@@ -22,28 +22,28 @@ def _plain(fields: tuple[Any, ...]) -> dict[str, Any]:
     return from_fields(fields).model_dump()
 
 
-def _chances(bot: Bot, view: View) -> list[float]:
+def action_probabilities(bot: Bot, view: View) -> list[float]:
     sight = fill_in_moves(view)
     if is_ours(bot):
-        return bot._weigh(view, sight)
-    move, chances = bot.act(view), [0.0] * len(view.legal_moves)
+        return bot.move_probabilities(view, sight)
+    move, probabilities = bot.act(view), [0.0] * len(view.legal_moves)
     if move not in view.legal_moves:
         raise BotError(f"it gave {move!r:.80}, which is not a legal move")
-    chances[view.legal_moves.index(move)] = 1.0
-    return chances
+    probabilities[view.legal_moves.index(move)] = 1.0
+    return probabilities
 
 
 def answer(bot: Bot, asked: MoveRequest) -> bytes:
     """A MoveReply as JSON. Building the model itself would cost more than the bot does."""
-    chances = _chances(bot, asked.view)
+    probabilities = action_probabilities(bot, asked.view)
     moves = asked.view.legal_moves
     [move] = (_UNSEEDED if asked.seed is None else random.Random(asked.seed)).choices(
-        moves, chances
+        moves, probabilities
     )
     say, whisper = table_talk(asked.view, move, asked.language)
     listed = [
         {"move": _plain(fields_of(each)), "probability": chance}
-        for each, chance in zip(moves, chances, strict=True)
+        for each, chance in zip(moves, probabilities, strict=True)
     ]
     chosen = _plain(fields_of(move))
     return to_json({"move": chosen, "say": say, "whisper": whisper, "probabilities": listed})

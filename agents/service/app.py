@@ -11,13 +11,13 @@ from fastapi.routing import APIRoute
 from pydantic import ValidationError
 
 from zombi_env.agents.page.routes import page_router
-from zombi_env.agents.search import ROLLOUTS
+from zombi_env.agents.search.race import ROLLOUTS
 from zombi_env.agents.service.answers import answer
 from zombi_env.agents.service.gate import Gate, read_origin
 from zombi_env.agents.service.messages import MoveReply, MoveRequest, Offered, read_request
 from zombi_env.agents.service.offer import Offer
 from zombi_env.agents.service.refusals import Refusal, add_refusals, refuse, refuse_fields
-from zombi_env.view_checks import require
+from zombi_env.views.checks import require
 
 logger = logging.getLogger(__name__)
 REFUSALS: dict[int | str, dict[str, Any]] = {

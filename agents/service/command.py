@@ -7,7 +7,7 @@ import typer
 import uvicorn
 
 from zombi_env import cli
-from zombi_env.agents.search import MAX_ROLLOUTS, ROLLOUTS
+from zombi_env.agents.search.race import MAX_ROLLOUTS, ROLLOUTS
 from zombi_env.agents.service.app import create_app
 from zombi_env.errors import ZombiError
 

@@ -5,11 +5,12 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from zombi_env.agents.service.table_talk import Language
 from zombi_env.move import Move
+from zombi_env.render.table_talk import Language
 from zombi_env.rules import MAX_SEED
-from zombi_env.view import MOVES_LATER, Name, View
-from zombi_env.view_json import without_mark
+from zombi_env.views.loose import without_mark
+from zombi_env.views.parts import Name
+from zombi_env.views.view import MOVES_LATER, View
 
 
 class MoveRequest(BaseModel):

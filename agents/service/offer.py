@@ -9,8 +9,8 @@ from zombi_env.agents.loading import LEVELS, NAMES, SCRIPTS, load
 from zombi_env.agents.search import Search
 from zombi_env.errors import BotError, suggest
 from zombi_env.game import Game
-from zombi_env.view import MAX_NAME
-from zombi_env.view_checks import FieldError, require
+from zombi_env.views.checks import FieldError, require
+from zombi_env.views.parts import MAX_NAME
 
 
 def _shipped() -> list[str]:

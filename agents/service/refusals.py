@@ -9,8 +9,8 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 
 from zombi_env.errors import ZombiError
-from zombi_env.view import PRINTABLE
-from zombi_env.view_checks import FieldError
+from zombi_env.views.checks import FieldError
+from zombi_env.views.parts import PRINTABLE
 
 MAX_PROBLEMS = 5
 

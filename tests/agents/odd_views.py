@@ -13,10 +13,11 @@ from zombi_env import Game, ZombiError
 from zombi_env.agents import load
 from zombi_env.agents.loading import HELD_OUT, SCRIPTS
 from zombi_env.agents.search import Search
-from zombi_env.agents.service.table_talk import table_talk
 from zombi_env.move import ANSWERS, MAY_HAVE, NEEDS, CardName, RoomName, TermsName
+from zombi_env.render.table_talk import table_talk
 from zombi_env.text import describe
-from zombi_env.view import View, VoteKind
+from zombi_env.views.parts import VoteKind
+from zombi_env.views.view import View
 
 NUMBERS = [0, 1, 2, 3, 4, 5, 6, 8, 13, 15, 16, 32, 40, 127, 128, 10**9]
 WORDS = [

@@ -4,7 +4,7 @@ import numpy as np
 
 from zombi_env import Batch, Rules, View
 from zombi_env.agents import load
-from zombi_env.agents.arena import Arena, seat_teams
+from zombi_env.agents.arena import Arena
 
 LADDER = ["tactician", "diplomat", "liar", "trusting", "staller", "martyr"]
 OPTIONS = [
@@ -18,7 +18,9 @@ OPTIONS = [
 def mixed_table(bots, games, seed=0, handicaps=(0,), **options):
     """An arena with a bot and a handicap drawn for every seat."""
     rng = np.random.default_rng(seed)
-    arena = Arena(Batch(games, seed=seed, autoreset=False, **options), [load(b, 0) for b in bots])
+    arena = Arena(
+        Batch(games, seed=seed, autoreset=False, **options).core, [load(b, 0) for b in bots]
+    )
     arena.seating[:] = rng.integers(len(bots), size=arena.seating.shape)
     arena.handicaps[:] = rng.choice(handicaps, size=arena.seating.shape)
     return arena
@@ -38,8 +40,8 @@ def shares(bot, field, deals, handicap=0, **options):
     """For each deal, the bot's score over all its teams in turn. A fair one is 1."""
     teams = len(Rules(**options).teams)
     batch = Batch(seeds=np.repeat(np.arange(deals), teams).tolist(), autoreset=False, **options)
-    arena, games = Arena(batch, [load(field, 0), load(bot, 0)]), np.arange(len(batch))
-    ours = seat_teams(batch) == (games % teams)[:, None]
+    arena, games = Arena(batch.core, [load(field, 0), load(bot, 0)]), np.arange(len(batch))
+    ours = batch.core.seat_teams() == (games % teams)[:, None]
     arena.seating[:], arena.handicaps[:] = ours, ours * handicap
     scores = np.zeros(len(batch))
     while not batch.done.all():

@@ -4,9 +4,9 @@ import pytest
 from tests.agents.positions import finish, mixed_table, transcript
 from zombi_env import Batch, Game, Move, named
 from zombi_env.agents import load
-from zombi_env.agents.arena import Arena, seat_teams
+from zombi_env.agents.arena import Arena
 from zombi_env.engine.codes import Part
-from zombi_env.engine.sights import Handicap
+from zombi_env.engine.secrecy.handicaps import Handicap
 from zombi_env.engine.state import as_sight
 from zombi_env.errors import BotError
 
@@ -31,7 +31,7 @@ class Stubborn:
 
 
 def test_seat_teams_are_those_of_the_games():
-    for seed, row in enumerate(seat_teams(Batch(seeds=[0, 1, 2], players=10))):
+    for seed, row in enumerate(Batch(seeds=[0, 1, 2], players=10).core.seat_teams()):
         teams = [np.flatnonzero(row == team).tolist() for team in range(3)]
         assert teams == Game(seed=seed, players=10).teams
 
@@ -56,7 +56,7 @@ def test_a_bot_plays_alike_by_views_and_by_sights(handicap):
 
 def test_a_game_goes_the_same_way_in_any_batch():
     def last_game(seeds, bot_seed):
-        arena = Arena(Batch(seeds=seeds, autoreset=False), [load("random", bot_seed)])
+        arena = Arena(Batch(seeds=seeds, autoreset=False).core, [load("random", bot_seed)])
         actions = transcript(arena)[:, -1]
         return actions[actions >= 0].tolist()
 
@@ -93,20 +93,20 @@ def test_a_handicap_hides_just_its_part(hidden):
 @pytest.mark.parametrize("answer", [Move(type="shoot"), {"type": "apply", "room": "hall"}, None])
 def test_an_illegal_answer_names_the_bot_and_changes_nothing(answer):
     arena = mixed_table([Stubborn(answer)], 1)
-    before = arena.batch._games.copy()
+    before = arena.batch.rows.copy()
     with pytest.raises(BotError, match=r"Stubborn gave .* not a legal move"):
         arena.step()
-    assert np.array_equal(arena.batch._games, before)
+    assert np.array_equal(arena.batch.rows, before)
 
 
 def test_the_caller_moves_for_none_but_only_where_there_is_a_choice():
     arena, script, asked = mixed_table(["bloc", "random"], 8), load("random"), 0
     arena.bots[1] = None
     while not arena.batch.done.all():
-        for number, (games, sights, luck) in arena.ask().items():
+        for number, (games, sights, keys) in arena.ask().items():
             assert (arena.seating[games, arena.batch.seats[games]] == number).all()
             assert all(as_sight(sight).legal.bit_count() > 1 for sight in sights)
-            arena.actions[games] = script._choose(sights, luck)
+            arena.actions[games] = script.choose_actions(sights, keys)
             asked += len(games)
         arena.batch.step(arena.actions)
     whole = mixed_table(["bloc", "random"], 8)
@@ -121,6 +121,6 @@ def test_a_subclass_of_one_of_our_bots_plays_by_its_own_act():
             applying = view.question.type == "apply"
             return Move(type="apply", room="hall") if applying else super().act(view)
 
-    arena = Arena(Batch(seeds=[0], autoreset=False, max_days=1), [Homebody()])
+    arena = Arena(Batch(seeds=[0], autoreset=False, max_days=1).core, [Homebody()])
     finish(arena)
     assert named(arena.batch.observations)["seats"]["applied"].tolist() == [[0] * 9]

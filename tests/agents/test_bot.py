@@ -7,29 +7,29 @@ import numpy as np
 import pytest
 
 from tests.agents.odd_views import house_moves
-from tests.agents.serving import CHAMPION, TABLES, plain_view, real_views, required_fields
+from tests.agents.service.serving import CHAMPION, TABLES, plain_view, real_views, required_fields
 from zombi_env import Batch, BotError, Game, Move, Rules, View
 from zombi_env.agents import load
 from zombi_env.agents.arena import Arena
-from zombi_env.agents.bot import BatchBot
-from zombi_env.engine.sights import Handicap
+from zombi_env.agents.bot import SightBot
+from zombi_env.engine.secrecy.handicaps import Handicap
 from zombi_env.engine.state import as_sight
 from zombi_env.eval.match import play_match
-from zombi_env.view_to_sight import to_sight
+from zombi_env.views.to_sight import to_sight
 
 PARTS = {"talk", "ledger", "history", "cards", "order"}
 
 
-class Watcher(BatchBot):
+class Watcher(SightBot):
     """Plays at random, and keeps what it was shown."""
 
     def __init__(self):
         super().__init__(0)
         self.seen, self._random = [], load("random")
 
-    def _choose(self, sights, luck):
+    def choose_actions(self, sights, keys):
         self.seen += [known(sight) for sight in sights]
-        return self._random._choose(sights, luck)
+        return self._random.choose_actions(sights, keys)
 
 
 def known(row):
@@ -57,17 +57,17 @@ class RequiredOnly:
 def test_a_view_gives_a_bot_the_very_sights_that_an_arena_does(rules, handicap):
     """At every step of every move. BARE is a view without its five optional parts."""
     in_arena, by_view, game = Watcher(), Watcher(), Game(rules=rules, seed=4)
-    arena = Arena(Batch(seeds=[4], rules=rules, autoreset=False), [in_arena])
+    arena = Arena(Batch(seeds=[4], rules=rules, autoreset=False).core, [in_arena])
     arena.handicaps[:] = handicap
     compared = 0
     while game.result is None:
         given = game.view(game.seat).model_dump_json(exclude=PARTS if handicap else None)
         view, actions = View.model_validate_json(given), []
-        while not actions or game._state.draft.step:
+        while not actions or game.core.state().draft.step:
             arena.step()
             actions.append(int(arena.actions[0]))
-            game._step(actions[-1])
-        by_view._chances = lambda sights, watcher=by_view: every_action(watcher, sights)
+            game.core.take(actions[-1])
+        by_view.action_probabilities = lambda sights, watcher=by_view: every_action(watcher, sights)
         by_view.probabilities(view)
         assert all(sight in by_view.seen for sight in in_arena.seen)
         compared += len(in_arena.seen)
@@ -110,13 +110,17 @@ def test_with_bare_sights_the_champion_beats_bloc():
 
 def test_the_chance_of_a_move_is_the_product_over_its_actions():
     view = View(**plain_view(question={"type": "talk", "kind": "victim", "candidates": [0, 3, 4]}))
-    chances = dict(zip(view.legal_moves, load("random").probabilities(view), strict=True))
-    assert chances[Move(type="pass")] == pytest.approx(1 / 4)
-    assert chances[Move(type="pledge", choice=3)] == pytest.approx(1 / 4 / 3)
-    assert chances[Move(type="offer", choice=3, to=4, terms="ammo")] == pytest.approx(1 / 4 / 3 / 3)
+    probabilities = dict(zip(view.legal_moves, load("random").probabilities(view), strict=True))
+    assert probabilities[Move(type="pass")] == pytest.approx(1 / 4)
+    assert probabilities[Move(type="pledge", choice=3)] == pytest.approx(1 / 4 / 3)
+    assert probabilities[Move(type="offer", choice=3, to=4, terms="ammo")] == pytest.approx(
+        1 / 4 / 3 / 3
+    )
     bot = load("random", 0)
     made = Counter(bot.act(view) for _ in range(3000))
-    assert all(made[move] / 3000 == pytest.approx(p, abs=0.025) for move, p in chances.items())
+    assert all(
+        made[move] / 3000 == pytest.approx(p, abs=0.025) for move, p in probabilities.items()
+    )
 
 
 @pytest.mark.parametrize("name", ["random", "bloc", "diplomat", CHAMPION])
@@ -124,9 +128,9 @@ def test_any_list_of_moves_gets_one_of_them_and_chances_that_add_up(name):
     rng, bot = random.Random(0), load(name, 0)
     for real in real_views()[::3]:
         view = View(**dict(real) | {"legal_moves": house_moves(real, rng)})
-        chances = bot.probabilities(view)
-        assert len(chances) == len(view.legal_moves)
-        assert sum(chances) == pytest.approx(1, abs=1e-5)
+        probabilities = bot.probabilities(view)
+        assert len(probabilities) == len(view.legal_moves)
+        assert sum(probabilities) == pytest.approx(1, abs=1e-5)
         assert bot.act(view) in view.legal_moves
 
 

@@ -7,7 +7,7 @@ import sys
 from fastapi.testclient import TestClient
 
 from tests.agents.odd_views import distort
-from tests.agents.serving import CHAMPION, ROOT, real_views
+from tests.agents.service.serving import CHAMPION, ROOT, real_views
 from zombi_env.agents.service.app import create_app
 
 

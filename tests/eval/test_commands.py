@@ -13,12 +13,12 @@ from pathlib import Path
 import pytest
 
 from zombi_env import BotError, Rules, ZombiError
-from zombi_env.agents.policy_file import read_policy, write_policy
+from zombi_env.agents.neural.policy_file import read_policy, write_policy
 from zombi_env.cli import main
 from zombi_env.eval import Results, play_match
-from zombi_env.eval.entrants import enter
-from zombi_env.eval.journal import Journal
-from zombi_env.eval.report import render
+from zombi_env.eval.reports.report import render
+from zombi_env.eval.runner.entrants import enter
+from zombi_env.eval.runner.journal import Journal
 
 ROOT = Path(__file__).parents[2]
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -237,7 +237,7 @@ def test_the_results_fixture_opens(tmp_path):
 
 def test_the_journal_fixture_resumes_with_no_game_left_to_play(zombi, tmp_path, monkeypatch):
     monkeypatch.setattr("importlib.metadata.version", lambda _: "9.9.9")
-    monkeypatch.setattr("zombi_env.eval.workers.Workers.give", None)
+    monkeypatch.setattr("zombi_env.eval.runner.workers.Workers.give", None)
     shutil.copy(FIXTURES / "journal-v1.sqlite", tmp_path / "journal.sqlite")
     args = "bloc", "random", "--players", 7, "--deals", 8, "--out", tmp_path
     assert zombi("tournament", *args)[0] == 0

@@ -7,8 +7,8 @@ from tests.eval import bots
 from zombi_env import Batch, BotError, Game, Rules, RulesError
 from zombi_env.agents import load
 from zombi_env.eval import Handicap, play_match
-from zombi_env.eval.conduct import name_counts
 from zombi_env.eval.match import deal_seeds, play_out, seat_bots
+from zombi_env.eval.measures.conduct import name_counts
 
 
 @pytest.mark.parametrize("players", [6, 7, 9, 13])
@@ -55,7 +55,7 @@ def test_a_deal_plays_alike_in_any_batch_and_through_views():
 
 
 def test_deals_are_not_those_that_training_draws_from_the_same_seed():
-    trained = Batch(100, seed=0)._games.view(np.int64)[:, 0]
+    trained = Batch(100, seed=0).core.rows.view(np.int64)[:, 0]
     assert not set(trained.tolist()) & set(deal_seeds(0, 0, 100).tolist())
 
 
@@ -146,7 +146,7 @@ def test_conduct_agrees_with_each_games_record_and_ledger():
         deal, team = divmod(number, 3)
         game = Game(seed=int(seeds[deal]), rules=rules)
         for action in actions:
-            game._step(action)
+            game.core.take(action)
         expected = count_from_record(game, set(game.teams[team]))
         assert {name: named[name][deal, team] for name in expected} == expected
         seen += expected

@@ -8,8 +8,8 @@ from typing import get_args
 import pytest
 
 from tests.playthroughs import GAMES, playthrough
-from zombi_env.events import FIELDS
 from zombi_env.move import MoveType
+from zombi_env.records.events import FIELDS
 
 HERE = Path(__file__).parent
 

@@ -3,7 +3,7 @@
 import random
 
 from zombi_env import Game
-from zombi_env.view_to_sight import legal_moves
+from zombi_env.views.to_sight import legal_moves
 
 SIZES = range(6, 17)
 
@@ -73,7 +73,9 @@ def turns(game, luck, styles=STYLES):
     """Play to the end, and yield the legal moves ahead of each move."""
     main, steadiness = luck.choice(styles), luck.choice([0.5, 0.9, 1.0])
     while (seat := game.seat) is not None:
-        moves = legal_moves(game._look(seat)[0])  # view.legal_moves, for a tenth of a view's cost
+        moves = legal_moves(
+            game.core.look(0, seat)[0]
+        )  # view.legal_moves, for a tenth of a view's cost
         yield moves
         style = main if luck.random() < steadiness else luck.choice(styles)
         game.play(luck.choice(style(game, moves, luck) or moves))

@@ -12,7 +12,7 @@ from tests.referee import Foul, check
 from tests.referee.audit import as_json, audit
 from tests.referee.styles import some_game
 from zombi_env import Record, RecordError
-from zombi_env.events import FIELDS
+from zombi_env.records.events import FIELDS
 
 OTHER = {
     "hall": "attic", "attic": "basement", "basement": "hall", "weapon": "ammo", "ammo": "weapon",

@@ -2,7 +2,7 @@
 
 import sys
 
-from zombi_env.train.config_file import read_config
+from zombi_env.train.settings.config_file import read_config
 
 SMALL = {
     "tables.games": 16,
@@ -11,7 +11,7 @@ SMALL = {
     "ppo.minibatch": 256,
     "network.seat": 8,
     "network.trunk": 16,
-    "network.thought": 8,
+    "network.hidden": 8,
     "reports": 1,
     "report_deals": 2,
 }

@@ -5,8 +5,9 @@ import os
 import pytest
 
 from zombi_env import cli
-from zombi_env.eval import speed, speed_loops
-from zombi_env.eval.speed_timing import Turn, pinned, rates, ratio
+from zombi_env.eval.speed import figures as speed
+from zombi_env.eval.speed import loops as speed_loops
+from zombi_env.eval.speed.timing import Turn, pinned, rates, ratio
 from zombi_env.train import bench
 
 SHORT = ["--rounds", "2", "--seconds", "0.01"]

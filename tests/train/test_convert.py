@@ -27,13 +27,15 @@ from zombi_env.train.vec_env import SeatVecEnv
 def assert_same_chances(model, path, players, shown):
     """Over every phase of some games. `shown` gives the model's input for a batch."""
     bot, batch = load(path), Batch(16, players=players, seed=0)
-    arena, spread = Arena(batch, [None]), 0
+    arena, spread = Arena(batch.core, [None]), 0
     for _ in range(150):
         for games, sights, _ in arena.ask().values():
             tensor, _ = model.policy.obs_to_tensor(shown(batch))
             expected = model.policy.get_distribution(tensor, batch.masks).distribution.probs
             expected = expected.detach().numpy()[games]
-            assert np.allclose(bot._chances(sights)[:, : expected.shape[1]], expected, atol=1e-4)
+            assert np.allclose(
+                bot.action_probabilities(sights)[:, : expected.shape[1]], expected, atol=1e-4
+            )
             spread = max(spread, (expected.max(1) - 1 / batch.masks[games].sum(1)).max())
         batch.step(batch.random_actions())
     assert spread > 0.02  # else any two networks would agree

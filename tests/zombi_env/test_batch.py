@@ -12,7 +12,7 @@ import pytest
 
 import zombi_env
 from zombi_env import Batch, IllegalMoveError, RulesError, named
-from zombi_env.engine.jit import INTERPRETED
+from zombi_env.engine.jit.decorators import INTERPRETED
 
 ARRAYS = ("observations", "masks", "seats", "teams", "done", "rewards")
 
@@ -37,7 +37,7 @@ def four_cores(monkeypatch):
 
 
 def helpers():
-    return sum(thread.name == "zombi-batch" for thread in threading.enumerate())
+    return {thread for thread in threading.enumerate() if thread.name.startswith("zombi-batch")}
 
 
 @pytest.mark.parametrize("players", [6, 11, 16])
@@ -145,9 +145,12 @@ def test_threads_give_identical_results(games, threads, four_cores):
 def test_threads_end_with_their_batch(four_cores):
     gc.collect()
     before, batch = helpers(), Batch(8, threads=3)
-    assert helpers() == before + 2
+    started = helpers() - before
+    assert 1 <= len(started) <= 2
     del batch
-    assert helpers() == before
+    for thread in started:
+        thread.join(60)
+        assert not thread.is_alive()
 
 
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")

@@ -10,7 +10,7 @@ from zombi_env.engine.board import (
     voters,
 )
 from zombi_env.engine.codes import NONE, Action, Phase, Room, Step, Vote
-from zombi_env.engine.jit import inlined, rule
+from zombi_env.engine.jit.decorators import inlined, rule
 from zombi_env.engine.state import Board, Column, Draft, Sight
 
 PASS = 1 << Action.PASS

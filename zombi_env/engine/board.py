@@ -2,8 +2,8 @@
 
 from zombi_env.engine.chance import below
 from zombi_env.engine.codes import MOST, NONE, Bond, Room, Task, Vote
-from zombi_env.engine.jit import rule
-from zombi_env.engine.primitives import count_bits, lowest_bit, matching, nth_bit
+from zombi_env.engine.jit.decorators import rule
+from zombi_env.engine.jit.primitives import count_bits, lowest_bit, matching, nth_bit
 from zombi_env.engine.state import SEAT_BYTES, Board, Column, State
 
 
@@ -13,9 +13,9 @@ def has(bits: int, member: int) -> bool:
 
 
 @rule
-def any_of(bits: int, luck: int) -> int:
+def any_of(bits: int, key: int) -> int:
     """One member of a set that is not empty, each as likely."""
-    return nth_bit(bits, below(luck, count_bits(bits)))
+    return nth_bit(bits, below(key, count_bits(bits)))
 
 
 @rule

@@ -12,8 +12,8 @@ from zombi_env.engine.board import (
     survivors_in,
 )
 from zombi_env.engine.codes import NONE, Bond, Card, Log, Phase, Room, Task
-from zombi_env.engine.jit import rule
-from zombi_env.engine.primitives import count_bits
+from zombi_env.engine.jit.decorators import rule
+from zombi_env.engine.jit.primitives import count_bits
 from zombi_env.engine.state import Board, Column, State
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from zombi_env.engine.jit import Code, rule
+from zombi_env.engine.jit.decorators import Code, rule
 
 
 class Purpose(Code):
@@ -28,9 +28,9 @@ def mix(key: int, value: int) -> int:
 
 
 @rule
-def below(luck: int, count: int) -> int:
+def below(key: int, count: int) -> int:
     """A number from 0 to count - 1, from the top bits of a `mix`."""
-    return ((luck >> 16) * count) >> 47
+    return ((key >> 16) * count) >> 47
 
 
 @rule

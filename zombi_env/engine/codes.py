@@ -1,6 +1,6 @@
 """The game's words as numbers."""
 
-from zombi_env.engine.jit import Code
+from zombi_env.engine.jit.decorators import Code
 
 MAX_PLAYERS = 16
 MAX_TEAMS = 5

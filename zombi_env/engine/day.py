@@ -13,8 +13,8 @@ from zombi_env.engine.board import (
 from zombi_env.engine.cards import open_window
 from zombi_env.engine.chance import Purpose, draw, mix
 from zombi_env.engine.codes import MOST, NONE, Bond, Log, Phase, Room, Talk, Task, Vote
-from zombi_env.engine.jit import rule
-from zombi_env.engine.primitives import lowest_bit
+from zombi_env.engine.jit.decorators import rule
+from zombi_env.engine.jit.primitives import lowest_bit
 from zombi_env.engine.state import Board, State
 from zombi_env.engine.votes import nominate
 

@@ -4,7 +4,7 @@ from zombi_env.engine.actions import BEFORE_CARDS, extend, named_seat, spend_act
 from zombi_env.engine.cards import give, keep, next_holder, share, shoot, start_search
 from zombi_env.engine.codes import NOBODY, NONE, Action, Phase, Room, Step, Task, Vote
 from zombi_env.engine.day import apply, ask_scout, dawn, door, gather, move, next_applicant
-from zombi_env.engine.jit import inlined, rule
+from zombi_env.engine.jit.decorators import inlined, rule
 from zombi_env.engine.night import attack, eat, haunt, horde, next_room
 from zombi_env.engine.setup import set_up
 from zombi_env.engine.state import State

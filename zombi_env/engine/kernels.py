@@ -1,13 +1,14 @@
 """What Python calls to play: each function works on an array of games, a row of bytes each."""
 
+from zombi_env.arrays import Bytes, Flags, Floats, Ints
 from zombi_env.engine.board import any_of, has, score
 from zombi_env.engine.chance import Purpose, mix
 from zombi_env.engine.codes import NONE, Phase
 from zombi_env.engine.flow import play, start
-from zombi_env.engine.jit import entry, inlined, rule
-from zombi_env.engine.memory import Bytes, Flags, Floats, Ints
-from zombi_env.engine.observe import look, write_board, write_mask, write_state
-from zombi_env.engine.primitives import prefetch
+from zombi_env.engine.jit.decorators import entry, inlined, rule
+from zombi_env.engine.jit.primitives import prefetch
+from zombi_env.engine.observe import write_board, write_mask, write_state
+from zombi_env.engine.secrecy.positions import look
 from zombi_env.engine.state import (
     SEAT_BYTES,
     SECRET_BYTES,
@@ -133,3 +134,10 @@ def write_states(games: Bytes, states: Bytes) -> None:
 @entry
 def team_score(game: Bytes, team: int) -> float:
     return score(as_state(game).board, team)
+
+
+@entry
+def write_teams(games: Bytes, teams: Ints) -> None:
+    for index in range(len(games)):
+        for seat in range(teams.shape[1]):
+            teams[index, seat] = as_state(games[index]).board.seats[seat].team

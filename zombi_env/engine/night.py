@@ -13,8 +13,8 @@ from zombi_env.engine.board import (
 from zombi_env.engine.cards import open_window
 from zombi_env.engine.codes import NONE, Ledger, Log, Phase, Room, Task, Vote
 from zombi_env.engine.day import draw_attic_card
-from zombi_env.engine.jit import rule
-from zombi_env.engine.primitives import count_bits, lowest_bit
+from zombi_env.engine.jit.decorators import rule
+from zombi_env.engine.jit.primitives import count_bits, lowest_bit
 from zombi_env.engine.state import Board, State
 from zombi_env.engine.talk import enter
 from zombi_env.engine.votes import nominate

@@ -1,8 +1,8 @@
 """Checks on observations from outside, since bots index with their features."""
 
+from zombi_env.arrays import Bytes
 from zombi_env.engine.codes import MAX_TEAMS, NOBODY, NONE, Action, Phase, Room, Step, Terms, Vote
-from zombi_env.engine.jit import entry, rule
-from zombi_env.engine.memory import Bytes
+from zombi_env.engine.jit.decorators import entry, rule
 from zombi_env.engine.observe import ME, read_observation
 from zombi_env.engine.state import Sight, scratch_sight
 

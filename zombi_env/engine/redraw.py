@@ -1,20 +1,20 @@
 """Turn a sight into a whole game, drawing anew all that its owner cannot know."""
 
+from zombi_env.arrays import Bytes
 from zombi_env.engine.actions import legal_actions, legal_seats
 from zombi_env.engine.board import any_of
 from zombi_env.engine.cards import add_cards
 from zombi_env.engine.chance import Purpose, below, mix
 from zombi_env.engine.codes import NOBODY, NONE, Card, Phase, Step, Talk
 from zombi_env.engine.day import draw_attic_card
-from zombi_env.engine.jit import entry, rule
-from zombi_env.engine.memory import Bytes
-from zombi_env.engine.observe import look
-from zombi_env.engine.primitives import clear_bytes, copy_bytes
+from zombi_env.engine.jit.decorators import entry, rule
+from zombi_env.engine.jit.primitives import clear_bytes, copy_bytes
+from zombi_env.engine.secrecy.positions import look
 from zombi_env.engine.state import BOARD_BYTES, Sight, State, as_sight, as_state, scratch_sight
 
 
 @rule
-def deal_unseen(game: State, sight: Sight, luck: int) -> bool:
+def deal_unseen(game: State, sight: Sight, key: int) -> bool:
     """Deal the cards that the viewer cannot place. False if they cannot add up."""
     board, table = game.board, sight.table
     weapons, ammo = table.players // 2, 2 * table.players
@@ -39,8 +39,8 @@ def deal_unseen(game: State, sight: Sight, luck: int) -> bool:
             searched += 1
         if seat == table.players and searched == table.searching and decked == table.deck:
             return True
-        luck = mix(luck, 0)
-        card = Card.WEAPON if below(luck, weapons + ammo) < weapons else Card.AMMO
+        key = mix(key, 0)
+        card = Card.WEAPON if below(key, weapons + ammo) < weapons else Card.AMMO
         weapons -= card == Card.WEAPON
         ammo -= card == Card.AMMO
         if seat < table.players:
@@ -54,7 +54,7 @@ def deal_unseen(game: State, sight: Sight, luck: int) -> bool:
 
 
 @rule
-def redraw_ballots(game: State, luck: int) -> None:
+def redraw_ballots(game: State, key: int) -> None:
     """Give each sealed ballot that is not known a legal choice, without ammo."""
     theirs = scratch_sight()
     for seat in range(game.board.table.players):
@@ -63,14 +63,14 @@ def redraw_ballots(game: State, luck: int) -> None:
             theirs.table.turn, theirs.table.draft.step = seat, Step.FIRST
             theirs.legal = legal_actions(theirs)
             nobody = 1 << NOBODY if theirs.table.phase == Phase.BLOCK else 0
-            game.secrets[seat].ballot = any_of(legal_seats(theirs) | nobody, mix(luck, seat))
+            game.secrets[seat].ballot = any_of(legal_seats(theirs) | nobody, mix(key, seat))
 
 
 @rule
 def redraw(game: State, sight: Sight, seed: int) -> bool:
     """`game` must hold the options and the tally already, and nothing else."""
     board, table, me = game.board, game.board.table, sight.table.me
-    luck = mix(seed, Purpose.REDRAW)
+    key = mix(seed, Purpose.REDRAW)
     game.seed = seed
     copy_bytes(board, 0, sight, 0, BOARD_BYTES)
     copy_bytes(game.draft, 0, sight.table.draft, 0, 3)
@@ -95,9 +95,9 @@ def redraw(game: State, sight: Sight, seed: int) -> bool:
         gathering = table.phase == Phase.WINDOW and not table.night
         before = gathering or table.phase == Phase.CLAIM or table.phase == Phase.WHISPER
         if table.talk == Talk.WHISPERS and not before and not sight.seats[table.scout].teammate:
-            game.whisper = below(mix(luck, 1), 7)
-    dealt = deal_unseen(game, sight, mix(luck, 2))
-    redraw_ballots(game, mix(luck, 3))
+            game.whisper = below(mix(key, 1), 7)
+    dealt = deal_unseen(game, sight, mix(key, 2))
+    redraw_ballots(game, mix(key, 3))
     return dealt
 
 

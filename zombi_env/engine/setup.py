@@ -5,8 +5,8 @@ from ctypes import sizeof
 from zombi_env.engine.board import any_of, log, members
 from zombi_env.engine.chance import Purpose, mix, shuffle
 from zombi_env.engine.codes import MAX_PLAYERS, NONE, Card, Log, Part, Room
-from zombi_env.engine.jit import rule
-from zombi_env.engine.primitives import clear_bytes, copy_bytes
+from zombi_env.engine.jit.decorators import rule
+from zombi_env.engine.jit.primitives import clear_bytes, copy_bytes
 from zombi_env.engine.state import STATE_BYTES, Board, State, Table, scratch_state
 
 OPTION_BYTES = Table.knows.offset  # type: ignore[attr-defined]

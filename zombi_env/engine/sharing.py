@@ -4,10 +4,10 @@ Each thread has its own part, which stays in its cache, and then helps with the 
 step never waits for a thread to start, where OpenMP's barrier is 30 times slower on a busy machine.
 """
 
-from zombi_env.engine.jit import entry, rule
+from zombi_env.arrays import Bytes, Flags, Floats, Ints
+from zombi_env.engine.jit.decorators import entry, rule
+from zombi_env.engine.jit.primitives import shared_add, shared_read, shared_write
 from zombi_env.engine.kernels import run_games
-from zombi_env.engine.memory import Bytes, Flags, Floats, Ints
-from zombi_env.engine.primitives import shared_add, shared_read, shared_write
 
 SHARE = 16  # the fewest games taken at a time
 PATIENCE = 200_000  # looks at a counter before a thread sleeps: a fraction of a millisecond

@@ -4,8 +4,8 @@ from ctypes import Structure, sizeof
 from typing import Annotated, Any
 
 from zombi_env.engine.codes import MAX_PLAYERS, MAX_TEAMS, Action, Ledger, Part
-from zombi_env.engine.jit import Code
-from zombi_env.engine.memory import Int8, Int32, Int64, maker, reader, struct
+from zombi_env.engine.jit.decorators import Code
+from zombi_env.engine.jit.structs import Int8, Int32, Int64, maker, reader, struct
 
 DECK_SLOTS = 40
 LOG_SLOTS = 64  # one move causes at most about 50 events
@@ -136,7 +136,7 @@ class Secrets(Structure):
 
 
 @struct
-class Event(Structure):
+class LogEntry(Structure):
     type: Int8
     seat: Int8
     a: Int8
@@ -159,7 +159,7 @@ class State(Structure):
     secrets: Annotated[list[Secrets], MAX_PLAYERS]
     deck: Annotated[list[Int8], DECK_SLOTS]  # top first
     tally: Tally
-    log: Annotated[list[Event], LOG_SLOTS]  # what the last action caused
+    log: Annotated[list[LogEntry], LOG_SLOTS]  # what the last action caused
 
 
 Sight = Board

@@ -1,20 +1,18 @@
-"""Talk: claims, pledges and deals, and the ledger that judges them."""
+"""Talk: claims, pledges and deals, and their entries in the ledger."""
 
 from zombi_env.engine.board import (
     add_bond,
     ask,
-    bonded,
     has,
     log,
-    members,
     next_in_order,
-    protected,
     voters,
 )
 from zombi_env.engine.cards import hand_over
 from zombi_env.engine.codes import MOST, NONE, Bond, Ledger, Log, Phase, Talk, Task, Terms
-from zombi_env.engine.jit import rule
-from zombi_env.engine.primitives import lowest_bit
+from zombi_env.engine.jit.decorators import rule
+from zombi_env.engine.jit.primitives import lowest_bit
+from zombi_env.engine.promises import deal_partners, strays, truces_broken
 from zombi_env.engine.state import Board, State
 
 COLUMNS = len(Ledger)
@@ -111,12 +109,10 @@ def judge_promises(game: State, seat: int, choice: int) -> None:
     row = board.seats[seat]
     kept = NONE
     if row.pledge != NONE:
-        kept = 1 if row.pledge == choice else 0
+        kept = 0 if strays(board, seat, choice) else 1
         enter(game, seat, Ledger.PLEDGES_KEPT if kept else Ledger.PLEDGES_BROKEN)
-    partners = bonded(board, seat, Bond.DEAL) if row.committed else 0
-    betrayed = partners if kept == 0 else 0
-    if has(protected(board, seat), choice):
-        betrayed |= bonded(board, seat, Bond.TRUCE) & members(board, board.seats[choice].team)
+    partners = deal_partners(board, seat)
+    betrayed = (partners if kept == 0 else 0) | truces_broken(board, seat, choice)
     log(game, Log.PROMISES, seat, kept, board.table.vote, betrayed)
     partners |= betrayed
     while partners:

@@ -18,8 +18,8 @@ from zombi_env.engine.board import (
 from zombi_env.engine.cards import spend
 from zombi_env.engine.chance import Purpose, mix
 from zombi_env.engine.codes import NOBODY, NONE, Bond, Log, Phase, Talk, Task, Vote
-from zombi_env.engine.jit import rule
-from zombi_env.engine.primitives import count_bits, lowest_bit
+from zombi_env.engine.jit.decorators import rule
+from zombi_env.engine.jit.primitives import count_bits, lowest_bit
 from zombi_env.engine.state import Board, Column, State
 from zombi_env.engine.talk import judge_promises
 
@@ -135,11 +135,11 @@ def choose(game: State, kind: int, among: int, places: int) -> int:
         tied = leaders(game.board, among & ~chosen)
     if table.round == 2 and count_bits(chosen) < places:
         log(game, Log.LOT, 0, 0, 0, tied)
-        luck = mix(mix(mix(game.seed, Purpose.LOT), game.tally.day), table.vote)
-        luck = mix(mix(luck, table.room), kind)
+        key = mix(mix(mix(game.seed, Purpose.LOT), game.tally.day), table.vote)
+        key = mix(mix(key, table.room), kind)
         while count_bits(chosen) < places:
-            luck = mix(luck, 0)
-            chosen |= 1 << any_of(tied & ~chosen, luck)
+            key = mix(key, 0)
+            chosen |= 1 << any_of(tied & ~chosen, key)
     log(game, Log.VOTE, kind, table.room, table.round, chosen)
     return chosen
 

@@ -67,7 +67,7 @@ export class Play {
     if (changed && !storeSave(this.save)) this.app.cannotStore();
     this.story ??= new Story({ ...turn, names: save.names, seat: save.seat });
     for (const event of turn.events) this.story.add(event);
-    if (turn.view) this.story.expect(turn.view.question);
+    if (turn.view) this.story.expect(turn.view.question, turn.breaks_truce);
     this.#seen += turn.events.length;
     return turn.view;
   }

@@ -4,7 +4,7 @@
 import { h, icon } from "./dom.js";
 import { voteTitle } from "./lines.js";
 import { teamOf, who, whoInFull } from "./people.js";
-import { cardRoom, truceBrokenWith } from "./story.js";
+import { cardRoom } from "./story.js";
 import { say, text } from "./words.js";
 
 const only = (moves, type) => moves.filter((move) => move.type === type);
@@ -41,13 +41,10 @@ class Pages {
 
   /** What is worth knowing of a candidate: my own word, my truces, and others' pledges. */
   standing(choice) {
-    const { story, view, question } = this;
+    const { story, view } = this;
     const { pledges } = view.talk;
     const n = pledges.filter((pledge) => pledge === choice).length;
-    const victim = question.kind === "victim";
-    if (victim && truceBrokenWith(story.table, view.seat, choice, question.candidates).length) {
-      return { detail: text("option.truce"), tone: "risky" };
-    }
+    if (story.breaksTruce.includes(choice)) return { detail: text("option.truce"), tone: "risky" };
     if (pledges[view.seat] === choice) return { detail: text("option.pledged"), tone: "promised" };
     return { detail: n > 0 && text("count.pledge", { n }) };
   }

@@ -21,15 +21,6 @@ export function partners(pairs, seat) {
   return pairs.filter((pair) => pair.includes(seat)).map(([a, b]) => (a === seat ? b : a));
 }
 
-/** The partners whose truce this victim ballot would break. */
-export function truceBrokenWith(table, seat, choice, candidates) {
-  const team = (other) => table.players[other]?.team;
-  const others = partners(table.truces, seat);
-  const spared = [team(seat), ...others.map(team)];
-  const lapsed = candidates.every((candidate) => spared.includes(team(candidate)));
-  return lapsed ? [] : others.filter((other) => team(other) === team(choice));
-}
-
 export class Story {
   /** `seat` is whose eyes these are; null sees every secret. */
   constructor({ rules, teams, names, seat }) {
@@ -60,7 +51,8 @@ export class Story {
   }
 
   /** Bring the table up to a question that the person is about to be asked. */
-  expect(question) {
+  expect(question, breaksTruce = []) {
+    this.breaksTruce = breaksTruce;
     if (question.kind) this.call(this.table.players[question.candidates[0]].room);
   }
 
@@ -207,21 +199,16 @@ export class Story {
     this.tell("ballot", { seat, choice, extra });
   }
 
-  /** Enter a ballot in the ledger, and give the promise that it broke, if any. */
-  judge({ seat, choice }, { kind, candidates }) {
-    const { table } = this;
-    const player = table.players[seat];
-    const strayed = player.pledge !== null && player.pledge !== choice;
-    const dealt = partners(table.deals, seat);
-    const truces = kind === "victim" ? truceBrokenWith(table, seat, choice, candidates) : [];
-    const betrayed = [...new Set([...(strayed ? dealt : []), ...truces])];
-    player.pledges += player.pledge !== null;
+  /** Enter the server's verdict on a ballot in the ledger, and give what it broke, if anything. */
+  enter({ seat, choice, pledge, strayed, partners, betrayed }) {
+    const player = this.table.players[seat];
+    player.pledges += pledge !== null;
     player.brokenPledges += strayed;
-    player.deals += new Set([...dealt, ...betrayed]).size;
+    player.deals += new Set([...partners, ...betrayed]).size;
     player.brokenDeals += betrayed.length;
     if (!strayed && !betrayed.length) return [];
     player.caught = true;
-    return [{ seat, choice, betrayed, pledge: strayed ? player.pledge : null }];
+    return [{ seat, choice, betrayed, pledge: strayed ? pledge : null }];
   }
 
   on_vote(event) {
@@ -235,7 +222,7 @@ export class Story {
     for (const { seat, votes } of this.rules.ballots === "sealed" ? event.ballots : []) {
       this.spend(table.players[seat], votes - 1);
     }
-    const broken = event.ballots.flatMap((ballot) => this.judge(ballot, event));
+    const broken = event.verdicts.flatMap((verdict) => this.enter(verdict));
     this.everyone({ pledge: null });
     table.deals = [];
     for (const player of table.players) player.admitted ||= event.chosen.includes(player.seat);

@@ -37,5 +37,5 @@ def save_of(game, seat=0, bot="random"):
         "names": game._names,
         "seat": seat,
         "bot": bot,
-        "actions": list(game._actions),
+        "actions": list(game.core.pasts[0].actions),
     }

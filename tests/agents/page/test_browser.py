@@ -21,6 +21,7 @@ from tests.agents.page.browser import (
 from tests.agents.page.games import finished, new_game, save_of, wander
 from zombi_env import Record
 from zombi_env.agents.page.shown import shown_to
+from zombi_env.records.promises import Promises
 
 MARKUP = '<img src=x onerror="alert(1)">&amp;Я{n}'
 expect.set_options(timeout=60_000)
@@ -270,7 +271,7 @@ def test_the_table_from_events_is_the_engines_and_every_move_can_be_made(browser
                 own = [pair for pair in zip(places, views, strict=True) if pair[1].seat == seat]
                 given = {
                     "setting": record.header.model_dump(mode="json") | {"seat": seat},
-                    "events": shown_to(record, seat),
+                    "events": shown_to(record, seat, Promises(record.header.teams)),
                     "stops": [{"place": at, "view": v.model_dump(mode="json")} for at, v in own],
                 }
                 found = json.loads(page.evaluate(follow, json.dumps(given)))

@@ -15,6 +15,7 @@ from zombi_env.agents.page.routes import STATIC
 from zombi_env.agents.page.shown import shown_to
 from zombi_env.agents.service.app import create_app
 from zombi_env.errors import BotError
+from zombi_env.records.promises import Promises
 
 JSON = {"Content-Type": "application/json"}
 FIXTURE = Path(__file__).parents[2] / "fixtures" / "page-save-v1.json"
@@ -78,7 +79,7 @@ def test_a_game_by_turns_is_the_game_of_its_record(client, monkeypatch):
             move, asked = view["legal_moves"][-1], asked + 1
     record = Record.loads(client.post("/v1/page/record", json=save).json()["text"])
     assert record.replay().result is not None
-    assert events == list(shown_to(record, 2).values())
+    assert events == list(shown_to(record, 2, Promises(record.header.teams)).values())
     assert asked > 5
 
 
@@ -87,7 +88,7 @@ def test_a_seat_is_sent_no_secret_of_another():
     for seed in range(4):
         record = finished(seed, players=9, talk="whispers").record()
         team = next(team for team in record.header.teams if 0 in team)
-        shown = shown_to(record, 0)
+        shown = shown_to(record, 0, Promises(record.header.teams))
         assert not {"act", "deck", "ballot"} & {event["type"] for event in shown.values()}
         for place, whole in enumerate(record.events):
             kind, event = whole["type"], shown.get(place)

@@ -1,0 +1,1 @@
+"""Trained policies, run by NumPy, and their files."""

@@ -1,0 +1,145 @@
+"""What the seat network reads: a sight restated from its owner's side, for any table size.
+
+Policy files depend on every field and its place. A change needs a new kind of network.
+"""
+
+import ctypes
+from ctypes import Structure, sizeof
+from typing import Annotated, TypeAlias
+
+import numpy as np
+
+from zombi_env.compiled import Int8, reader, struct
+
+Flag: TypeAlias = Int8
+Count: TypeAlias = Annotated[int, ctypes.c_uint8]
+CAP = 12  # where counts stop
+
+
+@struct
+class SeatFeatures(Structure):
+    """The focus is the candidate under discussion, and the partner the other side of a deal."""
+
+    teammate: Flag
+    me: Flag
+    alive: Flag
+    team_size: Count
+    rival: Flag  # of the largest other team
+    ahead: Flag
+    level: Flag
+    lowest_alive: Flag  # in its team, as are the next two
+    lowest_candidate: Flag
+    first_candidate: Flag
+    number: Count
+    order: Count
+    later: Flag
+    room: Annotated[list[Flag], 3]
+    with_me: Flag
+    applied: Annotated[list[Flag], 3]
+    scout: Flag
+    holds_cards: Flag
+    cards: Count
+    armed: Flag
+    ammo_shown: Count
+    candidate: Flag
+    voter: Flag
+    pledged: Flag
+    committed: Flag
+    pledges_from_us: Count
+    pledges_from_them: Count
+    most_pledged: Flag
+    my_pledge: Flag
+    pledged_to_us: Flag
+    pledged_to_its_own: Flag
+    pledged_to_focus: Flag
+    focus: Flag
+    team_of_focus: Flag
+    partner: Flag
+    team_voters: Count
+    team_candidates: Count
+    votes: Count
+    last_votes: Count
+    last_chose_us: Flag
+    breaks_pledges: Count
+    breaks_deals: Count
+    lies: Count
+    deal: Flag
+    truce: Flag
+    protected: Flag
+    betrayed_us: Flag
+    betrayed_by_us: Flag
+    gave_to_me: Flag
+    my_gift: Annotated[list[Flag], 2]
+    nameable: Flag
+
+
+@struct
+class TableFeatures(Structure):
+    """Lists of three are by room. `word` is the attic card as my own team gave it."""
+
+    phase: Annotated[list[Flag], 11]
+    step: Annotated[list[Flag], 4]
+    vote: Annotated[list[Flag], 4]
+    revote: Flag
+    places: Count
+    last_lap: Flag
+    night: Flag
+    room: Annotated[list[Flag], 3]
+    zombies: Annotated[list[Count], 3]
+    clear: Annotated[list[Flag], 3]
+    crowd: Annotated[list[Count], 3]  # by day, those who have applied
+    ours: Annotated[list[Count], 3]
+    rivals: Annotated[list[Count], 3]
+    excess: Annotated[list[Count], 3]
+    outnumbered: Annotated[list[Flag], 3]
+    undecided: Count
+    ours_undecided: Count
+    armed: Flag
+    spare_weapon: Flag
+    ammo: Count
+    usable: Count
+    can_save: Flag
+    drawn: Annotated[list[Count], 2]
+    deck: Count
+    scouting: Flag
+    word: Annotated[list[Flag], 6]
+    claim: Annotated[list[Flag], 6]
+    doubt: Count
+    used: Annotated[list[Flag], 6]
+    terms: Annotated[list[Flag], 4]
+    team_size: Annotated[list[Flag], 4]
+    rival_size: Annotated[list[Flag], 4]
+    lead: Annotated[list[Flag], 5]
+    others: Count
+    teams_alive: Count
+    score: Count
+    our_voters: Count
+    their_voters: Count
+    unheard: Count
+    our_candidates: Count
+    their_candidates: Count
+    focus_ours: Flag
+    focus_rival: Flag
+    focus_pledges: Count
+    partner_ours: Flag
+    partner_rival: Flag
+    players: Count
+    day: Count
+    last_day: Flag
+    open_ballots: Flag
+    silent: Flag
+    whispers: Flag
+    binding: Flag
+    majority: Flag
+    unknown: Annotated[list[Flag], 5]
+    defector: Flag  # set only by the trainer, for a sparring team that is free to break its word
+
+
+SEAT_WIDTH, TABLE_WIDTH = sizeof(SeatFeatures), sizeof(TableFeatures)
+as_seat_features, as_table_features = reader(SeatFeatures), reader(TableFeatures)
+
+
+def scales(features: type[Structure]) -> list[float]:
+    """What each byte is multiplied by, so that counts weigh about as much as flags."""
+    kinds = [kind for kind, *_ in (np.dtype(features).fields or {}).values()]
+    return [0.25 if kind.base.kind == "u" else 1.0 for kind in kinds for _ in range(kind.itemsize)]

@@ -1,0 +1,1 @@
+"""`zombi play` and `zombi simulate`."""

@@ -1,0 +1,194 @@
+"""`zombi play`: a seat in the terminal, with bots in all the others."""
+
+import contextlib
+import re
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import typer
+from rich.console import Console
+from rich.padding import Padding
+from rich.panel import Panel
+from rich.text import Text
+
+from zombi_env import cli
+from zombi_env.agents.bot import Bot, blame_bots
+from zombi_env.agents.loading import load
+from zombi_env.agents.terminal.menu import Menu, make_menu
+from zombi_env.commands.flags import with_rule_flags
+from zombi_env.errors import ZombiError
+from zombi_env.files import write_new
+from zombi_env.game import Game
+from zombi_env.move import Move
+from zombi_env.render import situation
+from zombi_env.render.scene import Scene
+from zombi_env.render.story import Narrator
+from zombi_env.render.words import COLOURS, TEAMS
+from zombi_env.rules import MAX_SEED, make_rules, make_seed
+from zombi_env.views.view import View
+
+BACK, AGAIN = -1, 0
+KEYS = "Type a number, or: b (back), l (look at teams and ledger), h (help), q (quit)."
+HELP = """\
+The team with the most survivors wins, once a night leaves the hall empty.
+Each day you pick a room. The attic holds 1 and the basement 3: votes decide.
+Then a card sends zombies, and one more goes to the fullest room.
+Where zombies outnumber survivors at night, those there vote on who is eaten.
+The attic shows you the next card. The basement holds weapons and ammo.
+With a weapon in hand, one ammo kills a zombie or adds a vote.
+Before a vote you may pledge, and offer a deal. A ledger shows who keeps them.
+The eaten play on as zombies: they haunt a room, and may block a voter there."""
+
+
+class Sitting:
+    """One person's game. All that it prints comes from that seat's view and story."""
+
+    def __init__(self, game: Game, seat: int, bots: dict[int, Bot]) -> None:
+        self._game, self._seat, self._bots = game, seat, bots
+        self._console = Console(highlight=False, markup=False, emoji=False)
+        self._narrator, self._told = Narrator(game.record().header, seat), 0
+
+    def run(self) -> None:
+        """Play to the end. Raises EOFError if the player leaves."""
+        game, seat = self._game, self._seat
+        team = TEAMS[game.view(seat).players[seat].team]
+        self._say([f"Zombipocalypse. You are Seat {seat}, of team {team}.", "", HELP, ""])
+        self._say([*self._narrator.opening(), KEYS])
+        while (turn := game.seat) is not None:
+            view = game.view(turn)
+            if len(view.legal_moves) == 1:
+                game.play(view.legal_moves[0])
+            elif turn == seat:
+                game.play(self._ask(view))
+            else:
+                with blame_bots():
+                    game.play(self._bots[turn].act(view))
+        self._catch_up()
+        score = game.result.rewards[seat] if game.result else 0
+        self._say([f"Your team, {team}, scores {score:.2g}."])
+
+    def _painted(self, line: str) -> Text:
+        text = Text(line)
+        for team, seats in enumerate(self._game.teams):
+            names = [re.escape(self._narrator.cast.labels[seat]) for seat in seats]
+            names += ["[Yy]ou(rself)?"] * (self._seat in seats)
+            text.highlight_regex(rf"\b({'|'.join(names)}|{TEAMS[team]})\b", COLOURS[team])
+        return text
+
+    def _say(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            words = line.lstrip(" ")
+            indent = len(line) - len(words)
+            text = self._painted(words)
+            self._console.print(Padding(text, (0, 0, 0, indent), expand=False) if indent else text)
+
+    def _catch_up(self) -> None:
+        events = self._game.record().known_events(self._seat)
+        self._say(self._narrator.lines(events[self._told :]))
+        self._told = len(events)
+
+    def _show(self, scene: Scene, *paragraphs: Iterable[str]) -> None:
+        body = "\n\n".join(filter(None, map("\n".join, paragraphs)))
+        self._console.print(Panel(self._painted(body), title=scene.time, title_align="left"))
+
+    def _ask(self, view: View) -> Move:
+        self._catch_up()
+        scene = Scene.from_seat(view)
+        hand = next(situation.cards(scene))
+        now = situation.today(scene), situation.question(scene)
+        self._show(scene, situation.teams(scene), [*situation.house(scene), hand], *now)
+        menus: list[Menu] = [make_menu(view)]
+        while True:
+            choices = list(menus[-1].items())
+            self._say(
+                f"  {number}. {label}{' ...' * isinstance(leads, dict)}"
+                for number, (label, leads) in enumerate(choices, 1)
+            )
+            number = self._read(scene, len(choices))
+            if number == BACK:
+                menus = menus[:-1] or menus
+            elif number == AGAIN:
+                continue
+            elif isinstance(chosen := choices[number - 1][1], Move):
+                return chosen
+            else:
+                menus.append(chosen)
+
+    def _read(self, scene: Scene, most: int) -> int:
+        """A number from 1 to `most`, or BACK, or AGAIN when the menu has scrolled away."""
+        while True:
+            typed = input(f"Your choice (1-{most}): ").strip(" \t\r.\ufeff").lower()
+            if not sys.stdin.isatty():
+                print()  # a pipe does not echo the end of the line
+            if typed.isdecimal() and len(typed) < 9 and 1 <= int(typed) <= most:
+                return int(typed)
+            if typed in ("b", "back"):
+                return BACK
+            if typed in ("q", "quit", "exit"):
+                raise EOFError
+            if typed in ("l", "look"):
+                parts = situation.teams, situation.cards, situation.past
+                self._show(scene, *(part(scene) for part in parts))
+                return AGAIN
+            if typed in ("h", "help", "?"):
+                self._say([HELP, KEYS])
+                return AGAIN
+            self._say([f"That is not a number from 1 to {most}. {KEYS}"])
+
+
+def _check_free(out: Path) -> None:
+    """Find out now, not after the game, that its record cannot be saved."""
+    try:
+        out.touch(exist_ok=False)
+    except FileExistsError:
+        raise ZombiError(f"{out} exists, and is never overwritten: use another --out") from None
+    except OSError as error:
+        raise ZombiError(f"cannot write {out}: {error.strerror}") from None
+    out.unlink()
+
+
+def _save(game: Game, out: Path) -> None:
+    record, path, copies = game.record(), out, 1
+    while path.exists():  # the name was taken during the game
+        copies += 1
+        path = out.with_stem(f"{out.stem}-{copies}")
+    write_new(path, record.dumps())
+    print(f"Saved to {path}. `zombi replay` tells it with all the secrets.")
+
+
+@with_rule_flags
+def play(
+    options: dict[str, Any],
+    bots: Annotated[
+        str, typer.Option("--bots", "--level", help="novice, veteran, champion, or any other bot.")
+    ] = "champion",
+    seat: Annotated[int, typer.Option(help="Your seat, counted from 0.")] = 0,
+    out: Annotated[Path | None, typer.Option(help="Save the game's record in this file.")] = None,
+    seed: Annotated[
+        int | None, typer.Option(min=0, max=MAX_SEED, help="The same seed gives the same deal.")
+    ] = None,
+) -> None:
+    """Take a seat in the terminal, with bots in all the others."""
+    game = Game(seed=make_seed(seed), rules=make_rules(**options))
+    game.view(seat)  # refuses a seat that the table lacks
+    if out:
+        _check_free(out)
+    # Not the game's own seed, from which a bot could work out the decks.
+    seeds = np.random.default_rng(game.seed).integers(2**63, size=game.rules.players).tolist()
+    others = {each: load(bots, own) for each, own in enumerate(seeds) if each != seat}
+    cli.spare_the_terminal()
+    try:
+        with contextlib.suppress(EOFError, KeyboardInterrupt):
+            Sitting(game, seat, others).run()
+        if game.result is None:
+            print("\nYou left the game.")
+    finally:
+        if out:
+            _save(game, out)
+
+
+if __name__ == "__main__":
+    cli.run(play)

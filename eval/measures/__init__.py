@@ -1,0 +1,1 @@
+"""What is counted in a match besides the score."""

@@ -1,0 +1,182 @@
+"""How far a bot's choice moves when one thing that it heard is changed, and nothing else."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from zombi_env.agents.bot import ACTIONS, Bot, SightBot
+from zombi_env.arrays import Bytes, Ints
+from zombi_env.compiled import (
+    BOARD_BYTES,
+    NONE,
+    Action,
+    Code,
+    Phase,
+    Sight,
+    Step,
+    any_of,
+    as_sight,
+    as_state,
+    below,
+    card_room,
+    entry,
+    legal_seats,
+    look,
+    mix,
+    rule,
+    seat_action,
+    set_pledge,
+)
+from zombi_env.eval.faults import FaultError, Guard, GuardedArena
+from zombi_env.eval.stats.intervals import Interval, ratio_interval
+from zombi_env.move import to_actions
+from zombi_env.views.from_sight import to_view
+
+ONE_IN = 4  # positions are sampled, since each costs many decisions
+SAMPLES = 2  # moves asked of a bot that gives no probabilities, before the change and after
+_STREAM = 0x115
+
+
+class Position(Code):
+    PLEDGE = 0
+    BALLOT = 1
+    TEAMMATES_CLAIM = 2
+    OPPONENTS_CLAIM = 3
+
+
+# For each Position: how many there were, the rise in one action's chance, and all that moved.
+COUNT, RISE, MOVED = range(3)
+SHAPE = len(Position), 3
+
+
+@rule
+def change_pledge(sight: Sight, key: int) -> int:
+    """Turn a teammate's pledge to another candidate. Gives the action that names it, or NONE."""
+    speakers = 0
+    for seat in range(sight.table.players):
+        row = sight.seats[seat]
+        # A pledge that is part of a deal could not change by itself.
+        if row.teammate and seat != sight.table.me and row.pledge != NONE and not row.committed:
+            speakers |= 1 << seat
+    if not speakers:
+        return NONE
+    speaker = any_of(speakers, mix(key, 1))
+    others = legal_seats(sight) & ~(1 << sight.seats[speaker].pledge)
+    if not others:
+        return NONE
+    choice = any_of(others, mix(key, 2))
+    set_pledge(sight, speaker, choice)
+    return seat_action(sight, choice)
+
+
+@rule
+def change_claim(sight: Sight, key: int) -> int:
+    """Turn the claim to a card of another room. Gives the action that applies there, or NONE."""
+    table = sight.table
+    if not table.claim or table.scout == table.me:
+        return NONE
+    others = 0
+    for card in range(1, 7):
+        if card_room(card) != card_room(table.claim):
+            others |= 1 << card
+    table.claim = any_of(others, mix(key, 1))
+    return Action.HALL + card_room(table.claim)
+
+
+@entry
+def _find_positions(games: Bytes, seating: Ints, step: int, pairs: Bytes, found: Ints) -> int:
+    """Write each position's sight before and after, and its game, Position and action."""
+    count = 0
+    for index in range(len(games)):
+        game = as_state(games[index])
+        seat, phase = game.board.table.turn, game.board.table.phase
+        key = mix(mix(game.seed, _STREAM), step)
+        if seat == NONE or seating[index, seat] or game.draft.step != Step.FIRST:
+            continue
+        if below(key, ONE_IN):
+            continue
+        sight = as_sight(pairs[count, 1])
+        look(game, seat, sight)
+        kind = action = NONE
+        if phase == Phase.VOTE or (phase == Phase.TALK and sight.seats[seat].pledge == NONE):
+            kind = Position.BALLOT if phase == Phase.VOTE else Position.PLEDGE
+            action = change_pledge(sight, key)
+        elif phase == Phase.APPLY and sight.table.scout != NONE:
+            friend = sight.seats[sight.table.scout].teammate
+            kind = Position.TEAMMATES_CLAIM if friend else Position.OPPONENTS_CLAIM
+            action = change_claim(sight, key)
+        if action != NONE:
+            look(game, seat, as_sight(pairs[count, 0]))
+            found[count, 0], found[count, 1], found[count, 2] = index, kind, action
+            count += 1
+    return count
+
+
+class Listener:
+    """Questions a second copy of side 0's bot, so that the one at play never hears of it."""
+
+    def __init__(self, arena: GuardedArena, bot: Bot, exact: bool) -> None:
+        games = len(arena.batch)
+        self._arena, self._guard = arena, Guard(bot, 0, arena.pulse)
+        self._bot = bot if exact and isinstance(bot, SightBot) else None
+        self._pairs = np.zeros((games, 2, BOARD_BYTES), np.int8)
+        self._found = np.zeros((games, 3), np.int64)
+        self.shifts = np.zeros((games, *SHAPE))
+
+    def probe(self) -> None:
+        """Call it once before each step."""
+        arena = self._arena
+        count = _find_positions(
+            arena.batch.rows, arena.seating, arena.steps, self._pairs, self._found
+        )
+        if not count:
+            return
+        (games, kinds, actions), pairs = self._found[:count].T, self._pairs[:count]
+        if self._bot:
+            probabilities = self._bot.action_probabilities(pairs.reshape(2 * count, -1)).reshape(
+                count, 2, -1
+            )
+        else:
+            probabilities = np.stack(
+                [self._sample(*each) for each in zip(games, pairs, strict=True)]
+            )
+        games = arena.numbers[games]
+        change, asked = probabilities[:, 1] - probabilities[:, 0], arena.faults[games] == 0
+        # Samples differ by chance alone, so they cannot say how much moved in all.
+        moved = np.abs(change).sum(1) / 2 if self._bot else np.full(count, np.nan)
+        rows = np.stack([np.ones(count), change[np.arange(count), actions], moved], 1)
+        self.shifts[games[asked], kinds[asked]] += rows[asked]
+
+    def _sample(self, game: int, pair: Bytes) -> NDArray[np.float32]:
+        batch, probabilities = self._arena.batch, np.zeros((2, ACTIONS), np.float32)
+        self._guard.game = self._arena.numbers.item(game)
+        try:
+            for row, sight in zip(probabilities, pair, strict=True):
+                view = to_view(sight, batch.state(game).tally, batch.rules)
+                for _ in range(SAMPLES):
+                    move = self._guard.act(view)
+                    row[to_actions(move, view.seat, len(view.players), False)[0]] += 1 / SAMPLES
+        except FaultError as error:
+            self._arena.blame(self._guard, error)
+        return probabilities
+
+
+_CLAIMS = [Position.TEAMMATES_CLAIM, Position.OPPONENTS_CLAIM]
+MEASURES = {
+    "pledge_follows": ([Position.PLEDGE], RISE),
+    "ballot_follows": ([Position.BALLOT], RISE),
+    "follows": ([Position.PLEDGE, Position.BALLOT], RISE),
+    "applies_after_teammates_claim": ([Position.TEAMMATES_CLAIM], RISE),
+    "applies_after_opponents_claim": ([Position.OPPONENTS_CLAIM], RISE),
+    "applies_after_claim": (_CLAIMS, RISE),
+    "moved_by_claim": (_CLAIMS, MOVED),
+}
+
+
+def summarise_shifts(shifts: NDArray[np.float64]) -> dict[str, Interval | None]:
+    """Each measure's mean over its positions, or None if there was none."""
+    means = {}
+    for name, (kinds, column) in MEASURES.items():
+        sums, counts = shifts[:, :, kinds, column], shifts[:, :, kinds, COUNT]
+        least = -1 if column == RISE else 0
+        means[name] = None if np.isnan(sums).any() else ratio_interval(sums, counts, least)
+    return means

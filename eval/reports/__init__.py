@@ -1,0 +1,1 @@
+"""Played matches as figures, tables, plots and files."""

@@ -1,0 +1,53 @@
+"""games.csv: a row for each game."""
+
+import csv
+import io
+from collections.abc import Sequence
+
+import numpy as np
+
+from zombi_env.eval.faults import Fault
+from zombi_env.eval.match import deal_seeds
+from zombi_env.eval.measures.conduct import name_counts
+from zombi_env.eval.runner.pairing import Pairing
+from zombi_env.eval.runner.schedule import Schedule
+
+MATCH = ("bot", "field", "players", "condition")
+GAME = ("deal", "seed", "team", "team_size", "score", "fault", "fault_of")
+COUNTS = (
+    "ballots",
+    "pledges",
+    "pledges_kept",
+    "claims",
+    "claims_true",
+    "deals_real_within",
+    "deals_real_across",
+    "deals_broken_within",
+    "deals_broken_across",
+)
+
+
+def as_text(name: str) -> str:
+    """A spreadsheet would run a cell that begins like a formula."""
+    return f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name
+
+
+def games_csv(pairings: Sequence[Pairing], schedule: Schedule) -> bytes:
+    data = io.BytesIO()
+    text = io.TextIOWrapper(data, "utf-8", newline="")
+    writer = csv.writer(text)
+    writer.writerow([*MATCH, *GAME, *COUNTS])
+    for pairing in pairings:
+        match, teams = schedule.match(pairing), pairing.rules.teams
+        names = as_text(pairing.bot.name), as_text(pairing.field.name)
+        head = *names, pairing.rules.players, pairing.condition
+        seeds, named = deal_seeds(pairing.seed, 0, len(match.scores)), name_counts(match.counts)
+        counts = np.stack([named[name].ravel() for name in COUNTS], 1).tolist()
+        games = zip(match.scores.ravel().tolist(), match.faults.ravel().tolist(), strict=True)
+        for game, (score, code) in enumerate(games):
+            deal, team = divmod(game, len(teams))
+            fault = (Fault(abs(code)).word, names[code < 0]) if code else ("", "")
+            played = deal, seeds.item(deal), team, teams[team], f"{score:.9g}"
+            writer.writerow([*head, *played, *fault, *counts[game]])
+    text.flush()
+    return data.getvalue()

@@ -1,0 +1,106 @@
+"""The results of a tournament, as results.json holds them."""
+
+import os
+from typing import Literal, Self
+
+from pydantic import BaseModel, ValidationError
+
+from zombi_env.errors import ZombiError, explain
+from zombi_env.eval.runner.pairing import Condition
+from zombi_env.files import check_version, parse_json, read_text
+from zombi_env.rules import ENV_NAME, Rules
+
+VERSION = 1
+MAX_BYTES = 200_000_000
+
+
+class Figure(BaseModel):
+    """A mean and its 95% interval over deals."""
+
+    value: float
+    low: float
+    high: float
+
+
+class Forfeits(BaseModel):
+    """The games that a bot lost by one kind of fault, and what the first one was."""
+
+    bot: str
+    fault: Literal["raised", "illegal", "hung", "crashed", "abandoned"]
+    games: int
+    first: str
+
+
+class Score(BaseModel):
+    """One match. `change` is an intervention's score less the same deals' without it."""
+
+    bot: str
+    field: str
+    players: int
+    condition: Condition
+    score: float
+    low: float
+    high: float
+    fair: float
+    games: int
+    deals: int
+    stopped_early: bool
+    larger_team: Figure | None  # the bot's score when its team has four, at an uneven table
+    change: Figure | None = None
+    faults: list[Forfeits]
+
+
+class Place(BaseModel):
+    """`rating` is a multiple of the fair share. The true place is from `best` to `worst`."""
+
+    bot: str
+    rating: Figure
+    best: int
+    worst: int
+
+
+class Conduct(BaseModel):
+    bot: str
+    players: int
+    against: Literal["others", "itself"]
+    counts: dict[str, int]
+    rates: dict[str, Figure | None]
+
+
+class Listening(BaseModel):
+    bot: str
+    players: int
+    measures: dict[str, Figure | None]
+
+
+class Results(BaseModel):
+    """A tournament's figures: its ranking, matches, conduct, listening and forfeits."""
+
+    format: Literal["zombi-tournament"] = "zombi-tournament"
+    version: int = VERSION
+    env: str = ENV_NAME
+    seed: int
+    stop_early: bool
+    bots: dict[str, str]  # a name, and its file's hash or the scripts' version
+    tables: list[Rules]
+    ranking: list[Place]
+    matches: list[Score]
+    conduct: list[Conduct]
+    listening: list[Listening]
+    faults: list[Forfeits]
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str]) -> Self:
+        """Open a results.json. Raises ZombiError if it is damaged or too new."""
+        text = read_text(path, MAX_BYTES, ZombiError)
+        try:
+            data = parse_json(text)
+        except (ValueError, RecursionError) as error:
+            raise ZombiError(f"{path} is not JSON that can be read: {error}") from None
+        if not isinstance(data, dict) or data.get("format") != "zombi-tournament":
+            raise ZombiError(f"{path} does not hold a tournament's results")
+        check_version("results file", data.get("version"), VERSION, ZombiError)
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            raise ZombiError(f"{path} is damaged: {explain(error)}") from None

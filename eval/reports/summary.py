@@ -1,0 +1,121 @@
+"""From played matches to their figures."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+import numpy as np
+
+from zombi_env.eval.faults import Fault
+from zombi_env.eval.match import Match
+from zombi_env.eval.measures.conduct import RATES, name_counts
+from zombi_env.eval.reports.results import (
+    Conduct,
+    Figure,
+    Forfeits,
+    Listening,
+    Place,
+    Results,
+    Score,
+)
+from zombi_env.eval.runner.entrants import printable
+from zombi_env.eval.runner.pairing import HANDICAPS, Pairing, abandoned_by
+from zombi_env.eval.runner.schedule import Schedule
+from zombi_env.eval.stats.intervals import Interval, difference, ratio_interval
+from zombi_env.eval.stats.ranking import rank
+
+
+def figure(interval: Interval) -> Figure:
+    return Figure(**interval._asdict())
+
+
+def score_of(pairing: Pairing, match: Match) -> Score:
+    score, low, high = pairing.interval(match.scores)
+    faults = [
+        Forfeits(
+            bot=(pairing.field if code < 0 else pairing.bot).name,
+            fault=Fault(abs(code)).word,
+            games=int(np.count_nonzero(match.faults == code)),
+            first=printable(detail),
+        )
+        for code, detail in sorted(match.details.items())
+    ]
+    fours = np.array(pairing.rules.teams) == 4
+    uneven = fours.any() and not fours.all()
+    return Score(
+        bot=pairing.bot.name,
+        field=pairing.field.name,
+        players=pairing.rules.players,
+        condition=pairing.condition,
+        score=score,
+        low=low,
+        high=high,
+        fair=match.estimate.fair,
+        games=match.scores.size,
+        deals=len(match.scores),
+        stopped_early=len(match.scores) < pairing.deals and abandoned_by(match) is None,
+        larger_team=figure(pairing.interval(match.scores[:, fours])) if uneven else None,
+        faults=pool_faults(faults),
+    )
+
+
+def pool_faults(faults: Iterable[Forfeits]) -> list[Forfeits]:
+    pooled: dict[tuple[str, str], Forfeits] = {}
+    for each in faults:
+        empty = each.model_copy(update={"games": 0})
+        pooled.setdefault((each.bot, each.fault), empty).games += each.games
+    return [pooled[key] for key in sorted(pooled)]
+
+
+def conduct_of(pairings: Sequence[Pairing], matches: Iterable[Match]) -> Conduct:
+    """One bot's conduct over matches at one table, which share their deals."""
+    first, sums = pairings[0], dict[str, np.ndarray]()
+    for match in matches:
+        for name, counts in name_counts(match.counts).items():
+            sums.setdefault(name, np.zeros(first.deals, np.int64))[: len(counts)] += counts.sum(1)
+    rates = {name: ratio_interval(sums[top], sums[of]) for name, (top, of) in RATES.items()}
+    against: Literal["others", "itself"] = "itself" if first.field == first.bot else "others"
+    return Conduct(
+        bot=first.bot.name,
+        players=first.rules.players,
+        against=against,
+        counts={name: int(sums[name].sum()) for name in sorted(sums)},
+        rates={name: rate and figure(rate) for name, rate in rates.items()},
+    )
+
+
+def summarise(pairings: Sequence[Pairing], schedule: Schedule) -> Results:
+    scores, listening = [], []
+    cross: dict[str, list[np.ndarray]] = {}
+    plain: dict[tuple[str, int], np.ndarray] = {}  # self-play comes before its interventions
+    groups: dict[tuple[str, int, bool], list[Pairing]] = {}
+    for pairing in pairings:
+        match, name, players = schedule.match(pairing), pairing.bot.name, pairing.rules.players
+        scores.append(score_of(pairing, match))
+        if pairing.condition in HANDICAPS:
+            shared = min(len(match.scores), len(plain[name, players]))
+            change = difference(match.scores[:shared], plain[name, players][:shared])
+            scores[-1].change = figure(change)
+        if pairing.condition != "team":
+            continue
+        groups.setdefault((name, players, pairing.field == pairing.bot), []).append(pairing)
+        if pairing.field != pairing.bot:
+            cross.setdefault(name, []).append(match.scores)
+            continue
+        plain[name, players] = match.scores
+        if pairing.listen:
+            measures = {key: mean and figure(mean) for key, mean in match.listening.items()}
+            listening.append(Listening(bot=name, players=players, measures=measures))
+    places = rank(cross, min(pairing.risk for pairing in pairings))
+    return Results(
+        seed=pairings[0].seed,
+        stop_early=any(pairing.stop_early for pairing in pairings),
+        bots={pairing.bot.name: pairing.bot.digest for pairing in pairings},
+        tables=list(dict.fromkeys(pairing.rules for pairing in pairings)),
+        ranking=[
+            Place(bot=p.bot, rating=figure(p.rating), best=p.best, worst=p.worst) for p in places
+        ],
+        matches=scores,
+        conduct=[conduct_of(group, map(schedule.match, group)) for group in groups.values()],
+        listening=listening,
+        faults=pool_faults(fault for score in scores for fault in score.faults),
+    )

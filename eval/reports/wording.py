@@ -1,0 +1,38 @@
+"""Figures as plain text. Tables are Markdown, which reads well and pastes into a paper."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.cells import cell_len
+
+from zombi_env.eval.reports.results import Forfeits, Place, Score
+
+
+def table(rows: Sequence[Sequence[str]]) -> str:
+    """The first row is the head."""
+    cells = [[cell.replace("|", "\\|") for cell in row] for row in rows]
+    widths = [max(3, *map(cell_len, column)) for column in zip(*cells, strict=True)]
+    cells.insert(1, ["-" * width for width in widths])
+    padded = (
+        [cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        for row in cells
+    )
+    return "\n".join(f"| {' | '.join(row)} |" for row in padded)
+
+
+def span(value: float, low: float, high: float, digits: int = 3) -> str:
+    return f"{value:.{digits}f} [{low:.{digits}f}, {high:.{digits}f}]"
+
+
+def places(place: Place) -> str:
+    return str(place.best) if place.best == place.worst else f"{place.best} to {place.worst}"
+
+
+def verdict(score: Score) -> str:
+    if score.low > score.fair:
+        return "above"
+    return "below" if score.high < score.fair else "not clearly apart from"
+
+
+def fault_lines(faults: Sequence[Forfeits]) -> Iterator[str]:
+    for each in faults:
+        yield f"{each.bot} forfeited {each.games:,} games ({each.fault}). First: {each.first}"

@@ -1,0 +1,1 @@
+"""Many matches on all cores, in blocks that survive a kill."""

@@ -1,0 +1,90 @@
+"""The blocks played so far, in SQLite, whose commits survive a kill."""
+
+import contextlib
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import safetensors.numpy
+from safetensors import SafetensorError
+
+from zombi_env.errors import ZombiError
+from zombi_env.eval.match import ARRAYS, Match
+from zombi_env.eval.runner.pairing import Pairing
+from zombi_env.files import check_version
+
+VERSION = 1
+_TABLES = """
+BEGIN EXCLUSIVE;
+CREATE TABLE IF NOT EXISTS plan (version INTEGER, settings TEXT);
+CREATE TABLE IF NOT EXISTS blocks (
+    pairing TEXT, block INTEGER, arrays BLOB, details TEXT, PRIMARY KEY (pairing, block)
+);
+COMMIT;
+"""
+
+
+def _key(pairing: Pairing) -> str:
+    return json.dumps(
+        [pairing.bot.name, pairing.field.name, pairing.rules.teams, pairing.condition]
+    )
+
+
+class Journal:
+    """With no path, it is kept in memory. A file serves one set of settings, and one process."""
+
+    def __init__(self, path: Path | None = None, settings: dict[str, Any] | None = None) -> None:
+        self._path = path
+        with self._explained():
+            self._db = sqlite3.connect(path or ":memory:", timeout=1, isolation_level=None)
+            try:
+                self._db.execute("PRAGMA locking_mode = EXCLUSIVE")
+                self._db.executescript(_TABLES)
+                self._agree(json.dumps(settings or {}))
+            except Exception:
+                self.close()
+                raise
+
+    def put(self, pairing: Pairing, block: int, match: Match) -> None:
+        arrays = safetensors.numpy.save({name: getattr(match, name) for name in ARRAYS})
+        row = _key(pairing), block, zlib.compress(arrays, 1), json.dumps(match.details)
+        with self._explained():
+            self._db.execute("INSERT OR REPLACE INTO blocks VALUES (?, ?, ?, ?)", row)
+
+    def get(self, pairing: Pairing, block: int) -> Match | None:
+        query = "SELECT arrays, details FROM blocks WHERE pairing = ? AND block = ?"
+        with self._explained():
+            if (row := self._db.execute(query, (_key(pairing), block)).fetchone()) is None:
+                return None
+            arrays: dict[str, Any] = safetensors.numpy.load(zlib.decompress(row[0]))
+            details = {int(code): text for code, text in json.loads(row[1]).items()}
+            return Match(**arrays, details=details)
+
+    def close(self) -> None:
+        self._db.close()
+
+    def _agree(self, settings: str) -> None:
+        if (row := self._db.execute("SELECT version, settings FROM plan").fetchone()) is None:
+            self._db.execute("INSERT INTO plan VALUES (?, ?)", (VERSION, settings))
+            return
+        check_version("tournament journal", row[0], VERSION, ZombiError)
+        old, new = json.loads(row[1]), json.loads(settings)
+        for name in new:
+            if name in old and old[name] != new[name]:  # a later release may have more settings
+                raise ZombiError(
+                    f"{self._path} belongs to another tournament: {name} was "
+                    f"{old[name]!r:.200}, and is now {new[name]!r:.200}. "
+                    "Repeat its command to resume it, or choose another --out."
+                )
+
+    @contextlib.contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, zlib.error, SafetensorError, json.JSONDecodeError) as error:
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+                raise ZombiError(f"{self._path} is in use by a running tournament") from None
+            raise ZombiError(f"cannot use {self._path}: {error}") from None

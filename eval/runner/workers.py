@@ -1,0 +1,171 @@
+"""Processes that play blocks. Only a process can be stopped whatever a bot is doing in it."""
+
+import contextlib
+import math
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from multiprocessing.connection import Connection, wait
+from typing import Any, NamedTuple
+
+from numba.core import event
+
+from zombi_env.errors import BotError, ZombiError
+from zombi_env.eval.faults import Fault, Pulse
+from zombi_env.eval.match import Match
+from zombi_env.eval.runner.pairing import Pairing, Strike
+
+_SPAWN = multiprocessing.get_context("spawn")
+_LIBRARIES = ("OMP", "OPENBLAS", "MKL", "NUMBA")
+# A sum must not depend on how many threads took it, nor a set's order on the process.
+_ENVIRONMENT = {f"{library}_NUM_THREADS": "1" for library in _LIBRARIES} | {
+    "VECLIB_MAXIMUM_THREADS": "1",
+    "PYTHONHASHSEED": "0",
+}
+
+
+class Task(NamedTuple):
+    pairing: Pairing
+    block: int
+    strikes: tuple[Strike, ...] = ()
+
+
+def all_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class _CompileClock(event.Listener):  # type: ignore[misc]
+    """Stops a move's clock while Numba compiles, as it may for a bot built on ours."""
+
+    def __init__(self, pulse: Pulse) -> None:
+        self._cells, self._depth = pulse.cells, 0
+
+    def on_start(self, _: object) -> None:
+        self._depth += 1
+        self._cells[Pulse.SINCE] = math.inf
+
+    def on_end(self, _: object) -> None:
+        self._depth -= 1
+        if not self._depth and self._cells[Pulse.SIDE] >= 0:
+            self._cells[Pulse.SINCE] = time.monotonic()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _work(pipe: Connection, cells: Any) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    os.dup2(2, 1)  # what a bot prints must not spoil --json
+    sys.stdout = sys.stderr
+    pulse = Pulse(cells)
+    event.register("numba:compiler_lock", _CompileClock(pulse))
+    with contextlib.suppress(EOFError, ConnectionError):
+        while True:
+            pairing, block, strikes = pipe.recv()
+            try:
+                pipe.send(pairing.play(block, strikes, pulse))
+            except ZombiError as error:
+                pipe.send(BotError(str(error)))
+
+
+@contextlib.contextmanager
+def _environment() -> Iterator[None]:
+    before = dict(os.environ)
+    os.environ.update(_ENVIRONMENT)
+    try:
+        yield
+    finally:
+        for name in _ENVIRONMENT:
+            del os.environ[name]
+        os.environ.update(before)
+
+
+class _Worker:
+    def __init__(self) -> None:
+        cells: Any = _SPAWN.RawArray("d", 3)
+        self.cells = Pulse(cells).cells
+        self.pipe, theirs = _SPAWN.Pipe()
+        self.process = _SPAWN.Process(target=_work, args=(theirs, cells))
+        with _environment():
+            self.process.start()
+        theirs.close()
+        self._since, self._polled, self._waited = math.inf, time.monotonic(), 0.0
+
+    def waited(self, since: float) -> float:
+        """How long the move begun at `since` has lasted, less any time that we were suspended."""
+        now, same = time.monotonic(), since == self._since != math.inf
+        self._waited = self._waited + min(now - self._polled, 1.0) if same else 0.0
+        self._since, self._polled = since, now
+        return self._waited
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.join()
+        self.pipe.close()
+
+
+class Workers:
+    """At most `count` processes, started when they are first needed."""
+
+    def __init__(self, count: int, move_seconds: float) -> None:
+        self._count, self._move_seconds = count, move_seconds
+        self._idle: list[_Worker] = []
+        self._busy: dict[_Worker, Task] = {}
+
+    @property
+    def free(self) -> bool:
+        return len(self._busy) < self._count
+
+    def give(self, task: Task) -> None:
+        worker = self._idle.pop() if self._idle else _Worker()
+        self._busy[worker] = task
+        with contextlib.suppress(ConnectionError):  # `collect` finds that it has died
+            worker.pipe.send(task)
+
+    def collect(self) -> Iterator[tuple[Task, Match]]:
+        """The blocks that end within a moment. One whose worker is lost is begun again."""
+        ready = wait([worker.pipe for worker in self._busy], 0.1)
+        for worker, task in list(self._busy.items()):
+            since, game, side = worker.cells[:]
+            if worker.pipe in ready:
+                try:
+                    reply = worker.pipe.recv()
+                except (EOFError, ConnectionError):
+                    self._bury(worker)
+                    continue
+                if isinstance(reply, ZombiError):
+                    raise reply
+                del self._busy[worker]
+                self._idle.append(worker)
+                yield task, reply
+            elif worker.waited(since) > self._move_seconds and side >= 0:
+                late = f"no move in {self._move_seconds:g} s (--move-seconds)"
+                self._retry(worker, Strike(int(game), int(side), Fault.HUNG, late))
+
+    def close(self) -> None:
+        for worker in (*self._idle, *self._busy):
+            worker.stop()
+
+    def _bury(self, worker: _Worker) -> None:
+        worker.process.join(1)
+        _, game, side = worker.cells[:]
+        how = f"the worker ended with status {worker.process.exitcode}"
+        if side < 0:
+            pairing = self._busy[worker].pairing
+            raise BotError(f"{how} in {pairing.bot.name} against {pairing.field.name}")
+        self._retry(worker, Strike(int(game), int(side), Fault.CRASHED, how))
+
+    def _retry(self, worker: _Worker, strike: Strike) -> None:
+        worker.stop()
+        task = self._busy.pop(worker)
+        self.give(task._replace(strikes=(*task.strikes, strike)))

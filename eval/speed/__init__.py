@@ -1,0 +1,1 @@
+"""What `zombi bench` times."""

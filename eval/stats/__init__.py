@@ -1,0 +1,1 @@
+"""Statistics over arrays of scores. They know nothing of bots."""

@@ -1,0 +1,103 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from zombi_env import Rules
+from zombi_env.eval import play_match
+from zombi_env.eval.runner.entrants import Entry
+from zombi_env.eval.runner.pairing import Pairing
+from zombi_env.eval.stats.intervals import difference, mean_interval, quantile, ratio_interval
+from zombi_env.eval.stats.ranking import rank
+
+TRIALS = 1500
+
+
+def deals(rng, count, mean):
+    """Three games a deal, which share much of their luck."""
+    chance = rng.beta(2 * mean, 2 * (1 - mean), (count, 1))
+    return (rng.random((count, 3)) < chance).astype(float)
+
+
+def covers(interval, truth):
+    return interval.low <= truth <= interval.high
+
+
+@pytest.mark.parametrize(("count", "mean"), [(30, 1 / 3), (100, 0.9), (250, 0.5), (1000, 0.05)])
+def test_intervals_cover_the_truth_about_95_times_in_100(count, mean):
+    rng = np.random.default_rng(count)
+    hits = [covers(mean_interval(deals(rng, count, mean)), mean) for _ in range(TRIALS)]
+    assert 0.935 <= np.mean(hits) <= 0.972
+
+
+def test_intervals_over_games_would_not():
+    rng = np.random.default_rng(0)
+    hits = [covers(mean_interval(deals(rng, 250, 0.5).ravel()), 0.5) for _ in range(TRIALS)]
+    assert np.mean(hits) < 0.9
+
+
+def test_intervals_cover_the_mean_of_real_deals():
+    match = play_match("random", "bloc", Rules(players=7), 1000, 1, adhoc=True)
+    rng, truth = np.random.default_rng(0), match.scores.mean()
+    hits = [covers(mean_interval(rng.choice(match.scores, 200)), truth) for _ in range(TRIALS)]
+    assert 0.935 <= np.mean(hits) <= 0.972
+
+
+def test_a_sweep_leaves_doubt():
+    assert mean_interval(np.ones(100)).low == pytest.approx(0.97, abs=0.002)
+    assert mean_interval([1.0]).low < 0.1
+
+
+@pytest.mark.parametrize("count", [5, 25, 1000])
+def test_the_quantile_is_students(count):
+    assert quantile(0.05, count) == pytest.approx(stats.t.ppf(0.975, count + 1), rel=0.006)
+
+
+def test_pairing_covers_and_narrows():
+    rng, hits = np.random.default_rng(1), []
+    for _ in range(TRIALS):
+        first = deals(rng, 400, 0.5)
+        second = np.where(rng.random(first.shape) < 0.2, 0, first)
+        hits.append(covers(difference(first, second), 0.1))
+    assert 0.935 <= np.mean(hits) <= 0.972
+    paired, alone = difference(first, second), mean_interval(first)
+    assert paired.high - paired.low < 0.6 * (alone.high - alone.low)
+
+
+def test_rates_cover_when_cases_come_in_clusters():
+    rng, hits = np.random.default_rng(2), []
+    for _ in range(TRIALS):
+        cases = rng.poisson(6, 200)
+        hits.append(covers(ratio_interval(rng.binomial(cases, rng.beta(3, 1, 200)), cases), 0.75))
+    assert 0.935 <= np.mean(hits) <= 0.972
+    assert ratio_interval([0, 0], [0, 0]) is None
+
+
+def stopped(rng, pairing, mean):
+    blocks = []
+    while len(blocks) < pairing.blocks and not pairing.is_clear(blocks):
+        blocks.append(deals(rng, pairing.size, mean))
+    return np.concatenate(blocks)
+
+
+@pytest.mark.parametrize(("mean", "most_deals"), [(1 / 3, 400), (0.4, 380), (0.7, 40)])
+def test_stopping_early_keeps_the_coverage(mean, most_deals):
+    slow, rng = Entry("slow", "slow", "", quick=False), np.random.default_rng(3)
+    pairing = Pairing(slow, slow, Rules(), 400, 0, stop_early=True)
+    assert pairing.looks == {1, 2, 4, 8, 16}
+    runs = [stopped(rng, pairing, mean) for _ in range(600)]
+    assert np.mean([covers(pairing.interval(run), mean) for run in runs]) >= 0.95
+    assert np.mean([len(run) for run in runs]) <= most_deals
+
+
+def test_ratings_and_places_cover_the_truth():
+    rng, ratings, places = np.random.default_rng(4), [], []
+    means, truth = {"a": 0.6, "b": 0.41, "c": 0.4}, {"a": 1, "b": 2, "c": 3}
+    for _ in range(600):
+        luck = rng.random((200, 3))  # the matches share their deals
+        matches = {bot: [1.0 * (luck < mean), deals(rng, 100, mean)] for bot, mean in means.items()}
+        ranks = rank(matches)
+        ratings += [covers(each.rating, 3 * means[each.bot]) for each in ranks]
+        places += [each.best <= truth[each.bot] <= each.worst for each in ranks]
+    assert 0.935 <= np.mean(ratings) <= 0.972
+    assert np.mean(places) >= 0.95
+    assert [(each.best, each.worst) for each in ranks] == [(1, 1), (2, 3), (2, 3)]

@@ -1,0 +1,171 @@
+import numpy as np
+import pytest
+import torch
+
+from tests.train.runs import small
+from zombi_env import Batch, Game, Rules
+from zombi_env.agents import load
+from zombi_env.agents.arena import Arena
+from zombi_env.agents.neural.features import TableFeatures
+from zombi_env.agents.neural.policy import masked_softmax
+from zombi_env.agents.neural.policy_file import write_policy
+from zombi_env.eval.match import play_match
+from zombi_env.train.league import rollout
+from zombi_env.train.league.credit import LAST, OPEN, estimate_advantages
+from zombi_env.train.league.learner import Learner
+from zombi_env.train.league.matchmaking import LEARNER
+from zombi_env.train.league.network import Network
+from zombi_env.train.league.ppo import Schedules, thin_out
+from zombi_env.train.support.process_group import ProcessGroup
+
+
+def test_advantages_match_a_case_worked_by_hand():
+    # One seat decides at 0, 2 and 4, then wins. Another decides at 1 and 3, and play goes on.
+    following = np.array([2, 3, 4, OPEN, LAST])
+    values = np.array([0.2, 0.5, 0.4, 0.1, 0.8], np.float32)
+    scores, found = np.array([0, 0, 0, 0, 1], np.float32), np.empty(5, np.float32)
+    estimate_advantages(following, values, scores, 0.5, found)
+    assert found == pytest.approx([0.45, -0.4, 0.5, 0, 0.2])
+
+
+def test_thinning_drops_only_likely_choices_and_keeps_each_kinds_weight():
+    probabilities = np.repeat(np.float32([0.1, 0.6, 0.9, 1]), 50_000)
+    weights = thin_out(probabilities, 0.15, np.random.default_rng(0)).reshape(4, -1)
+    assert (weights > 0).mean(1) == pytest.approx([1, 1, 0.3, 0.15], abs=0.01)
+    assert weights.mean(1) == pytest.approx([1] * 4, abs=0.03)
+    assert (thin_out(probabilities, 1, np.random.default_rng(0)) == 1).all()
+
+
+def test_a_defector_is_told_so_and_pays_no_cost_and_no_bot_in_play_is_one():
+    config = small(league__defectors=1, tables__games=64, guidance__pledge_noise=1)
+    learner = Learner(config, ProcessGroup())
+    table = rollout.Table(Rules(), config, learner.league)
+    samples = table.roll_out(learner.policy(), None, rollout.Samples.allocate(64 * 128, 9, 8))
+    defector = samples.tables.view(TableFeatures)["defector"][:, 0] == 1
+    assert defector.mean() == pytest.approx(1 / 3, abs=0.05)
+    assert samples.kinds[defector].max() == rollout.PLAIN
+    assert {rollout.BREAKS, rollout.LIES, rollout.DISSENTS} <= set(samples.kinds[~defector].flat)
+    _, sights, _ = Arena(table.arena.batch, [None]).ask()[0]
+    rollout.featurize(sights, samples.tables, samples.seats)
+    assert not samples.tables[: len(sights)].view(TableFeatures)["defector"].any()
+
+
+def test_each_decision_leads_to_its_own_seats_next_and_then_to_its_teams_score(monkeypatch):
+    config = small(tables__steps=1500, tables__games=4)
+    learner, made, ends = Learner(config, ProcessGroup()), [], {}
+    table = rollout.Table(Rules(), config, learner.league)
+    batch, ask, step = table.arena.batch, table.arena.ask, table.arena.batch.step
+    played = [0] * 4
+
+    def watched_ask():
+        waiting = ask()
+        games = waiting[LEARNER][0] if waiting else []
+        made.extend((game, played[game], batch.seats[game]) for game in games)
+        return waiting
+
+    def watched_step(actions):
+        step(actions)
+        for game in batch.done.nonzero()[0]:
+            ends[game, played[game]] = batch.rewards[game].copy()
+            played[game] += 1
+
+    monkeypatch.setattr(table.arena, "ask", watched_ask)
+    monkeypatch.setattr(batch, "step", watched_step)
+    samples = table.roll_out(learner.policy(), None, rollout.Samples.allocate(6000, 9, 8))
+    assert len(ends) >= 4
+    for index, (game, number, seat) in enumerate(made):
+        if (game, number, seat) in made[index + 1 :]:
+            assert samples.following[index] == made.index((game, number, seat), index + 1)
+        elif (game, number) in ends:
+            assert samples.following[index] == LAST
+            assert samples.scores[index] == ends[game, number][seat]
+        else:
+            assert samples.following[index] == OPEN
+    assert ((samples.kinds != rollout.ILLEGAL).sum(1) > 1).all()
+
+
+@pytest.mark.parametrize("players", [6, 9, 16])
+def test_a_policy_file_gives_the_probabilities_of_torch(tmp_path, players):
+    torch.manual_seed(0)
+    network = Network(8, 16, 8)
+    for parameter in network.parameters():
+        torch.nn.init.normal_(parameter, std=0.3)
+    write_policy(tmp_path / "p.safetensors", "seats", network.export())
+    batch = Batch(300, seed=0, players=players)
+    for _ in range(150):
+        batch.step(batch.random_actions())
+    _, sights, _ = Arena(batch.core, [None]).ask()[0]
+    features = rollout.Samples.allocate(len(sights), players, 8)
+    rollout.featurize(sights, features.tables, features.seats)
+    expected = masked_softmax(sights, network(features.tables, features.seats)[0].detach().numpy())
+    assert (expected.max(1) > 0.8).any()
+    assert load(tmp_path / "p.safetensors").action_probabilities(sights) == pytest.approx(
+        expected, abs=1e-4
+    )
+
+
+def train(config, updates):
+    learner = Learner(config, ProcessGroup())
+    for _ in range(updates):
+        learner.update(Schedules.at(config, 0))
+    return learner
+
+
+def test_reward_alone_teaches_it_to_beat_random_in_a_short_game():
+    rules = {"players": 6, "talk": "none", "max_days": 2}
+    config = small(
+        rules=rules, league__opponents={"random": 1}, tables__games=256, ppo__minibatch=1024,
+        ppo__learning_rate=(5e-3, 5e-3), network__trunk=32, network__hidden=32,
+    )  # fmt: skip
+    before, after = (
+        play_match(train(config, updates).policy(), "random", Rules(**rules), 500, 0).estimate
+        for updates in (0, 20)
+    )
+    assert before.low < 0.5 < before.high
+    assert after.low > 0.6
+
+
+def test_the_cost_of_a_broken_promise_teaches_it_to_keep_them():
+    settings = {"tables__games": 128, "ppo__learning_rate": (5e-3, 5e-3), "network__seat": 16}
+    kept = []
+    for cost in (0, 1):
+        policy = train(small(**settings, guidance__broken_promise=cost), 6).policy()
+        kept.append(play_match(policy, policy, Rules(), 10, 0).conduct["pledges_kept_rate"])
+    assert kept[0] < 0.7 and kept[1] > 0.9
+
+
+def test_the_costs_of_deceit_double_late_in_a_run():
+    config = small(
+        guidance__broken_promise=0.2, guidance__stern_from=0.5, ppo__learning_rate=(0, 0)
+    )
+    early, late = (
+        Learner(config, ProcessGroup()).update(Schedules.at(config, at))[1]["loss/cost"]
+        for at in (0.49, 0.5)
+    )
+    assert late == pytest.approx(2 * early) and early > 0
+
+
+def test_imitation_learns_the_teachers_moves():
+    config = small(
+        guidance__imitation=0.5, guidance__teacher="bloc", tables__games=128, network__trunk=32
+    )
+    assert train(config, 6).update(Schedules.at(config, 0))[1]["loss/teacher_loss"] < 0.4
+
+
+@pytest.mark.parametrize("precision", ["fp32", "bf16"])
+def test_a_seed_repeats_a_run_over_several_tables_and_options(precision):
+    settings = {"tables__players": [6, 13], "tables__variants": 1, "tables__per_update": 2}
+    first, again, other = (
+        train(small(**settings, precision=precision, seed=seed), 2).network.export()
+        for seed in (1, 1, 2)
+    )
+    assert all(np.array_equal(first[name], again[name]) for name in first)
+    assert not np.array_equal(first["seat.weight"], other["seat.weight"])
+
+
+def test_a_trained_policy_plays_whole_moves_from_views():
+    bot, game = train(small(), 1).policy(), Game(seed=0, players=7, talk="whispers", max_days=3)
+    while game.seat is not None:
+        view = game.view(game.seat)
+        assert sum(bot.probabilities(view)) == pytest.approx(1, abs=1e-4)
+        game.play(bot.act(view))

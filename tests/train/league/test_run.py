@@ -1,0 +1,210 @@
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from tests.train.runs import FLAGS, SMALL, ZOMBI, small
+from zombi_env import ZombiError, cli
+from zombi_env.agents import load
+from zombi_env.agents.neural.tensor_file import read_tensors, write_tensors
+from zombi_env.train.league.checkpoint import CHECKPOINT, Checkpoint
+from zombi_env.train.league.ppo import Schedules
+from zombi_env.train.league.run import POLICY, run_training
+from zombi_env.train.settings.config_file import read_config, read_settings
+from zombi_env.train.support.process_group import ProcessGroup
+
+FIXTURE = Path(__file__).parents[2] / "fixtures" / "checkpoint-v1.safetensors"
+LEAGUE = {
+    "league__opponents": {"self": 1, "snapshot": 1, "exploiter": 1, "bloc": 1},
+    "league__exploiters": 1,
+    "league__exploiter_updates": 1,
+    "league__snapshots": 3,
+}
+
+
+def zombi(*args):
+    """The exit status, or the error's line."""
+    with pytest.raises(SystemExit) as ended:
+        cli.main(list(map(str, args)))
+    return ended.value.code
+
+
+def test_a_run_leaves_its_settings_logs_league_and_policy(tmp_path):
+    config = small(samples=6000, seed=5, **LEAGUE)
+    spent, finished = run_training(tmp_path, config, {})
+    assert finished and spent.samples >= 6000
+    assert read_config(tmp_path / "config.toml") == config
+    assert json.loads((tmp_path / "versions.json").read_text())["torch"] == torch.__version__
+    assert len(list((tmp_path / "snapshots").iterdir())) == 3
+    logs = EventAccumulator(str(tmp_path / "logs")).Reload().Tags()["scalars"]
+    assert {"score/bloc", "conduct/pledges_kept_rate", "time/play", "time/learn"} <= set(logs)
+
+    saved = Checkpoint.load(tmp_path / CHECKPOINT)
+    assert {"adam.0", "snapshot.2", "exploiter.0"} <= saved.parts.keys()
+    again = Checkpoint.of(saved.restore(ProcessGroup()), saved.spent).parts
+    assert again.keys() == saved.parts.keys()
+    for part, arrays in [*again.items(), ("network", load(tmp_path / POLICY).weights)]:
+        assert all(np.array_equal(arrays[name], saved.parts[part][name]) for name in arrays)
+
+
+def test_a_run_never_overwrites_a_folder(tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    assert "is not empty" in zombi("train", *FLAGS, "--out", tmp_path)
+    assert "no such run to resume" in zombi("train", "--resume", "--out", tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "said"),
+    [
+        (["--players", "5"], "players"),
+        (["--minutes", "0"], "minutes"),
+        (["--device", "gpu"], "Allowed: cpu, cuda"),
+        (["--set", "league.opponents={blok=1}"], "Did you mean 'bloc'"),
+        (["--set", "start_from=bloc"], "must be a policy"),
+        (["--set=network.trunk=2048", "--set=network.hidden=2048"], "outgrow its limit"),
+        (["--algo", "SB3"], "takes no --config"),
+        pytest.param(
+            ["--device", "cuda"],
+            "no CUDA device",
+            marks=pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU"),
+        ),
+    ],
+)
+def test_a_bad_command_leaves_no_folder(tmp_path, flags, said):
+    assert said in zombi("train", *FLAGS, *flags, "--out", tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL])
+def test_a_run_goes_on_after_being_stopped(tmp_path, blow):
+    often = (
+        "import zombi_env.train.league.run as r, zombi_env.cli as c; r.SAVE_SECONDS = 0; c.main()"
+    )
+    command = [sys.executable, "-c", often, "train", *FLAGS, "--minutes", "30", "--out", tmp_path]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
+        try:
+            while run.poll() is None and not (
+                (tmp_path / CHECKPOINT).exists()
+                and Checkpoint.load(tmp_path / CHECKPOINT).spent.updates > 2
+            ):
+                time.sleep(0.1)
+            assert "another run is training" in zombi("train", "--resume", "--out", tmp_path)
+            run.send_signal(blow)
+            said = run.communicate(timeout=120)[1]
+        finally:
+            run.kill()
+    assert "Traceback" not in said and ("--resume" in said) == (blow == signal.SIGINT)
+
+    before = Checkpoint.load(tmp_path / CHECKPOINT)
+    assert "cannot change" in zombi("train", "--resume", "--set=network.seat=9", "--out", tmp_path)
+    assert zombi("train", "--resume", "--minutes", "0.002", "--out", tmp_path) == 0
+    after = Checkpoint.load(tmp_path / CHECKPOINT)
+    assert after.spent.updates > before.spent.updates
+    assert after.parts["adam.0"]["step"] > before.parts["adam.0"]["step"] > 2
+    assert "has spent its budget" in zombi("train", "--resume", "--out", tmp_path)
+
+
+def test_a_run_made_longer_renews_its_league_and_does_not_imitate_again(tmp_path):
+    run_training(tmp_path, small(samples=6000, guidance__imitation=0.4, **LEAGUE), {})
+    before = Checkpoint.load(tmp_path / CHECKPOINT)
+    for changes in (read_settings(["Minutes=100", "samples=0"]), {"samples": 10**9}):
+        longer = before.changed(changes)
+        assert Schedules.at(longer.config, longer.spent.share_of(longer.config)).policy == 1
+    assert before.changed(read_settings(["Minutes=100", "samples=0"])).config.minutes > 100
+
+    run_training(tmp_path, None, {"samples": 25_000})
+    after = Checkpoint.load(tmp_path / CHECKPOINT).parts
+    assert after.keys() == before.parts.keys()
+    assert len(list((tmp_path / "snapshots").iterdir())) == 6
+    for part in ("snapshot.2", "exploiter.0"):
+        assert not np.array_equal(after[part]["seat.bias"], before.parts[part]["seat.bias"])
+
+
+def test_a_run_records_the_widths_of_the_policy_that_it_starts_from(tmp_path):
+    run_training(tmp_path, small(samples=1, start_from="novice", reports=0), {})
+    assert read_config(tmp_path / "config.toml").network.trunk == 160
+
+
+def test_a_stored_checkpoint_resumes(tmp_path):
+    shutil.copy(FIXTURE, tmp_path / CHECKPOINT)
+    before = Checkpoint.load(FIXTURE)
+    spent, _ = run_training(tmp_path, None, {"samples": before.spent.samples + 1})
+    assert spent.updates == before.spent.updates + 1
+    after = Checkpoint.load(tmp_path / CHECKPOINT).parts
+    assert np.array_equal(
+        after["exploiter.0"]["seat.bias"], before.parts["exploiter.0"]["seat.bias"]
+    )
+
+
+def test_a_newer_or_damaged_checkpoint_is_refused(tmp_path):
+    header, arrays = read_tensors(FIXTURE, "checkpoint", 1)
+    more = {"minutes": 1, "samples": 0}
+    write_tensors(tmp_path / CHECKPOINT, "checkpoint", 2, header, arrays)
+    with pytest.raises(ZombiError, match="checkpoint is version 2"):
+        run_training(tmp_path, None, more)
+    for name in ("adam.0/exp_avg", "network/trunk.weight", "snapshot.0/seat.bias"):
+        write_tensors(tmp_path / CHECKPOINT, "checkpoint", 1, header, arrays | {name: np.zeros(1)})
+        with pytest.raises(ZombiError, match="does not fit"):
+            run_training(tmp_path, None, more)
+    (tmp_path / CHECKPOINT).write_bytes(FIXTURE.read_bytes()[:-9])
+    with pytest.raises(ZombiError, match="damaged"):
+        run_training(tmp_path, None, more)
+
+
+WATCHED = """
+import hashlib
+from zombi_env import cli
+from zombi_env.train.league.learner import Learner
+
+update = Learner.update
+def watched(self, schedules):
+    done = update(self, schedules)
+    if self.group.count > 1:
+        weights = b"".join(array.tobytes() for array in self.network.export().values())
+        with open(f"rank{self.group.rank}.txt", "a") as file:
+            print(done[0], hashlib.sha256(weights).hexdigest(), file=file)
+    return done
+Learner.update = watched
+cli.main()
+"""
+
+
+def test_two_processes_under_torchrun_play_apart_and_learn_as_one(tmp_path):
+    (tmp_path / "watched.py").write_text(WATCHED)
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
+    torchrun += ["--master-addr=127.0.0.1", f"--master-port={port}", "watched.py"]
+    command = [*torchrun, "train", *FLAGS, "--set=samples=9000", "--out", "run"]
+    env = {**os.environ, "GLOO_SOCKET_IFNAME": socket.if_indextoname(1)}
+    subprocess.run(command, cwd=tmp_path, env=env, check=True, timeout=600)
+    (counts, weights), (other_counts, other_weights) = (
+        zip(*map(str.split, (tmp_path / f"rank{rank}.txt").read_text().splitlines()), strict=True)
+        for rank in (0, 1)
+    )
+    assert weights == other_weights and len(set(weights)) > 2
+    assert counts != other_counts
+    spent = Checkpoint.load(tmp_path / "run" / CHECKPOINT).spent
+    assert spent.samples == sum(map(int, counts + other_counts))
+
+
+def test_exploit_reports_a_score_with_its_budget():
+    settings = [f"--set={name}={value}" for name, value in SMALL.items()]
+    command = [*ZOMBI, "exploit", "random", "--minutes=0.01", "--deals=30", "--players=8", "--json"]
+    found = json.loads(
+        subprocess.run([*command, *settings], capture_output=True, check=True).stdout
+    )
+    assert found["low"] > found["fair"] == 0.5
+    assert found["samples"] > 0 and found["minutes"] >= 0.01
+    assert (found["start"], found["games"]) == ("champion", 60)

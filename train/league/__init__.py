@@ -1,0 +1,1 @@
+"""The default trainer: PPO in a league. Start reading at run.py."""

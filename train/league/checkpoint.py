@@ -1,0 +1,101 @@
+"""All that a run needs to go on, in one file: settings, network, optimiser and league."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, NonNegativeFloat, NonNegativeInt
+
+from zombi_env.agents.neural.policy import Weights
+from zombi_env.agents.neural.seat_policy import SeatPolicy
+from zombi_env.agents.neural.tensor_file import flatten, nest, read_tensors, write_tensors
+from zombi_env.errors import ZombiError
+from zombi_env.train.league.learner import Learner
+from zombi_env.train.settings.config import Config, make_config
+from zombi_env.train.support.adam import adam_parts, restore_adam
+from zombi_env.train.support.process_group import ProcessGroup
+
+CHECKPOINT = "checkpoint.safetensors"
+VERSION = 1
+
+
+class Spent(BaseModel):
+    """How far a run has come. The last three count what was due within the present budget."""
+
+    updates: NonNegativeInt = 0
+    samples: NonNegativeInt = 0
+    seconds: NonNegativeFloat = 0.0
+    reports: NonNegativeInt = 0
+    snapshots: NonNegativeInt = 0
+    exploiters: NonNegativeInt = 0
+
+    def share_of(self, config: Config) -> float:
+        return (
+            self.samples / config.samples if config.samples else self.seconds / 60 / config.minutes
+        )
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    config: Config
+    spent: Spent
+    parts: dict[str, Weights]  # "network", "adam.N", "snapshot.N" and "exploiter.N"
+
+    @classmethod
+    def of(cls, learner: Learner, spent: Spent) -> Self:
+        parts = {"network": learner.network.export(), **adam_parts(learner.ppo.optimiser)}
+        for kind, kept in learner.league.past.items():
+            parts |= {f"{kind}.{number}": weights for number, weights in enumerate(kept)}
+        return cls(learner.config, spent, parts)
+
+    def save(self, path: Path) -> None:
+        header = {"config": self.config.model_dump_json(), "spent": self.spent.model_dump_json()}
+        write_tensors(path, "checkpoint", VERSION, header, flatten(self.parts))
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        try:
+            header, arrays = read_tensors(path, "checkpoint", VERSION)
+            config = make_config(json.loads(header["config"]), "its config")
+            return cls(config, Spent.model_validate_json(header["spent"]), nest(arrays))
+        except (KeyError, ValueError) as error:
+            raise ZombiError(f"cannot resume from {path}: {error!s:.300}") from None
+
+    def changed(self, changes: dict[str, Any]) -> "Checkpoint":
+        """With other settings. Here `minutes` are that many more."""
+        for name in changes:
+            if name.startswith(("network", "start_from")):
+                raise ZombiError(f"{name} cannot change in a run that has begun")
+        config, spent = self.config.changed(changes), self.spent
+        if "minutes" in changes:
+            config = config.changed({"minutes": spent.seconds / 60 + config.minutes})
+        share, before = spent.share_of(config), spent.share_of(self.config)
+        if share >= 1:
+            raise ZombiError("the run has spent its budget; give --minutes to train more")
+        # A larger budget must not send a trained policy back to its teacher.
+        if share < config.guidance.imitation <= before and "guidance.imitation" not in changes:
+            config = config.changed({"guidance.imitation": share})
+        due = {
+            "reports": int(share * config.reports),
+            "snapshots": min(spent.snapshots, config.league.snapshots_due(share)),
+            "exploiters": min(spent.exploiters, config.league.exploiters_due(share)),
+        }
+        return Checkpoint(config, spent.model_copy(update=due), self.parts)
+
+    def restore(self, group: ProcessGroup) -> Learner:
+        """Games under way are not kept, so the learner deals new ones."""
+        try:
+            for name in {"network", *self.parts}:
+                if not name.startswith("adam."):
+                    SeatPolicy(self.parts[name])
+            learner = Learner(self.config, group, self.parts["network"], self.spent.updates)
+            restore_adam(learner.ppo.optimiser, self.parts, whole=False)
+        except ZombiError:
+            raise
+        except (KeyError, ValueError) as error:
+            raise ZombiError(f"the checkpoint does not fit the network: {error!s:.200}") from None
+        for kind, kept in learner.league.past.items():
+            while weights := self.parts.get(f"{kind}.{len(kept)}"):
+                kept.append(weights)
+        return learner

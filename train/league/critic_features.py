@@ -1,0 +1,70 @@
+"""What the critic knows and the policy must not: the secrets, and who sits at the table.
+
+Checkpoints depend on every field and its place. A change needs a new version of them.
+"""
+
+from ctypes import Structure, sizeof
+from typing import Annotated
+
+from zombi_env.agents.neural.features import CAP, Count, Flag
+from zombi_env.arrays import Ints
+from zombi_env.compiled import Handicap, State, card_room, reader, rule, struct
+from zombi_env.train.league.shaping import DEFECTOR
+
+KINDS = 12  # bots told apart; any more share the last place
+
+
+@struct
+class CriticFeatures(Structure):
+    """Lists of two are for the seat's own team, then for all the others."""
+
+    forecast: Annotated[list[Flag], 3]
+    armed: Annotated[list[Count], 2]
+    usable: Annotated[list[Count], 2]
+    idle_ammo: Annotated[list[Count], 2]
+    usable_here: Annotated[list[Count], 2]
+    sealed_votes: Annotated[list[Count], 2]
+    muted: Annotated[list[Count], 2]
+    hindered: Annotated[list[Count], 2]
+    strangers: Count
+    opponents: Annotated[list[Count], KINDS]
+    defectors: Annotated[list[Count], 2]
+
+
+CRITIC_WIDTH = sizeof(CriticFeatures)
+as_critic_features = reader(CriticFeatures)
+
+
+@rule
+def add(counts: list[int], place: int, count: int) -> None:
+    counts[place] = min(counts[place] + count, CAP)
+
+
+@rule
+def describe_secrets(game: State, seating: Ints, handicaps: Ints, out: CriticFeatures) -> None:
+    """Fill in a zeroed CriticFeatures for the seat whose turn it is."""
+    board, table = game.board, game.board.table
+    team = board.seats[table.turn].team
+    if game.forecast:
+        out.forecast[card_room(game.forecast)] = 1
+    for seat in range(table.players):
+        row, secrets = board.seats[seat], game.secrets[seat]
+        side = 0 if row.team == team else 1
+        usable = secrets.ammo if secrets.weapons else 0
+        out.armed[side] += secrets.weapons > 0
+        add(out.usable, side, usable)
+        add(out.idle_ammo, side, secrets.ammo - usable)
+        add(out.usable_here, side, usable if row.room == table.room else 0)
+        if 0 <= secrets.ballot < table.players:
+            add(
+                out.sealed_votes,
+                0 if board.seats[secrets.ballot].team == team else 1,
+                1 + secrets.extra,
+            )
+        out.muted[side] += handicaps[seat] & Handicap.MUTE != 0
+        out.hindered[side] += handicaps[seat] & Handicap.BARE != 0
+        out.defectors[side] += handicaps[seat] & DEFECTOR != 0
+        if side:
+            add(out.opponents, min(int(seating[seat]), KINDS - 1), 1)
+        else:
+            out.strangers += seating[seat] != seating[table.turn]

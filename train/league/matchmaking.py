@@ -1,0 +1,100 @@
+"""Who sits at a training table."""
+
+import numpy as np
+
+from zombi_env.agents import Bot, load
+from zombi_env.agents.neural.policy import Weights
+from zombi_env.agents.neural.seat_policy import SeatPolicy
+from zombi_env.arrays import Ints
+from zombi_env.compiled import UNTOLD, Handicap
+from zombi_env.train.league.shaping import DEFECTOR
+from zombi_env.train.settings import config
+from zombi_env.train.settings.config import EXPLOITER, SELF, SNAPSHOT
+
+LEARNER = 0
+
+
+class League:
+    """The learner, one snapshot, one exploiter and the fixed bots, numbered in that order."""
+
+    def __init__(self, settings: config.League, rng: np.random.Generator) -> None:
+        self.settings, self.rng = settings, rng
+        names = [SELF, SNAPSHOT, EXPLOITER, *settings.opponents]
+        names += settings.teammates if settings.strangers else ()
+        self.names = list(dict.fromkeys(names))
+        self.fixed = [load(name, seed=int(rng.integers(2**63))) for name in self.names[3:]]
+        self.past: dict[str, list[Weights]] = {SNAPSHOT: [], EXPLOITER: []}
+        self._opponents, self._teammates = (
+            np.cumsum([pool.get(name, 0) for name in self.names])
+            for pool in (settings.opponents, settings.teammates)
+        )
+
+    def admit(self, kind: str, weights: Weights, number: int) -> None:
+        """Add the `number`th snapshot or exploiter. A run made longer drops every other old one."""
+        kept = self.past[kind]
+        if len(kept) >= (self.settings.snapshots if kind == SNAPSHOT else self.settings.exploiters):
+            del kept[number % len(kept)]
+        kept.append(weights)
+
+    def line_up(self, learner: SeatPolicy) -> list[Bot | None]:
+        """The bots for one rollout. One of each past kind at a time keeps their batches large.
+
+        Later ones are drawn more often, but the weakest stay: they are like strangers.
+        """
+        past = [
+            SeatPolicy(kept[int(len(kept) * self.rng.power(2))]) if kept else learner
+            for kept in self.past.values()
+        ]
+        return [None, *past, *self.fixed]
+
+    def _draw(self, pool: Ints) -> int:
+        return int(pool.searchsorted(self.rng.random() * pool[-1], "right"))
+
+    def _handicap(self) -> int:
+        muted, hidden, bare, parts = self.rng.random(4).tolist()
+        handicap = int(Handicap.MUTE) if muted < self.settings.mute else 0
+        if hidden < self.settings.field_dropout:
+            handicap |= Handicap.BARE if bare < 0.65 else int(parts * Handicap.BARE)
+            handicap |= UNTOLD if bare < 0.45 else 0
+        return handicap
+
+    def _teams(self, count: int, home: int) -> list[int]:
+        """Each team's bot. An exploiter takes one team, as it did when it was trained."""
+        if self.rng.random() < self.settings.mixed:
+            bots = [self._draw(self._opponents) for _ in range(count)]
+        elif self.names[bot := self._draw(self._opponents)] == EXPLOITER:
+            bots = [LEARNER] * count
+            bots[home - 1] = bot
+        else:
+            bots = [bot] * count
+        bots[home] = LEARNER
+        return bots
+
+    def _bring_strangers(self, teams: list[int], home: int, seating: list[int]) -> None:
+        """Leave the learner one or two seats of its team, and at times of the whole table."""
+        rng, stranger = self.rng, self._draw(self._teammates)
+        ours = rng.permutation([seat for seat, team in enumerate(teams) if team == home]).tolist()
+        kept, guest = ours[: 1 if rng.random() < 0.8 else 2], rng.random() < 0.6
+        for seat in range(len(teams)) if guest else ours:
+            seating[seat] = LEARNER if seat in kept else stranger
+
+    def seat(self, teams: list[int]) -> tuple[list[int], list[int]]:
+        """Each seat's bot and handicap for a new game, given each seat's team."""
+        rng, settings, count = self.rng, self.settings, max(teams) + 1
+        home = int(rng.integers(count))
+        defector = rng.random() < settings.defectors
+        bots = [LEARNER] * count if defector else self._teams(count, home)
+        seating = [bots[team] for team in teams]
+        handicaps = [self._handicap() for _ in range(count)]
+        if defector:
+            handicaps[home - 1] |= DEFECTOR
+        elif rng.random() < settings.strangers:
+            self._bring_strangers(teams, home, seating)
+        silent = not defector and rng.random() < settings.silent
+        hindered = []
+        for team, bot in zip(teams, seating, strict=True):
+            # A learner that is always mute has no past self that speaks.
+            unschooled = settings.mute == 1 and self.names[bot] in (SNAPSHOT, EXPLOITER)
+            muted = int(Handicap.MUTE) if unschooled or (silent and team != home) else 0
+            hindered.append(muted | (handicaps[team] if bot == LEARNER else 0))
+        return seating, hindered

@@ -1,0 +1,1 @@
+"""The MaskablePPO recipe, and its models as policy files."""

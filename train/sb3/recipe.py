@@ -1,0 +1,128 @@
+"""Self-play with MaskablePPO, against `bloc` and snapshots of the learner's own past."""
+
+import contextlib
+import math
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import torch
+from rich.console import Console
+from rich.progress import Progress
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.logger import configure
+
+from zombi_env.agents.neural.flat_policy import FlatPolicy, Inputs, flat_weights
+from zombi_env.agents.neural.policy import Weights
+from zombi_env.agents.neural.policy_file import write_policy
+from zombi_env.errors import ZombiError
+from zombi_env.rules import Rules, make_seed
+from zombi_env.train.convert import actor_layers
+from zombi_env.train.sb3.checkpoint import CHECKPOINT, Checkpoint, read_checkpoint, write_checkpoint
+from zombi_env.train.sb3.inputs import Encoded, chosen_inputs
+from zombi_env.train.support.device import find_device
+from zombi_env.train.support.folder import claim, write_versions
+from zombi_env.train.vec_env import SeatVecEnv
+
+GAMES, STEPS, MINIBATCH = 512, 64, 2048  # one update learns from GAMES x STEPS decisions, once
+FIRST_RATE, LAST_RATE = 2e-3, 2e-4  # the learning rate falls evenly over the minutes given
+LAYERS = {"pi": [128, 128], "vf": [128, 64]}
+SNAPSHOT_EVERY = 8  # updates; the files are written as often
+SNAPSHOTS = 16  # kept at most
+
+
+def train_sb3(
+    rules: Rules, minutes: float, out: Path, seed: int, resume: bool = False, device: str = "cpu"
+) -> Path:
+    """Train for about `minutes`, at least one update, and give the policy file's path."""
+    if not (math.isfinite(minutes) and minutes > 0):
+        raise ZombiError(f"minutes must be a positive number, not {minutes}")
+    seed, where = make_seed(seed), find_device(device)
+    with claim(out, CHECKPOINT, resume):
+        saved = read_checkpoint(out, rules) if resume else None
+        return _train(rules, minutes, out, seed, saved, where)
+
+
+def _train(
+    rules: Rules,
+    minutes: float,
+    out: Path,
+    seed: int,
+    saved: Checkpoint | None,
+    device: torch.device,
+) -> Path:
+    began = time.monotonic()
+    # A resumed run must not deal the same games again.
+    rng = np.random.default_rng([seed, saved.steps if saved else 0])
+    games, inputs = SeatVecEnv(GAMES, whole_team=True, rules=rules), chosen_inputs(rules.players)
+    model = _model(Encoded(games, inputs), int(rng.integers(2**32)), device)
+    snapshots = saved.restore(model) if saved else [_actor(model, inputs)]
+    write_versions(out)
+    model.set_logger(configure(str(out / "logs"), ["tensorboard"]))
+
+    def save() -> None:
+        write_checkpoint(out, rules, model, snapshots)
+        notes = {"algo": "sb3", "rules": rules.model_dump_json(), "steps": str(model.num_timesteps)}
+        write_policy(out / "policy.safetensors", "flat", snapshots[-1], **notes)
+
+    spent = 0.0
+    progress = Progress(console=Console(stderr=True))
+    with _lean_torch(), progress, contextlib.closing(model.logger):
+        bar = progress.add_task("MaskablePPO", total=1)
+        save()
+        while spent < 1:
+            older = snapshots[rng.integers(len(snapshots))]
+            games.set_opponents(["bloc", FlatPolicy(snapshots[-1]), FlatPolicy(older)])
+            for _ in range(SNAPSHOT_EVERY):
+                _update(model, FIRST_RATE + spent * (LAST_RATE - FIRST_RATE))
+                spent = (time.monotonic() - began) / (60 * minutes)
+                progress.update(bar, completed=spent, description=f"{model.num_timesteps:,} steps")
+                if spent >= 1:
+                    break
+            if len(snapshots) == SNAPSHOTS:
+                del snapshots[rng.integers(SNAPSHOTS - 1)]
+            snapshots.append(_actor(model, inputs))
+            save()
+    return out / "policy.safetensors"
+
+
+def _model(env: Encoded, seed: int, device: torch.device) -> MaskablePPO:
+    return MaskablePPO(
+        "MlpPolicy",
+        env,
+        n_steps=STEPS,
+        batch_size=MINIBATCH,
+        n_epochs=1,  # games are cheaper than passes through the network
+        gamma=1,  # the score comes at the end, so a discount would be a tax on talking
+        ent_coef=0.01,
+        stats_window_size=1000,
+        policy_kwargs={"net_arch": LAYERS, "activation_fn": torch.nn.ReLU},
+        seed=seed,
+        device=device,
+    )
+
+
+def _update(model: MaskablePPO, rate: float) -> None:
+    model.lr_schedule = lambda _: rate
+    model.learn(GAMES * STEPS, reset_num_timesteps=False, log_interval=2)
+    model.dump_logs(1)  # after the update, where SB3 would leave its losses for the next one
+
+
+def _actor(model: MaskablePPO, inputs: Inputs) -> Weights:
+    state = {name: value.cpu().numpy().copy() for name, value in model.policy.state_dict().items()}
+    return flat_weights(inputs, actor_layers(state), "relu")
+
+
+@contextlib.contextmanager
+def _lean_torch() -> Iterator[None]:
+    """Torch's threads would fight NumPy's over such small arrays, and its checks are slow."""
+    distribution = torch.distributions.Distribution
+    threads, validates = torch.get_num_threads(), distribution._validate_args
+    torch.set_num_threads(1)
+    distribution.set_default_validate_args(False)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+        distribution.set_default_validate_args(validates)

@@ -1,0 +1,1 @@
+"""A run's settings, their TOML form and the presets."""

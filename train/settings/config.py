@@ -1,0 +1,215 @@
+"""A training run's settings. docs/training.md explains each.
+
+Stored runs lack any setting added later, so its default must keep their behaviour.
+"""
+
+from typing import Annotated, Any, Literal, Self, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from zombi_env.agents.loading import HELD_OUT, NAMES
+from zombi_env.errors import ZombiError, explain, one_of, suggest
+from zombi_env.files import check_version
+from zombi_env.rules import MAX_SEED, Rules
+
+VERSION = 1
+SELF, SNAPSHOT, EXPLOITER = "self", "snapshot", "exploiter"
+ALIASES = {
+    "step_size": "learning_rate",
+    "pull": "imitation_weight",
+    "whims": "pledge_noise",
+    "thought": "hidden",
+    "rogues": "defectors",
+    "hide": "field_dropout",
+}
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Amount = Annotated[float, Field(ge=0, le=1000)]
+Schedule = tuple[Amount, Amount]  # at the start and at the end
+Width = Annotated[int, Field(ge=4, le=2048)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_as_typed(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        settings: dict[str, Any] = {}
+        for key, value in given.items():
+            if (name := ALIASES.get(key.lower(), key.lower())) not in cls.model_fields:
+                raise ValueError(f"unknown key {key!r:.60}. {suggest(name, cls.model_fields)}")
+            if name in settings:
+                raise ValueError(f"key {name!r} is given twice")
+            kind = cls.model_fields[name].annotation
+            if get_origin(kind) is Literal and isinstance(value, str):
+                value = one_of(name, value, get_args(kind))
+            if isinstance(value, bool) and kind is not bool:
+                raise ValueError(f"{name} is not a switch, so it cannot be {str(value).lower()}")
+            settings[name] = value
+        return settings
+
+
+class Tables(Section):
+    players: Annotated[list[Annotated[int, Field(ge=6, le=16)]], Field(max_length=100)] = []
+    games: Annotated[int, Field(ge=2, le=16_384)] = 512
+    steps: Annotated[int, Field(ge=64, le=2048)] = 256
+    per_update: Annotated[int, Field(ge=1, le=16)] = 2
+    variants: Share = 0.0
+
+
+class League(Section):
+    opponents: dict[str, Amount] = {
+        SELF: 3, SNAPSHOT: 1.5, EXPLOITER: 0.5, "bloc": 1, "tactician": 1.5, "diplomat": 1.5,
+        "liar": 1, "trusting": 0.3, "staller": 0.1, "martyr": 0.1, "random": 0.1,
+    }  # fmt: skip
+    teammates: dict[str, Amount] = {"diplomat": 4, SNAPSHOT: 1, "tactician": 1, "bloc": 0.3}
+    strangers: Share = 0.15
+    defectors: Share = 0.15
+    mixed: Share = 0.15
+    mute: Share = 0.05
+    silent: Share = 0.05
+    field_dropout: Share = 0.08
+    snapshots: Annotated[int, Field(ge=1, le=100)] = 20
+    exploiters: Annotated[int, Field(ge=0, le=20)] = 2
+    exploiter_updates: Annotated[int, Field(ge=1)] = 8
+
+    @field_validator("opponents", "teammates")
+    @classmethod
+    def _check_pool(cls, given: dict[str, float]) -> dict[str, float]:
+        pool: dict[str, float] = {}
+        for typed, weight in given.items():
+            word = typed.strip().lower()
+            if (name := word if word in (SELF, SNAPSHOT, EXPLOITER, *NAMES) else typed) in pool:
+                raise ValueError(f"{name!r:.60} is given twice")
+            pool[name] = weight
+        pool = {name: weight for name, weight in pool.items() if weight}
+        if not pool:
+            raise ValueError("needs a bot with a weight above 0")
+        return pool
+
+    def snapshots_due(self, share: float) -> int:
+        """How many a run has taken once this share of its budget is spent."""
+        return int(share * self.snapshots)
+
+    def exploiters_due(self, share: float) -> int:
+        """None comes at the very end, where the learner would never meet it."""
+        return min(int(share * (self.exploiters + 1)), self.exploiters)
+
+
+class Network(Section):
+    seat: Width = 40
+    trunk: Width = 128
+    hidden: Width = 64
+    critic: Literal["hidden", "own"] = "hidden"
+
+
+class Ppo(Section):
+    learning_rate: Schedule = (3e-3, 1e-4)
+    entropy: Schedule = (0.02, 0.005)
+    gae_lambda: Share = 0.65
+    clip: Annotated[float, Field(gt=0, le=1)] = 0.2
+    value: Amount = 2.0
+    routine: Annotated[float, Field(gt=0, le=1)] = 0.15
+    minibatch: Annotated[int, Field(ge=16, le=1_000_000)] = 2048
+
+
+class Guidance(Section):
+    teacher: str = "diplomat"
+    imitation: Annotated[float, Field(ge=0, lt=1)] = 0.04
+    imitation_weight: Schedule = (0.005, 0.002)
+    broken_promise: Amount = 0.3
+    false_claim: Amount = 0.1
+    stern_from: Share = 1.0
+    silence: Amount = 0.03
+    dissent: Amount = 0.06
+    pledge_noise: Share = 0.02
+
+
+class Config(Section):
+    version: int = VERSION
+    seed: Annotated[int, Field(ge=0, le=MAX_SEED)] = 0
+    minutes: Annotated[float, Field(gt=0, le=1e6)] = 10.0
+    samples: Annotated[int, Field(ge=0)] = 0
+    start_from: str = ""
+    use_held_out: bool = False
+    device: Literal["cpu", "cuda"] = "cpu"
+    precision: Literal["auto", "fp32", "bf16"] = "auto"
+    threads: Annotated[int, Field(ge=1, le=256)] = 1
+    reports: Annotated[int, Field(ge=0, le=1000)] = 10
+    report_deals: Annotated[int, Field(ge=2, le=100_000)] = 100
+    baselines: list[str] = ["random", "bloc"]
+    rules: dict[str, Any] = {}
+    tables: Tables = Tables()
+    league: League = League()
+    network: Network = Network()
+    ppo: Ppo = Ppo()
+    guidance: Guidance = Guidance()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_version(cls, given: Any) -> Any:
+        """It runs before Section's check, since a newer version explains any unknown key."""
+        for key, value in given.items() if isinstance(given, dict) else ():
+            if key.lower() == "version":
+                check_version("config", value, VERSION, ValueError)
+        return given
+
+    @field_validator("rules")
+    @classmethod
+    def _check_rules(cls, options: dict[str, Any]) -> dict[str, Any]:
+        Rules(**options)
+        return {name.lower(): value for name, value in options.items()}
+
+    @model_validator(mode="after")
+    def _check_tables(self) -> Self:
+        if self.tables.players and self.rules.keys() & {"players", "teams"}:
+            raise ValueError("give tables.players or the rules' players and teams, not both")
+        pools = [*self.league.opponents, *self.league.teammates, self.guidance.teacher]
+        held = [name for name in pools if name.strip().lower() in HELD_OUT]
+        if held and not self.use_held_out:
+            raise ValueError(f"{held[0]} is held out; to train on it, set use_held_out = true")
+        return self
+
+    def table_rules(self) -> list[Rules]:
+        """The tables to draw from. The first is where reports are measured."""
+        sizes = self.tables.players
+        return [Rules(**self.rules, players=size) for size in sizes] or [Rules(**self.rules)]
+
+    def changed(self, changes: dict[str, Any]) -> "Config":
+        """With settings replaced, each named as `section.key` or `key`."""
+        settings = self.model_dump()
+        for name, value in changes.items():
+            section, _, key = name.lower().rpartition(".")
+            if section and not isinstance(settings.get(section), dict):
+                sections = [name for name, part in settings.items() if isinstance(part, dict)]
+                raise ZombiError(f"unknown section {section!r:.60}. {suggest(section, sections)}")
+            (settings[section] if section else settings)[ALIASES.get(key, key)] = value
+        return make_config(settings, "settings")
+
+
+def best_response(config: Config, target: str) -> Config:
+    """Settings for one team that plays `target` alone, and cares for nothing but its score."""
+    league = dict.fromkeys(
+        ("strangers", "defectors", "mute", "silent", "field_dropout", "exploiters"), 0
+    )
+    guidance = {name: 0 for name, value in config.guidance if isinstance(value, float)}
+    return config.changed(
+        {
+            "league": league | {"opponents": {target: 1}},
+            "guidance": guidance | {"imitation_weight": (0, 0)},
+            "ppo.learning_rate": (2e-3, 5e-5),
+            "ppo.entropy": (0.02, 0.002),
+            "baselines": [] if target == SNAPSHOT else [target],
+            "use_held_out": True,
+        }
+    )
+
+
+def make_config(settings: dict[str, Any], source: str) -> Config:
+    try:
+        return Config.model_validate(settings)
+    except ValidationError as error:
+        raise ZombiError(f"{source}: {explain(error)}") from None

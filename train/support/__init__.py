@@ -1,0 +1,1 @@
+"""What both trainers stand on: devices, processes, folders and optimiser state."""

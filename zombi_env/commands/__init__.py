@@ -1,0 +1,1 @@
+"""What the `zombi` commands share, and `zombi replay`."""

@@ -1,0 +1,1 @@
+"""Games with their secrets, as the project's own runners hold them."""

@@ -1,0 +1,224 @@
+"""The engine's games behind one small interface, which `Game`, `Batch` and the arena share."""
+
+import operator
+import os
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from zombi_env.arrays import Bytes, Flags, Ints
+from zombi_env.compiled import (
+    BOARD_BYTES,
+    NONE,
+    Phase,
+    State,
+    action_count,
+    as_state,
+    observation_size,
+)
+from zombi_env.core.options import write_options
+from zombi_env.core.result import Result, result_of
+from zombi_env.core.threads import ThreadPool, usable
+from zombi_env.engine import kernels
+from zombi_env.engine.state import STATE_BYTES, state_size
+from zombi_env.errors import IllegalMoveError
+from zombi_env.layout import describe_actions
+from zombi_env.rules import Rules
+
+
+@dataclass
+class Past:
+    """All that it takes to play one game again."""
+
+    rules: Rules
+    seed: int
+    actions: list[int] = field(default_factory=list)
+
+    def __deepcopy__(self, _: object) -> Self:
+        return replace(self, actions=self.actions[:])  # many times quicker, for search
+
+
+class Core:
+    """Games at one table size, with their secrets. It is private to the project.
+
+    `rows` has a game's bytes in each row. The other arrays are those that `Batch` shows. With
+    `remember`, `pasts` has each game's actions so far.
+    """
+
+    def __init__(
+        self,
+        rules: Rules,
+        seeds: ArrayLike,
+        autoreset: bool = False,
+        threads: int = 1,
+        remember: bool = False,
+    ) -> None:
+        firsts = np.asarray(seeds, np.int64)
+        count, players = len(firsts), rules.players
+        self.rules, self.autoreset, self._threads = rules, autoreset, threads
+        self.rows = np.zeros((count, STATE_BYTES), np.int8)
+        self.observations = np.zeros((count, observation_size(players)), np.int8)
+        self.masks = np.zeros((count, action_count(players)), np.int8)
+        self.done = np.zeros(count, np.bool_)
+        self.rewards = np.zeros((count, players), np.float32)
+        self.pasts = [Past(rules, 0)] * count if remember else []
+        self._status = np.zeros((kernels.STATUS_ROWS, count), np.int64)
+        self._variants: dict[int, Rules] = {}
+        self._pool: ThreadPool | None = None
+        write_options(self.state(0), rules)
+        self.rows[1:] = self.rows[0]
+        self.restart(np.arange(count), firsts)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_pool": None}  # a copy starts threads of its own
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    # What the games show
+
+    @property
+    def seats(self) -> Ints:
+        """Whose turn it is in each game, or NONE."""
+        return self._status[kernels.SEAT]  # type: ignore[no-any-return]
+
+    @property
+    def teams(self) -> Ints:
+        """That seat's team."""
+        return self._status[kernels.TEAM]  # type: ignore[no-any-return]
+
+    def seat(self, game: int = 0) -> int:
+        return self._status.item(kernels.SEAT, game)
+
+    def legal(self, game: int = 0) -> int:
+        """The legal actions, as bits."""
+        return self._status.item(kernels.LEGAL, game)
+
+    def state(self, game: int = 0) -> State:
+        """The game's fields, in place."""
+        return as_state(self.rows[game])
+
+    def rules_of(self, game: int) -> Rules:
+        return self._variants.get(game, self.rules)
+
+    def seat_teams(self) -> Ints:
+        """Each seat's team, a row for each game."""
+        teams = np.empty((len(self), self.rules.players), np.int64)
+        kernels.write_teams(self.rows, teams)
+        return teams
+
+    def rosters(self, game: int = 0) -> list[list[int]]:
+        """Each team's seats."""
+        rows = self.state(game).board.seats[: self.rules.players]
+        return [[r.seat for r in rows if r.team == team] for team in range(len(self.rules.teams))]
+
+    def look(self, game: int, seat: int) -> tuple[Bytes, Bytes, Bytes]:
+        """A seat's sight, observation and mask, in new arrays."""
+        arrays = np.zeros(BOARD_BYTES, np.int8), self.observations[0].copy(), self.masks[0].copy()
+        kernels.observe(self.rows[game], seat, *arrays)
+        return arrays
+
+    def states(self) -> Bytes:
+        """Each game with its secrets, for a critic."""
+        states = np.empty((len(self), state_size(self.rules.players)), np.int8)
+        kernels.write_states(self.rows, states)
+        return states
+
+    def result(self, game: int = 0) -> Result | None:
+        return result_of(self.rows[game]) if self.seat(game) == NONE else None
+
+    def refusal(self, game: int, action: object) -> str:
+        seat = self.seat(game)
+        allowed = describe_actions(self.legal(game), seat, self.rules.players)
+        return f"action {action!r:.40} is illegal for seat {seat} now. Legal actions: {allowed}"
+
+    def random_actions(self, key: int, turn: int) -> Ints:
+        actions = np.empty(len(self), np.int64)
+        kernels.pick_actions(self._status, key, turn, actions)
+        return actions
+
+    # Playing
+
+    def step(self, actions: ArrayLike) -> None:
+        """Take one action in each game. If any is illegal, no game changes."""
+        given = np.asarray(actions)
+        if given.shape != (len(self),) or given.dtype.kind not in "iu":
+            raise IllegalMoveError(
+                f"actions must be {len(self)} integers, one for each game, "
+                f"not {given.dtype} of shape {given.shape}"
+            )
+        bad = kernels.take_orders(np.ascontiguousarray(given, np.int64), self._status)
+        if bad != NONE:
+            raise IllegalMoveError(f"game {bad}: {self.refusal(bad, given[bad].item())}")
+        self._run()
+        if self.pasts:
+            for past, action in zip(self.pasts, self._status[kernels.ORDER].tolist(), strict=True):
+                if action >= 0:
+                    past.actions.append(action)
+            if self.autoreset:
+                self._begin_pasts(np.flatnonzero(self.done))
+
+    def take(self, action: Any) -> None:
+        """Take one action in a core of one game."""
+        try:
+            number = operator.index(action)
+        except TypeError:
+            number = NONE
+        if number < 0 or not self.legal() >> number & 1:
+            raise IllegalMoveError(self.refusal(0, action if number == NONE else number))
+        self._status[kernels.ORDER, 0] = number
+        self._run()
+        if self.pasts:
+            self.pasts[0].actions.append(number)
+
+    def hold(self, games: Flags) -> None:
+        """Have the next step leave these games as they are."""
+        self._status[kernels.LEGAL, games] = 0
+
+    def end(self, game: int) -> None:
+        """Stop a game where it stands. It pays nobody."""
+        table = self.state(game).board.table
+        table.turn, table.phase = NONE, Phase.OVER
+        self._status[[kernels.LEGAL, kernels.SEAT], game] = 0, NONE
+
+    def set_rules(self, game: int, rules: Rules) -> None:
+        """Give one game other options for the same table. Restart it before it is played."""
+        write_options(self.state(game), rules)
+        self._variants[game] = rules
+
+    def restart(self, games: Ints, seeds: Ints) -> None:
+        """Start these games anew. It clears `done` and `rewards` as a step does."""
+        self.rows.view(np.int64)[games, vars(State)["seed"].offset // 8] = seeds
+        self._status[kernels.ORDER] = kernels.SHOW
+        self._status[kernels.ORDER, games] = kernels.START
+        self._run()
+        if self.pasts:
+            self._begin_pasts(games)
+
+    def refresh(self) -> None:
+        """Bring the arrays up to date after `rows` were changed by hand."""
+        self._status[kernels.ORDER] = kernels.SHOW
+        self._run()
+
+    def part(self, games: Ints) -> "Core":
+        """These games alone, as they stand."""
+        part = Core(self.rules, np.zeros(len(games)), self.autoreset)
+        part.rows[:] = self.rows[games]
+        part.refresh()
+        part.pasts = [self.pasts[game] for game in games] if self.pasts else []
+        return part
+
+    def _begin_pasts(self, games: Ints) -> None:
+        for game in games.tolist():
+            self.pasts[game] = Past(self.rules_of(game), self.state(game).seed)
+
+    def _run(self) -> None:
+        shown = self.observations, self.masks, self.done, self.rewards
+        arguments = self.rows, self._status, *shown, self.autoreset
+        if self._threads == 1 or usable(self._threads) == 1:
+            return kernels.run(*arguments)
+        if self._pool is None or self._pool.process != os.getpid():
+            self._pool = ThreadPool(usable(self._threads), arguments)
+        self._pool.run()

@@ -1,0 +1,53 @@
+"""The thread pool that shares one batch's steps."""
+
+import os
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+import numba
+import numpy as np
+
+from zombi_env.engine import sharing
+from zombi_env.engine.jit.decorators import INTERPRETED
+
+_work: Callable[..., bool] = sharing.work
+
+
+def usable(threads: int) -> int:
+    """No more threads than this process has cores."""
+    return 1 if INTERPRETED else min(threads, int(numba.config.NUMBA_NUM_THREADS))
+
+
+class ThreadPool:
+    """It runs `kernels.run(*arguments)` on several threads, which end when it is dropped."""
+
+    def __init__(self, threads: int, arguments: tuple[Any, ...]) -> None:
+        self.process = os.getpid()  # threads do not survive a fork
+        self._games = len(arguments[0])
+        self._counters = np.full((threads + 1, sharing.COUNTER_WIDTH), self._games, np.int64)
+        self._arguments = (*arguments, self._counters)
+        _work(*self._arguments, 1)  # compile before a step is open
+        self._pool = ThreadPoolExecutor(threads - 1, "zombi-batch")
+        self._helpers = {thread: self._call(thread) for thread in range(1, threads)}
+
+    def run(self) -> None:
+        # A helper stays at work from step to step, and is called again only once it has got bored.
+        for thread, helper in self._helpers.items():
+            if helper.done():
+                self._helpers[thread] = self._call(thread)
+        try:
+            if not _work(*self._arguments, 0):
+                self._wait()
+        except KeyboardInterrupt:
+            self._wait()  # the arrays are not the caller's again until every share is played
+            raise
+
+    def _call(self, thread: int) -> Future[bool]:
+        return self._pool.submit(_work, *self._arguments, thread)
+
+    def _wait(self) -> None:
+        """A helper lost its core in the middle of a share: offer it ours."""
+        while sharing.finished(self._counters) < self._games:
+            time.sleep(1e-5)

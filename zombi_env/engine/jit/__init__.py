@@ -1,0 +1,1 @@
+"""Numba's plumbing: decorators, structs, primitives and the cache. It knows no rule."""

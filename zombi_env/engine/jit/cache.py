@@ -1,0 +1,149 @@
+"""Where compiled code is kept between runs, and when it is out of date."""
+
+import contextlib
+import ctypes
+import enum
+import functools
+import hashlib
+import inspect
+import os
+import pickle
+import shutil
+import stat
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numba
+import numpy as np
+
+KEEP_DAYS = 14  # since a folder was last used
+DIGITS = 16  # of a folder's name
+
+
+def _private_temporary() -> Path:
+    """Loading compiled code runs it, so nobody else may be able to write there."""
+    folder = Path(tempfile.gettempdir(), f"zombi-env-{os.getuid()}")
+    folder.mkdir(0o700, exist_ok=True)
+    found = folder.lstat()
+    if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.getuid() or found.st_mode & 0o077:
+        raise PermissionError(folder)
+    return folder
+
+
+def _usual() -> Path:
+    base = os.environ.get("NUMBA_CACHE_DIR") or os.environ.get("XDG_CACHE_HOME")
+    return (Path(base) if base else Path.home() / ".cache") / "zombi-env"
+
+
+@functools.cache
+def root() -> Path | None:
+    """A writable folder of the user's own, since the installation and the home may be read-only."""
+    for find in (_usual, _private_temporary) if os.name == "posix" else (_usual,):
+        with contextlib.suppress(OSError, RuntimeError):
+            folder = find()
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+            return folder
+    return None
+
+
+@functools.cache
+def _digest(path: Path) -> bytes:
+    files = sorted(path.glob("*.py")) if path.is_dir() else [path]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()
+
+
+def _ingredients(value: Any, names: tuple[str, ...], seen: set[int]) -> Iterator[bytes]:
+    """What compiling bakes in: a constant, a layout, or a rule's file and all that it names."""
+    if isinstance(value, type) and issubclass(value, enum.Enum):
+        yield repr(dict(value.__members__)).encode()
+    elif isinstance(value, type) and issubclass(value, ctypes.Structure):
+        yield repr(np.dtype(value)).encode()
+    elif hasattr(value, "struct"):  # a struct's reader or maker
+        yield from _ingredients(value.struct, names, seen)
+    elif isinstance(value, int | float | str | np.generic):
+        yield repr(value).encode()
+    elif isinstance(value, np.ndarray):
+        yield f"{value.dtype} {value.shape}".encode() + value.tobytes()
+    elif isinstance(value, tuple):
+        for item in value:
+            yield from _ingredients(item, names, seen)
+    elif isinstance(value, ModuleType):
+        for name in names:
+            if not isinstance(member := vars(value).get(name), ModuleType):
+                yield from _ingredients(member, names, seen)
+    elif hasattr(value, "py_func") and id(value) not in seen:
+        seen.add(id(value))
+        function = value.py_func
+        names = function.__code__.co_names
+        cells = [cell.cell_contents for cell in function.__closure__ or ()]
+        yield _digest(Path(inspect.getfile(function)))
+        yield from _ingredients((*map(function.__globals__.get, names), *cells), names, seen)
+
+
+def prune(home: Path) -> None:
+    """Remove the folders of versions that nobody has run for a while."""
+    for folder in home.glob("[0-9a-f]" * DIGITS):
+        with contextlib.suppress(OSError):
+            if time.time() - folder.stat().st_mtime > KEEP_DAYS * 24 * 3600:
+                shutil.rmtree(folder)
+
+
+class _Files:
+    """A file for each signature and processor, named after them, and no index.
+
+    Numba numbers its files, so two processes that save at once can swap each other's code.
+    """
+
+    def __init__(self, numbas: Any) -> None:
+        self._stem, self._folder = Path(numbas._index_name).stem, Path(numbas._cache_path).parent
+        numbas._cache_path = str(self._folder)  # so that installations of one source share code
+        self._load, self._save = numbas._load_data, numbas._save_data
+
+    def flush(self) -> None:
+        """Numba empties its index here."""
+
+    def _name(self, key: Any) -> str:
+        digest = hashlib.sha256(repr(key).encode()).hexdigest()[:DIGITS]
+        return f"{self._stem}.{digest}.nbc"
+
+    def load(self, key: Any) -> Any:
+        with contextlib.suppress(OSError):
+            os.utime(self._folder)
+        with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
+            return self._load(self._name(key))
+        return None  # missing or cut short: compile it again
+
+    def save(self, key: Any, data: Any) -> None:
+        with contextlib.suppress(OSError):  # a full disk costs only the next start's time
+            self._save(self._name(key), data)
+        if home := root():
+            prune(home)
+
+
+def keep(compiled: Any) -> None:
+    """Keep a compiled function on disk, where that is possible.
+
+    Numba notices changes to the function's own file only, so the folder is named after this
+    package's source and everything else that the function reaches.
+    """
+    if (home := root()) is None:
+        return
+    try:
+        parts = [_digest(Path(__file__).parent), *_ingredients(compiled, (), set())]
+    except OSError:  # a rule typed at a prompt has no file to watch
+        return
+    version = hashlib.sha256(repr([parts, numba.__version__, np.__version__]).encode())
+    before, uncached = numba.config.CACHE_DIR, dict(vars(compiled))
+    numba.config.CACHE_DIR = str(home / version.hexdigest()[:DIGITS])
+    try:
+        compiled.enable_caching()
+        compiled._cache._cache_file = _Files(compiled._cache._cache_file)
+    except AttributeError:  # these parts are private to Numba, so another version may lack them
+        vars(compiled).update(uncached)
+    finally:
+        numba.config.CACHE_DIR = before

@@ -1,0 +1,103 @@
+"""What a seat can be denied, beyond the rules' secrets. Sights and views both pass through here."""
+
+from zombi_env.arrays import Bytes
+from zombi_env.engine.actions import PASS
+from zombi_env.engine.board import end_bonds, has
+from zombi_env.engine.codes import NONE, Bond, Ledger, Part, Phase, Step, Vote
+from zombi_env.engine.jit.decorators import Code, entry, rule
+from zombi_env.engine.jit.primitives import clear_bytes
+from zombi_env.engine.state import Sight, as_sight
+
+COLUMNS = len(Ledger)
+UNTOLD = 128  # a further bit: a view's optional fields that belong to no Part are blank
+
+
+class Handicap(Code):
+    """What a seat is denied in a match. Members combine with `|`.
+
+    `DEAF` hides the talk, `BARE` all five optional parts of a view, `MUTE` bars all talk, and
+    `NO_DEALS` bars offers and acceptances.
+    """
+
+    DEAF = 1 << Part.TALK
+    BARE = 31  # one bit for each Part
+    MUTE = 32
+    NO_DEALS = 64
+
+
+@rule
+def forget(sight: Sight, parts: int) -> None:
+    """Leave the sight as a view without these optional parts would give it."""
+    table = sight.table
+    for part in range(5):
+        if has(parts, part):
+            table.knows[part] = 0
+    if has(parts, Part.TALK):
+        table.claim = table.whisper = 0
+        end_bonds(sight, Bond.DEAL | Bond.TRUCE)
+    if has(parts, Part.LEDGER):
+        end_bonds(sight, Bond.BROKE)
+    if has(parts, Part.HISTORY):
+        table.day = table.days_left = table.horde = table.last_vote = 0
+        clear_bytes(table.used, 6)
+        end_bonds(sight, Bond.GAVE)
+    if has(parts, Part.CARDS):
+        table.deck = 0
+    if has(parts, Part.ORDER):
+        table.first = table.lap = 0
+    for seat in range(table.players):
+        row = sight.seats[seat]
+        if has(parts, Part.TALK):
+            row.pledge, row.committed, row.pledges = NONE, 0, 0
+        if has(parts, Part.LEDGER):
+            clear_bytes(row.ledger, COLUMNS)
+        if has(parts, Part.HISTORY):
+            row.last_ballot = NONE
+            row.last_extra = row.last_votes = row.ammo_spent = row.entered = 0
+            row.gift_to = row.gift_from = 0
+        if has(parts, Part.CARDS):
+            row.weapons_shown = row.ammo_shown = 0
+            row.cards = row.cards if seat == table.me else 0
+        if has(parts, Part.ORDER):
+            row.order = row.again = row.voted = 0
+
+
+@rule
+def drop_loose_fields(sight: Sight) -> None:
+    """Hide applications, the scout and the round, as a view of the required fields does."""
+    table = sight.table
+    if table.phase != Phase.CLAIM and table.phase != Phase.WHISPER:
+        table.scout = NONE
+    table.forecast, table.round = 0, min(table.round, 1)
+    at_door = table.vote == Vote.ATTIC or table.vote == Vote.BASEMENT
+    for seat in range(table.players):
+        row = sight.seats[seat]
+        row.admitted = 0
+        if not (at_door and row.candidate):
+            row.applied = NONE
+
+
+@rule
+def unbarred(sight: Sight, legal: int, handicap: int) -> int:
+    """Those of these legal actions that the handicap leaves."""
+    phase = sight.table.phase
+    dealing = phase == Phase.ANSWER or sight.table.draft.step == Step.OFFER_TO
+    speaking = phase == Phase.TALK or phase == Phase.CLAIM or phase == Phase.WHISPER
+    muted = handicap & Handicap.MUTE and (dealing or speaking)
+    barred = muted or (handicap & Handicap.NO_DEALS and dealing)
+    return PASS if barred and legal & PASS else legal
+
+
+@rule
+def hinder(sight: Sight, handicap: int) -> None:
+    """Apply a handicap. Every legal action that it leaves is legal in the game."""
+    sight.legal = unbarred(sight, sight.legal, handicap)
+    if handicap & Handicap.BARE:
+        forget(sight, handicap)
+    if handicap & UNTOLD:
+        drop_loose_fields(sight)
+
+
+@entry
+def hinder_sight(row: Bytes, handicap: int) -> None:
+    hinder(as_sight(row), handicap)

@@ -1,0 +1,235 @@
+"""The game as a PettingZoo AEC environment. It checks its own use, so it needs no wrappers."""
+
+import operator
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+import numpy as np
+from pettingzoo import AECEnv
+
+from zombi_env import spaces
+from zombi_env.arrays import Bytes
+from zombi_env.compiled import NONE, lowest_bit
+from zombi_env.core.result import Result
+from zombi_env.errors import IllegalMoveError, RulesError, ZombiError, one_of
+from zombi_env.game import Game, Record
+from zombi_env.move import Move
+from zombi_env.render.modes import RENDER_MODES, read_mode, render, warn_of_no_mode
+from zombi_env.rules import ENV_NAME, Rules, make_rules, make_seed
+from zombi_env.views.view import View
+
+Observation = dict[str, Bytes]
+
+
+class NotResetError(ZombiError, AttributeError):
+    """The environment was used before `reset`. As an AttributeError, it lets `hasattr` work."""
+
+
+class _SetByReset:
+    """Stands for an attribute until `reset` sets it, so that no step has to check."""
+
+    def __get__(self, instance: object, owner: type) -> Any:
+        if instance is None:
+            return self
+        raise NotResetError("there is no game yet: call reset() first")
+
+
+class ZombiEnv(AECEnv[str, Observation, Any]):
+    """Seat n is the agent `player_n`. All are paid once, at the end, and all end together."""
+
+    metadata = {  # noqa: RUF012
+        "name": ENV_NAME,
+        "render_modes": list(RENDER_MODES),
+        "render_fps": 2,
+        "is_parallelizable": False,
+    }
+    if not TYPE_CHECKING:
+        agents = agent_selection = rewards = terminations = truncations = infos = _SetByReset()
+        _game = _cumulative_rewards = _SetByReset()
+
+    def __init__(
+        self,
+        *,
+        render_mode: str | None = None,
+        render_seat: int | None = None,
+        illegal: str = "raise",
+        rules: Rules | None = None,
+        **options: Any,
+    ) -> None:
+        self.rules = make_rules(rules, **options)
+        players = self.rules.players
+        if render_seat is not None and not (
+            isinstance(render_seat, int | np.integer) and 0 <= render_seat < players
+        ):
+            raise RulesError(
+                f"render_seat must be a seat from 0 to {players - 1}, or None to look from above, "
+                f"not {render_seat!r:.60}"
+            )
+        self.render_mode, self.render_seat = read_mode(render_mode), render_seat
+        self._replaces = one_of("illegal", illegal, ("raise", "replace")) == "replace"
+        self.possible_agents = [f"player_{seat}" for seat in range(players)]
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        observed: dict[str, Any] = {a: spaces.observation_space(players) for a in self._seats}
+        self.observation_spaces = observed
+        self.action_spaces = {agent: spaces.action_space(players) for agent in self._seats}
+        self.state_space = spaces.state_space(players)
+        self._seeds = np.random.default_rng()
+        self._turn: str | None = None  # None before the game and after it
+        self._stepped = False
+
+    def observation_space(self, agent: str) -> gymnasium.Space[Observation]:
+        """This agent's space: a dict of `observation` and `action_mask`."""
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> gymnasium.Space[Any]:
+        """This agent's space of action numbers. `action_names` names them."""
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Start `Game(seed=seed)`. Without a seed, go on from the last one given."""
+        if seed is None:
+            seed = int(self._seeds.integers(2**63))
+        else:
+            self._seeds = np.random.default_rng(make_seed(seed))
+        self._game = Game(seed=seed, rules=self.rules)
+        self.agents = list(self.possible_agents)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos = {a: {"illegal_actions": 0} if self._replaces else {} for a in self.agents}
+        self._go_on()
+
+    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:  # type: ignore[override]
+        """Each agent whose turn it is, at most `max_iter` times. Call `step` after each."""
+        while self.agents and max_iter > 0:
+            max_iter -= 1
+            self._stepped = False
+            yield self.agent_selection
+            if not self._stepped:
+                raise ZombiError("a loop over agent_iter() must call step() or reset() each time")
+
+    def last(
+        self, observe: bool = True
+    ) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
+        """The selected agent's observation, reward, termination, truncation and info."""
+        agent = self.agent_selection
+        try:
+            reward = self._cumulative_rewards[agent]
+        except KeyError:
+            raise ZombiError("the game is over and every agent has left: call reset()") from None
+        return (
+            self.observe(agent) if observe else None,
+            reward,
+            self.terminations[agent],
+            self.truncations[agent],
+            self.infos[agent].copy(),
+        )
+
+    def observe(self, agent: str) -> Observation:
+        """New arrays of what this agent knows. Off its turn the mask is all zero."""
+        if agent == self._turn:
+            core = self._game.core
+            observation, mask = core.observations[0].copy(), core.masks[0].copy()
+        else:
+            _, observation, mask = self._game.core.look(0, self._seat(agent))
+        return {"observation": observation, "action_mask": mask}
+
+    def step(self, action: Any) -> None:
+        """Take an action number or a whole Move; after the end, None. A refusal changes nothing."""
+        if self._turn is None:
+            return self._leave(action)
+        if type(action) is Move:
+            self._game.play(action)
+        else:
+            self._game.core.take(self._made_legal(action) if self._replaces else action)
+        self._go_on()
+
+    def state(self) -> Bytes:
+        """The game with its secrets, for a critic. A policy must not see this."""
+        return self._game.core.states().ravel()
+
+    def view(self, agent: str) -> View:
+        """What this agent knows, in the form that bots take."""
+        return self._game.view(self._seat(agent))
+
+    @property
+    def result(self) -> Result | None:
+        """None until the game ends. Unlike `rewards`, it lasts until the next reset."""
+        return self._game.result
+
+    def record(self) -> Record:
+        """The game so far, with its secrets."""
+        return self._game.record()
+
+    def render(self) -> Any:
+        """Text for `ansi`, RGB pixels for `rgb_array`; `human` prints and gives None."""
+        if self.render_mode is None:
+            return warn_of_no_mode()
+        game, seat = self._game, self.render_seat
+        return render(self.render_mode, game if seat is None else game.view(seat))
+
+    def close(self) -> None:
+        """There is no window or file to release."""
+
+    def _seat(self, agent: str) -> int:
+        if agent not in self._seats:
+            last = self.possible_agents[-1]
+            raise ZombiError(f"there is no agent {agent!r:.60}: they are player_0 to {last}")
+        return self._seats[agent]
+
+    def _made_legal(self, action: Any) -> Any:
+        try:
+            number = operator.index(action)
+        except TypeError:
+            return action  # a fault in the caller's program, which the game will name
+        legal = self._game.core.legal()
+        if number >= 0 and legal >> number & 1:
+            return number
+        self.infos[self.agent_selection] = info = self.infos[self.agent_selection].copy()
+        info["illegal_actions"] += 1
+        return lowest_bit(legal)
+
+    def _go_on(self) -> None:
+        """Select whoever acts next, or pay and terminate everyone."""
+        self._stepped = True
+        seat = self._game.core.seat()
+        if seat != NONE:
+            self.agent_selection = self._turn = self.possible_agents[seat]
+        elif result := self._game.result:
+            self.agent_selection, self._turn = self.agents[0], None
+            self.rewards = dict(zip(self.agents, result.rewards, strict=True))
+            self._cumulative_rewards = self.rewards.copy()
+            self.terminations = dict.fromkeys(self.agents, True)
+        if self.render_mode == "human":
+            self.render()
+
+    def _leave(self, action: Any) -> None:
+        if not self.agents:
+            raise IllegalMoveError("the game is over and every agent has left: call reset()")
+        if action is not None:
+            raise IllegalMoveError(
+                f"the game is over, so the only action is None, not {action!r:.40}"
+            )
+        self._was_dead_step(None)
+        self._stepped = True
+
+
+def env(
+    *,
+    render_mode: str | None = None,
+    render_seat: int | None = None,
+    illegal: str = "raise",
+    rules: Rules | None = None,
+    **options: Any,
+) -> ZombiEnv:
+    """The AEC environment. Every option of `Rules` is a keyword.
+
+    `render_seat` shows one seat's knowledge; by default `render` looks from above, at everything.
+    `illegal="replace"` takes the lowest legal action in place of an illegal one, and counts that
+    in the seat's `info["illegal_actions"]`.
+    """
+    return ZombiEnv(
+        render_mode=render_mode, render_seat=render_seat, illegal=illegal, rules=rules, **options
+    )

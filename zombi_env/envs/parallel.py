@@ -1,0 +1,106 @@
+"""The game as a PettingZoo Parallel environment, in which one seat's action counts at each step."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import gymnasium
+from pettingzoo import ParallelEnv
+
+from zombi_env.arrays import Bytes
+from zombi_env.compiled import Action
+from zombi_env.core.result import Result
+from zombi_env.envs.aec import Observation, ZombiEnv
+from zombi_env.errors import IllegalMoveError
+from zombi_env.game import Record
+from zombi_env.views.view import View
+
+Observations = dict[str, Observation]
+Infos = dict[str, dict[str, Any]]
+
+
+class ZombiParallelEnv(ParallelEnv[str, Observation, Any]):
+    """`info["active"]` marks the agent whose action counts. The others' masks allow only `pass`.
+
+    An all-zero mask would make a masked policy divide by zero, or sample everything.
+    """
+
+    metadata = ZombiEnv.metadata
+
+    def __init__(self, **options: Any) -> None:
+        self._env = env = ZombiEnv(**options)
+        self.rules, self.render_mode = env.rules, env.render_mode
+        self.possible_agents, self.state_space = env.possible_agents, env.state_space
+        self.observation_spaces, self.action_spaces = env.observation_spaces, env.action_spaces
+        self.agents = []
+
+    def observation_space(self, agent: str) -> gymnasium.Space[Observation]:
+        """This agent's space: a dict of `observation` and `action_mask`."""
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> gymnasium.Space[Any]:
+        """This agent's space of action numbers. `action_names` names them."""
+        return self.action_spaces[agent]
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, Infos]:
+        """Start `Game(seed=seed)`, and give each agent's observation and info."""
+        self._env.reset(seed, options)
+        self.agents = list(self.possible_agents)
+        return self._observations(), self._infos()
+
+    def step(
+        self, actions: Mapping[str, Any]
+    ) -> tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]:
+        """Take the active agent's action. The others' are ignored, and may be left out."""
+        env = self._env
+        agent = env.agent_selection
+        if not self.agents:
+            raise IllegalMoveError("the game is over: call reset()")
+        if not isinstance(actions, Mapping) or agent not in actions:
+            raise IllegalMoveError(f"actions must be a dict with one for {agent}, whose turn it is")
+        env.step(actions[agent])
+        if env.terminations[agent]:
+            self.agents = []
+        outcome = env.rewards.copy(), env.terminations.copy(), env.truncations.copy()
+        return self._observations(), *outcome, self._infos()
+
+    def state(self) -> Bytes:
+        """The game with its secrets, for a critic. A policy must not see this."""
+        return self._env.state()
+
+    def view(self, agent: str) -> View:
+        """What this agent knows, in the form that bots take."""
+        return self._env.view(agent)
+
+    @property
+    def result(self) -> Result | None:
+        """How the game ended; None until it has."""
+        return self._env.result
+
+    def record(self) -> Record:
+        """The game so far, with its secrets."""
+        return self._env.record()
+
+    def render(self) -> Any:
+        """Text for `ansi`, RGB pixels for `rgb_array`; `human` prints and gives None."""
+        return self._env.render()
+
+    def _observations(self) -> Observations:
+        observations = {agent: self._env.observe(agent) for agent in self.possible_agents}
+        for agent, observation in observations.items():
+            if not self._is_active(agent):
+                observation["action_mask"][Action.PASS] = 1
+        return observations
+
+    def _infos(self) -> Infos:
+        infos = self._env.infos.items()
+        return {agent: info | {"active": self._is_active(agent)} for agent, info in infos}
+
+    def _is_active(self, agent: str) -> bool:
+        return bool(self.agents) and agent == self._env.agent_selection
+
+
+def parallel_env(**options: Any) -> ZombiParallelEnv:
+    """The Parallel environment. It takes the same keywords as `env`."""
+    return ZombiParallelEnv(**options)

@@ -1,0 +1,82 @@
+"""A record's events: their fields, and the seats that they name."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, Union
+
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, TypeAdapter, create_model
+
+from zombi_env.move import AtticCard, CardName, Move, RoomName, SeatNumber, TermsName
+from zombi_env.views.from_sight import ROOMS
+from zombi_env.views.parts import VoteKind, Zombies
+
+Event = dict[str, Any]
+
+
+class _Ballot(BaseModel):
+    seat: SeatNumber
+    choice: SeatNumber | None
+    votes: int
+
+
+_SEAT: dict[str, Any] = {"seat": SeatNumber}
+_CHOICES = list[SeatNumber | None]
+FIELDS: dict[str, dict[str, Any]] = {
+    "deal": _SEAT,
+    "deck": {"cards": list[CardName]},
+    "dawn": {"first": SeatNumber},
+    "act": _SEAT | {"move": Move},
+    "search": _SEAT
+    | {
+        "drawn": list[CardName],
+        "kept": CardName,
+        "given": CardName | None,
+        "to": SeatNumber | None,
+    },
+    "forecast": _SEAT | {"card": AtticCard},
+    "give": _SEAT | {"to": SeatNumber, "card": CardName},
+    "shoot": _SEAT | {"room": RoomName},
+    "claim": _SEAT | {"card": AtticCard, "whisper": bool},
+    "apply": _SEAT | {"room": RoomName},
+    "pledge": _SEAT | {"choice": SeatNumber},
+    "offer": _SEAT | {"to": SeatNumber, "choice": SeatNumber, "terms": TermsName, "accepted": bool},
+    "block": {"room": RoomName, "seat": SeatNumber | None},
+    "vote": {
+        "kind": VoteKind | Literal["block"],
+        "room": RoomName,
+        "round": Literal[1, 2],
+        "places": int,
+        "candidates": _CHOICES,
+        "ballots": list[_Ballot],
+        "chosen": _CHOICES,
+        "lot": _CHOICES,
+    },
+    "move": {"rooms": Annotated[dict[RoomName, list[SeatNumber]], Field(min_length=3)]},
+    "horde": {"card": AtticCard, "extra": RoomName | None, "zombies": Zombies},
+    "haunt": _SEAT | {"room": RoomName | None},
+    "eaten": _SEAT | {"room": RoomName},
+    "end": {
+        "evacuated": list[SeatNumber],
+        "scores": list[FiniteFloat],
+        "reason": Literal["hall_empty", "day_limit"],
+    },
+}
+
+
+def event_schema() -> TypeAdapter[Any]:
+    models = []
+    for kind, own in FIELDS.items():
+        fields: dict[str, Any] = {"type": Literal[kind], "day": Annotated[int, Field(ge=1)], **own}
+        models.append(create_model(kind, __config__=ConfigDict(extra="allow"), **fields))
+    event: Any = Annotated[Union[tuple(models)], Field(discriminator="type")]  # noqa: UP007
+    return TypeAdapter(event)
+
+
+def seats_named(event: Event) -> Iterator[int | None]:
+    for name, value in event.items():
+        if name in ("seat", "to", "choice", "first"):
+            yield value
+        elif name in ("candidates", "chosen", "lot", "evacuated", *ROOMS) and type(value) is list:
+            yield from value
+        elif name in ("move", "rooms", "ballots"):
+            for inner in value if name == "ballots" else [value]:
+                yield from seats_named(inner)

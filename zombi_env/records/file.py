@@ -1,0 +1,146 @@
+"""Game records: read and written as JSON Lines. docs/records.md has the format."""
+
+import functools
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from zombi_env.core.games import Past
+from zombi_env.engine.secrecy.events import as_known
+from zombi_env.errors import RecordError, explain
+from zombi_env.files import (
+    RepeatedKeyError,
+    check_version,
+    parse_json,
+    plain_text,
+    read_text,
+    write_atomically,
+)
+from zombi_env.move import SeatNumber
+from zombi_env.records.events import FIELDS, Event, event_schema, seats_named
+from zombi_env.records.scribe import Scribe
+from zombi_env.rules import MAX_SEED, Rules, check_seat
+from zombi_env.views.parts import Name
+
+VERSION = 1
+MAX_BYTES = 32 * 2**20
+_schema = functools.cache(event_schema)
+
+
+class Header(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="allow")
+
+    format: Literal["zombi-game"] = "zombi-game"
+    version: int = VERSION
+    env: Literal["zombipocalypse-v0"] = "zombipocalypse-v0"
+    rules: Rules
+    seed: int = Field(ge=0, le=MAX_SEED)
+    teams: list[list[SeatNumber]]
+    names: list[Name] | None = Field(default=None, exclude_if=lambda names: names is None)
+
+    @model_validator(mode="after")
+    def _check_seats(self) -> Self:
+        seats = list(range(self.rules.players))
+        seated = sorted(seat for team in self.teams for seat in team)
+        if seated != seats or tuple(map(len, self.teams)) != self.rules.teams:
+            raise ValueError(f"teams must seat each player once, {list(self.rules.teams)} a team")
+        if self.names is not None and len(self.names) != len(seats):
+            raise ValueError(f"names needs {len(seats)} entries")
+        return self
+
+
+def _parse_line(number: int, line: str) -> dict[str, Any]:
+    try:
+        fields = parse_json(line)
+    except RepeatedKeyError as error:
+        raise RecordError(f"line {number}: {error}") from None
+    except (ValueError, RecursionError) as error:
+        raise RecordError(f"line {number} is not JSON: {error}") from None
+    if not isinstance(fields, dict):
+        raise RecordError(f"line {number} is not a JSON object")
+    return fields
+
+
+def _read_header(line: str, fields: dict[str, Any]) -> Header:
+    if fields.get("format") != "zombi-game":
+        raise RecordError('not a game record: the first line must have "format": "zombi-game"')
+    check_version("game record", fields.get("version"), VERSION, RecordError)
+    return Header.model_validate_json(line)
+
+
+def _read_event(number: int, line: str, header: Header) -> Event:
+    event: Event = _schema().validate_json(line, strict=True).model_dump()
+    for seat in seats_named({name: event[name] for name in FIELDS[event["type"]]}):
+        if seat is not None and seat >= header.rules.players:
+            raise RecordError(f"line {number}: no seat {seat} among {header.rules.players} players")
+    if event["type"] == "end" and len(event["scores"]) != len(header.teams):
+        raise RecordError(f"line {number}: scores needs {len(header.teams)} entries")
+    return event
+
+
+@dataclass(frozen=True)
+class RecordFile:
+    """A game's header and its events, each a dict as in the file. `Record` adds `replay`."""
+
+    header: Header
+    events: list[Event]
+
+    @classmethod
+    def of(cls, past: Past, names: Sequence[str] | None = None, **notes: Any) -> Self:
+        """Private to the project: the record of a game, with `notes` in its header."""
+        scribe = Scribe(past)
+        teams, listed = scribe.core.rosters(), None if names is None else list(names)
+        header = Header(rules=past.rules, seed=past.seed, teams=teams, names=listed, **notes)
+        return cls(header, scribe.catch_up())
+
+    @classmethod
+    def loads(cls, text: str) -> Self:
+        """Read a record from its text and check its form. `replay` checks its play."""
+        if len(text) > MAX_BYTES:
+            raise RecordError(f"the record is larger than the limit of {MAX_BYTES:,} bytes")
+        header, events = None, []
+        for number, line in enumerate(plain_text(text).split("\n"), 1):
+            if not line.strip():
+                continue
+            fields = _parse_line(number, line)
+            try:
+                if header is None:
+                    header = _read_header(line, fields)
+                else:
+                    events.append(_read_event(number, line, header))
+            except ValidationError as error:
+                raise RecordError(f"line {number}: {explain(error)}") from None
+        if header is None:
+            raise RecordError("the record is empty")
+        return cls(header, events)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a record's file and check its form. Raises RecordError."""
+        text = read_text(path, MAX_BYTES, RecordError)
+        try:
+            return cls.loads(text)
+        except RecordError as error:
+            raise RecordError(f"{path}: {error}") from None
+
+    def dumps(self) -> str:
+        """The record as JSON Lines."""
+        lines = [self.header.model_dump(mode="json"), *self.events]
+        return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the record to a file, which appears whole or not at all."""
+        write_atomically(path, self.dumps().encode())
+
+    def known_events(self, seat: int | None) -> list[Event]:
+        """The events that a seat saw, with None for each card that it did not; for None, all."""
+        if seat is None:
+            return self.events
+        seat = check_seat(seat, self.header.rules)
+        team = next(team for team in self.header.teams if seat in team)
+        pairs = zip(self.events, [None, *self.events], strict=False)
+        return [known for pair in pairs if (known := as_known(*pair, seat, team))]

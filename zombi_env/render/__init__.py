@@ -1,0 +1,1 @@
+"""Views, moves and records as words and pictures."""

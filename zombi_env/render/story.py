@@ -1,0 +1,180 @@
+"""A record told in words: whole, or as one seat could know it."""
+
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+
+from zombi_env.records.events import FIELDS, Event
+from zombi_env.records.file import Header, RecordFile
+from zombi_env.records.promises import Promises, Verdict
+from zombi_env.render.words import (
+    CARDS,
+    ROOMS,
+    TEAMS,
+    TERMS,
+    VOTES,
+    Cast,
+    attic_card,
+    count,
+    listed,
+    options,
+)
+
+OUTCOMES = {"search": "Searcher", "victim": "Victim", "block": "Chosen"}
+REASONS = {"hall_empty": "The hall was empty", "day_limit": "The last night was over"}
+IN_ONE_LINE = ("apply", "pledge", "haunt", "shoot")
+LOOK_AHEAD = 200  # more events than three laps of talk can hold
+
+
+def _offered(event: Event, after: Event) -> bool:
+    """Whether this is a pledge that the offer after it will tell."""
+    if event["type"] != "pledge":
+        return False
+    return {"type": "offer", "seat": event["seat"]}.items() <= after.items()
+
+
+def _title(vote: Event) -> str:
+    where = f" in the {vote['room']}" if vote["kind"] in ("victim", "block") else ""
+    return f"{'vote' if vote['round'] == 1 else 're-vote'} {VOTES[vote['kind']]}{where}"
+
+
+class Narrator:
+    """Tells events in order, and remembers promises until their ballots are shown."""
+
+    def __init__(self, header: Header, seat: int | None) -> None:
+        self.cast = Cast(header.names or [None] * header.rules.players, seat)
+        self._header = header
+        self._promises = Promises(header.teams)
+
+    def opening(self) -> Iterator[str]:
+        for team, seats in enumerate(self._header.teams):
+            yield f"Team {TEAMS[team]}: {self.cast.names(seats)}."
+        yield options(self._header.rules)
+
+    def lines(self, events: list[Event]) -> Iterator[str]:
+        """Go on with the story. A line that is not indented starts a day, or ends the game."""
+        told = [event for event in events if event["type"] != "act"]
+        told = [event for event, after in pairwise([*told, {}]) if not _offered(event, after)]
+        runs = [(kind, list(run)) for kind, run in groupby(told, lambda event: event["type"])]
+        for at, (kind, run) in enumerate(runs):
+            if kind in ("pledge", "offer") and not self._promises.any_pledge:
+                later = (runs[each][1][0] for each in range(at, min(at + LOOK_AHEAD, len(runs))))
+                if vote := next((event for event in later if event["type"] == "vote"), None):
+                    yield f"  Talk before the {_title(vote)}."
+            indent = "" if kind in ("deal", "deck", "dawn", "end") else "  "
+            if kind in IN_ONE_LINE:
+                yield indent + self._together(kind, run)
+            for event in run:
+                yield from (indent + line for line in self._one(event))
+                for verdict in self._promises.hear(event):
+                    if broken := self._broken(verdict):
+                        yield f"{indent}{self.cast.subject(verdict.seat)} broke {listed(broken)}."
+
+    def _together(self, kind: str, run: list[Event]) -> str:
+        cast, parts = self.cast, []
+        if kind == "pledge":
+            pledges = {event["seat"]: event["choice"] for event in run}
+            for choice in dict.fromkeys(pledges.values()):
+                first, *rest = [seat for seat in pledges if pledges[seat] == choice]
+                who = listed([cast.subject(first), *map(cast.name, rest)])
+                parts.append(f"{who} pledged to vote for {cast.name(choice)}.")
+            return " ".join(parts)
+        if kind == "shoot":
+            for (seat, room), shots in groupby(run, lambda event: (event["seat"], event["room"])):
+                killed = count(len(list(shots)), "zombie")
+                parts.append(f"{cast.subject(seat)} shot {killed} in the {room}.")
+            return " ".join(parts)
+        for room in (*ROOMS, None):
+            if seats := [event["seat"] for event in run if event["room"] == room]:
+                parts.append(f"{room or 'outside'} ({cast.names(seats)})")
+        return f"{'Rooms picked' if kind == 'apply' else 'Haunting'}: {', '.join(parts)}."
+
+    def _one(self, event: Event) -> Iterator[str]:
+        cast = self.cast
+        seat = event["seat"] if "seat" in FIELDS.get(event["type"], ()) else None
+        who = "" if seat is None else cast.subject(seat)
+        match event["type"]:
+            case "deal":
+                yield f"{who} started with a weapon, for the smaller team."
+            case "deck":
+                yield f"The basement deck, top first: {', '.join(event['cards'])}."
+            case "dawn":
+                yield ""
+                yield f"Day {event['day']}. Turns start from {cast.name(event['first'])}."
+            case "search":
+                drawn, to = event["drawn"], event["to"]
+                found = listed(map(CARDS.__getitem__, drawn)) if any(drawn) else ""
+                did = [f"drew {found or count(len(drawn), 'card')}", f"kept {CARDS[event['kept']]}"]
+                did += [] if to is None else [f"gave {CARDS[event['given']]} to {cast.name(to)}"]
+                yield f"{who} searched the basement: {'; '.join(did)}."
+            case "forecast":
+                seen = f": {attic_card(event['card'])}" if event["card"] else ""
+                yield f"{who} scouted from the attic{seen}."
+            case "give":
+                yield f"{who} gave {CARDS[event['card']]} to {cast.name(event['to'])}."
+            case "claim":
+                said = "whispered to teammates" if event["whisper"] else "claimed"
+                yield f"{who} {said} that the card sends {attic_card(event['card'])}."
+            case "offer":
+                yield self._offer(event)
+            case "block":
+                yield f"Player-zombies in the {event['room']} blocked {cast.name(event['seat'])}."
+            case "vote":
+                yield from self._vote(event)
+            case "move":
+                rooms = (f"{room} ({cast.names(event['rooms'][room])})" for room in ROOMS)
+                yield f"For the night: {', '.join(rooms)}."
+            case "horde":
+                extra = f", and one more to the crowded {event['extra']}" if event["extra"] else ""
+                now = ", ".join(f"{room} {event['zombies'][room]}" for room in ROOMS)
+                yield f"The card sent {attic_card(event['card'])}{extra}. Zombies: {now}."
+            case "eaten":
+                yield f"The zombies ate {cast.name(event['seat'])}, and left the {event['room']}."
+            case "end":
+                scores = (f"{TEAMS[team]} {each:.2g}" for team, each in enumerate(event["scores"]))
+                yield ""
+                yield f"{REASONS[event['reason']]}. Evacuated: {cast.names(event['evacuated'])}."
+                yield f"{self._winners(event)} Scores: {', '.join(scores)}."
+
+    def _offer(self, event: Event) -> str:
+        cast, seat, to, choice = self.cast, event["seat"], event["to"], event["choice"]
+        return (
+            f"{cast.subject(seat)} pledged to vote for {cast.name(choice)} and asked "
+            f"{cast.name(to)} to join, with {TERMS[event['terms']]}. "
+            f"{cast.subject(to)} {'accepted' if event['accepted'] else 'declined'}."
+        )
+
+    def _vote(self, vote: Event) -> Iterator[str]:
+        cast, kind, chosen = self.cast, vote["kind"], vote["chosen"]
+        ballots = [(each["seat"], each["choice"], each["votes"] - 1) for each in vote["ballots"]]
+        outcome = [f"A lot was drawn among {cast.names(vote['lot'])}."] if vote["lot"] else []
+        outcome += [f"{OUTCOMES.get(kind, 'Admitted')}: {cast.names(chosen)}."] if chosen else []
+        outcome += ["A tie brought a re-vote."] if len(chosen) < vote["places"] else []
+        yield f"{_title(vote).capitalize()}: {cast.ballots(ballots)}. {' '.join(outcome)}"
+
+    def _broken(self, verdict: Verdict) -> list[str]:
+        name, broken = self.cast.name, []
+        if verdict.strayed:
+            broken.append(f"a pledge to vote for {name(verdict.pledge)}")
+            broken += [f"a deal with {name(partner)}" for partner in verdict.partners]
+        return broken + [f"a truce with {name(partner)}" for partner in verdict.truces]
+
+    def _winners(self, end: Event) -> str:
+        left = [len(set(team) & set(end["evacuated"])) for team in self._header.teams]
+        most = max(left)
+        if not most or (self._header.rules.victory == "majority" and 2 * most <= sum(left)):
+            return "Nobody won."
+        best = [TEAMS[team] for team, size in enumerate(left) if size == most]
+        return f"Teams {listed(best)} tied." if best[1:] else f"Team {best[0]} won."
+
+
+def tell(record: RecordFile, seat: int | None = None) -> str:
+    """The story of a game: with every secret, or with only what `seat` could know."""
+    events = record.known_events(seat)
+    narrator = Narrator(record.header, seat)
+    if seat is None:
+        title = f"The whole story, with all secrets (seed {record.header.seed})."
+    else:  # the seed would give away both decks
+        title = f"The story as you, {narrator.cast.labels[seat]}, could know it."
+    ended = events and events[-1]["type"] == "end"
+    ending = [] if ended else ["", "The record stops here, before the end of the game."]
+    return "\n".join([title, *narrator.opening(), *narrator.lines(events), *ending])

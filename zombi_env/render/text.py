@@ -1,0 +1,81 @@
+"""A view, a move or a whole game in plain English, for a person or a language model."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from zombi_env.game import Game
+from zombi_env.move import Move
+from zombi_env.render.moves import Wording
+from zombi_env.render.scene import Scene
+from zombi_env.render.situation import cards, house, past, question, teams, today
+from zombi_env.render.words import TEAMS, options
+from zombi_env.views.view import View
+
+WIDTH = 100
+OFFERS = (
+    "Offers. Each makes that pledge, and asks one voter to vote the same way: as a request, "
+    "in return for one ammo or a weapon, or for a truce until morning."
+)
+
+
+def describe_move(move: Move, view: View) -> str:
+    """One of the view's legal moves, as an order to its player."""
+    return Wording(view).order(move)
+
+
+def _packed(cells: list[str], indent: str) -> Iterator[str]:
+    line = ""
+    for cell in cells:
+        if line and len(line) + len(cell) > WIDTH - len("; ;"):
+            yield line + ";"
+            line = ""
+        line += f"; {cell}" if line else indent + cell
+    if line:
+        yield line
+
+
+def _moves(view: View) -> Iterator[str]:
+    """Plain moves one to a line. Extra votes and offers, which run to hundreds, are packed."""
+    if not view.legal_moves:
+        return
+    wording = Wording(view)
+    yield "Your legal moves (answer with a number):"
+    numbered = list(enumerate(view.legal_moves))
+    plain = [(number, move) for number, move in numbered if move.type != "offer"]
+    for _, run in groupby(plain, lambda each: each[1].choice if each[1].type == "vote" else each):
+        (number, move), *dearer = run
+        yield f"[{number}] {wording.order(move)}"
+        yield from _packed([f"[{n}] the same with {m.extra} ammo" for n, m in dearer], "    ")
+    offers = [(number, move) for number, move in numbered if move.type == "offer"]
+    if offers:
+        yield OFFERS
+    for choice, same in groupby(offers, lambda each: each[1].choice):
+        yield f"  To vote for {wording.aim(choice)}:"
+        cells = [
+            f"ask {wording.cast.name(to)}: " + ", ".join(f"[{n}] {move.terms}" for n, move in run)
+            for to, run in groupby(same, lambda each: each[1].to)
+        ]
+        yield from _packed(cells, "    ")
+
+
+def _page(scene: Scene, opening: str, ending: Iterator[str] | list[str]) -> str:
+    rules = [options(scene.view.rules)] if scene.view.rules else []
+    parts = [[opening, *rules], teams(scene), house(scene), cards(scene), past(scene)]
+    paragraphs = ["\n".join(lines) for lines in (*parts, today(scene), question(scene), ending)]
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def describe(view: View) -> str:
+    """What this seat knows, then its moves. Move [n] is `view.legal_moves[n]`."""
+    scene, me = Scene.from_seat(view), view.players[view.seat]
+    state = "a survivor" if me.alive else "a player-zombie"
+    who = f"You are {scene.cast.labels[view.seat]}, {state} of team {TEAMS[me.team]}."
+    return _page(scene, f"{scene.time}. {who}", _moves(view))
+
+
+def describe_game(game: Game) -> str:
+    """The game from above, with every seat's secrets."""
+    scene, scores = Scene.from_above(game), game.result.scores if game.result else ()
+    shares = ", ".join(f"{TEAMS[team]} {score:.2g}" for team, score in enumerate(scores))
+    ending = [f"Scores: {shares}."] if shares else []
+    return _page(scene, f"{scene.time}, seen from above, with all secrets.", ending)

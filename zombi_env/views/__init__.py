@@ -1,0 +1,1 @@
+"""`View`, its checks, and the conversions to and from a sight."""

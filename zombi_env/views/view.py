@@ -1,0 +1,54 @@
+"""What one seat knows, typed and ready for JSON. It checks itself as it is read."""
+
+from typing import Any, Self
+
+from pydantic import (
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from zombi_env.files import check_version, parse_json
+from zombi_env.views.checks import check_possible
+from zombi_env.views.loose import read_moves, read_rules, without_mark
+from zombi_env.views.parts import VERSION, Position
+from zombi_env.views.to_sight import fill_in_moves
+
+# Contexts of validation, each of which saves work.
+FROM_THE_ENGINE = "needs no checks"
+MOVES_LATER = "the caller wants the sight too, and will call fill_in_moves"
+
+
+class View(Position):
+    """What `seat` knows. A seat is an index into `players`. A part that is null is unknown."""
+
+    @classmethod
+    def model_validate_json(cls, json_data: str | bytes | bytearray, **options: Any) -> Self:
+        """As pydantic's, but the text may start with a byte-order mark, and repeat no key."""
+        view = super().model_validate_json(text := without_mark(json_data), **options)
+        parse_json(text)
+        return view
+
+    @field_validator("legal_moves", mode="before")
+    @classmethod
+    def _read_moves(cls, moves: Any) -> Any:
+        return read_moves(moves)
+
+    @field_validator("rules", mode="before")
+    @classmethod
+    def _read_rules(cls, rules: Any, info: ValidationInfo) -> Any:
+        return read_rules(rules, [player.team for player in info.data.get("players", ())])
+
+    @field_validator("version")
+    @classmethod
+    def _check_version(cls, version: Any) -> Any:
+        check_version("view", version, VERSION, ValueError)
+        return version
+
+    @model_validator(mode="after")
+    def _check_and_complete(self, info: ValidationInfo) -> Self:
+        if info.context != FROM_THE_ENGINE:
+            check_possible(self)
+            if not self.legal_moves and info.context != MOVES_LATER:
+                fill_in_moves(self)
+        return self
