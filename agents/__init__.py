@@ -2,5 +2,6 @@
 
 from zombi_env.agents.bot import Bot
 from zombi_env.agents.loading import load
+from zombi_env.agents.player import Player
 
-__all__ = ["Bot", "load"]
+__all__ = ["Bot", "Player", "load"]

@@ -1,21 +1,19 @@
 """What a bot is, and how one that reads sights also answers a view."""
 
 import abc
-import contextlib
 import copy
-from collections.abc import Iterator
 from typing import Protocol, Self, TypeGuard, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from zombi_env.agents.paths import legal_paths, walk
 from zombi_env.arrays import Bytes, Floats, Ints
 from zombi_env.compiled import BOARD_BYTES, MAX_PLAYERS, Action, action_count, read_sights
 from zombi_env.errors import BotError
 from zombi_env.layout import check_observations
 from zombi_env.move import Move
 from zombi_env.rules import make_seed
+from zombi_env.views.paths import legal_paths, walk
 from zombi_env.views.to_sight import to_sight
 from zombi_env.views.view import View
 
@@ -86,18 +84,9 @@ class SightBot(abc.ABC):
         return actions
 
 
-def is_ours(bot: Bot | None) -> TypeGuard[SightBot]:
-    """False too for a user's subclass of a bot of ours, whose own `act` must be what plays."""
-    act = getattr(bot, "act", None)
-    return isinstance(bot, SightBot) and getattr(act, "__module__", "").startswith("zombi_env.")
-
-
-@contextlib.contextmanager
-def blame_bots() -> Iterator[None]:
-    """Report in one line whatever a user's bot does wrong."""
-    try:
-        yield
-    except BotError:
-        raise
-    except Exception as error:
-        raise BotError(f"a bot failed to move: {type(error).__name__}: {error}") from error
+def is_ours(bot: object) -> TypeGuard[SightBot]:
+    """False too for a user's subclass of a bot of ours, whose own methods must be what plays."""
+    return isinstance(bot, SightBot) and all(
+        getattr(method, "__module__", "").startswith("zombi_env.")
+        for method in (bot.act, bot.act_batch)
+    )

@@ -1,14 +1,19 @@
 """From a name to a bot."""
 
+import contextlib
+import functools
 import importlib
 import inspect
 import os
 import re
 import sys
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, TypeAlias
 
+from zombi_env.agents.batched import Batched
 from zombi_env.agents.bot import Bot
+from zombi_env.agents.player import Mould, Player
 from zombi_env.errors import BotError, suggest
 
 # Classes under zombi_env.agents, imported on demand since each may have to be compiled.
@@ -29,9 +34,19 @@ HELD_OUT = {
     "merchant": "held_out.merchant:Merchant",
 }
 SCRIPTS_VERSION = "scripts-1"  # raise it when any of the above plays differently
-LEVELS = ("novice", "veteran", "champion")
-NAMES = (*SCRIPTS, *HELD_OUT, *LEVELS)
 POLICIES = Path(__file__).parent / "policies"
+FROZEN = tuple(sorted(path.stem for path in POLICIES.glob("*.safetensors")))
+LEVELS = {"novice": "novice-v1", "veteran": "veteran-v1", "champion": "champion-v1"}
+FIRST_LEVELS = {level: f"{level}-v1" for level in LEVELS}  # what files of version 1 mean by them
+NAMES = (*SCRIPTS, *HELD_OUT, *LEVELS, *FROZEN)
+CLASS = r"[\w.]{2,}:\w+"
+
+
+class BatchBot(Protocol):
+    act_batch: Callable[..., Any]
+
+
+Entrant: TypeAlias = str | os.PathLike[str] | Bot | BatchBot | type[Player]
 
 
 def _find(spec: str) -> Any:
@@ -39,36 +54,82 @@ def _find(spec: str) -> Any:
     return getattr(importlib.import_module(module), name)
 
 
-def _users_own(spec: str, seed: int | None) -> Bot:
+def find_class(spec: str) -> Any:
+    """What a user's "module:Class" names."""
     if "" not in sys.path and str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))  # the `zombi` command does not look there by itself
+    with _explained(spec):
+        return _find(spec)
+
+
+@contextlib.contextmanager
+def _explained(name: str) -> Iterator[None]:
     try:
-        made = _find(spec)
-        bot = made(seed=seed) if "seed" in inspect.signature(made).parameters else made()
-    except Exception as error:
-        raise BotError(f"cannot load {spec}: {type(error).__name__}: {error}") from error
-    if not isinstance(bot, Bot):
-        raise BotError(f"{spec} is not a bot: it has no act(view) method")
-    return bot
+        yield
+    except (Exception, SystemExit) as error:
+        raise BotError(f"cannot load {name}: {type(error).__name__}: {error}") from error
 
 
-def load(bot: str | os.PathLike[str] | Bot, seed: int | None = None) -> Bot:
-    """A bot from its name, a policy file, "module:Class" or an http:// address."""
-    if isinstance(bot, Bot) and not isinstance(bot, type):
-        return bot
+def _build(kind: Any, name: str, seed: int | None) -> Bot:
+    def make(seed: int | None) -> Any:
+        return kind(seed=seed) if "seed" in inspect.signature(kind).parameters else kind()
+
+    with _explained(name):
+        bot = make(seed)
+    if isinstance(bot, Player):
+        vars(bot)["_mould"] = Mould(make)
+    if not (playable := _playable(bot)):
+        raise BotError(f"{name} is not a bot: it has no act(view) or act_batch method")
+    return playable[0]
+
+
+def _playable(thing: object) -> list[Bot]:
+    if isinstance(thing, type):
+        return []
+    if isinstance(thing, Bot):
+        return [thing]
+    return [Batched(thing)] if callable(getattr(thing, "act_batch", None)) else []
+
+
+def policy_path(name: str) -> Path | None:
+    """The file of a shipped policy."""
+    frozen = LEVELS.get(name, name)
+    return POLICIES / f"{frozen}.safetensors" if frozen in FROZEN else None
+
+
+def load(bot: Entrant, seed: int | None = None) -> Bot:
+    """A bot from its name, a file, "module:Class", an http:// address, or an object.
+
+    An object needs `act` or `act_batch`. A subclass of `Player` may be given as it is. Raises
+    BotError.
+    """
+    if isinstance(bot, type) and issubclass(bot, Player):
+        return _build(bot, bot.__name__, seed)
+    if playable := _playable(bot):
+        return playable[0]
     if not isinstance(bot, str | os.PathLike):
-        raise BotError(f"{bot!r:.60} is not a bot: give a name, or an object with act(view)")
+        raise BotError(
+            f"{bot!r:.60} is not a bot: give a name, or an object with act(view) or act_batch"
+        )
     spec = os.fspath(bot).strip()
     name = spec.lower() if isinstance(bot, str) else ""
     if home := (SCRIPTS | HELD_OUT).get(name):
         made: Bot = _find(f"zombi_env.agents.{home}")(seed=seed)
     elif name.startswith(("http://", "https://")):
         made = _find("zombi_env.agents.remote:Remote")(spec, seed=seed)
-    elif re.fullmatch(r"[\w.]{2,}:\w+", name):
-        made = _users_own(spec, seed)
-    elif name in LEVELS or not name or re.search(r"[./\\]", name) or os.path.isfile(spec):  # noqa: PTH113
-        path = POLICIES / f"{name}.safetensors" if name in LEVELS else Path(spec)
-        made = _find("zombi_env.agents.neural.policy_file:load_policy")(path, seed)
+    elif re.fullmatch(CLASS, name):
+        made = _build(find_class(spec), spec, seed)
+    elif re.fullmatch(CLASS + "@.+", name):
+        module, _, file = spec.partition("@")
+        read = _find("zombi_env.agents.neural.own_policy:read_own_policy")
+        made = read(find_class(module), Path(file), seed)
+    elif spec.lower().endswith(".toml"):
+        seat = _find("zombi_env.agents.language.seat_file:read_seat")(spec)
+        kind = _find("zombi_env.agents.language.player:LanguagePlayer")
+        made = _build(functools.partial(kind, seat), spec, seed)
+    elif policy_path(name) or not name or re.search(r"[./\\]", name) or os.path.isfile(spec):  # noqa: PTH113
+        read = _find("zombi_env.agents.neural.policy_file:load_policy")
+        made = read(policy_path(name) or Path(spec), seed)
     else:
         raise BotError(
             f"unknown bot {spec!r:.60}. {suggest(name, NAMES)} "

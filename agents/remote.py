@@ -16,6 +16,7 @@ from urllib.parse import quote, unquote, urlsplit
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 
+from zombi_env.agents.guard import Fault, FaultError
 from zombi_env.errors import BotError, explain
 from zombi_env.move import Move
 from zombi_env.rules import make_seed
@@ -98,7 +99,7 @@ class Remote:
         """The service's move for this view. Raises BotError if it gives no legal one in time."""
         move: Move = self._ask(view, _Reply).move
         if move not in view.legal_moves:
-            raise BotError(f"{self._name} gave {move!r}, which is not a legal move")
+            raise FaultError(self._name, Fault.ILLEGAL, f"gave {move!r}, which is not a legal move")
         return move
 
     def probabilities(self, view: View) -> list[float]:

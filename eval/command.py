@@ -20,7 +20,7 @@ from zombi_env.eval.flags import (
 from zombi_env.eval.reports import wording
 from zombi_env.eval.reports.results import Forfeits
 from zombi_env.eval.reports.summary import score_of
-from zombi_env.eval.runner.entrants import enter
+from zombi_env.eval.runner.entrants import enter, enter_team
 from zombi_env.eval.runner.journal import Journal
 from zombi_env.eval.runner.pairing import Pairing
 from zombi_env.eval.runner.schedule import Schedule
@@ -49,7 +49,9 @@ def _play_one(pairing: Pairing, schedule: Schedule) -> tuple[dict[str, Any], str
 @with_rule_flags
 def evaluate(
     bot: Annotated[str, typer.Argument(help="A name, a policy file, module:Class or an address.")],
-    field: Annotated[str | None, typer.Argument(help="The bot in all the other teams.")] = None,
+    field: Annotated[
+        str | None, typer.Argument(help="The other teams' bot, or one each: B,C.")
+    ] = None,
     *,
     games: Games = None,
     deals: Deals = None,
@@ -68,14 +70,14 @@ def evaluate(
     with Schedule(Journal(), workers, move_seconds) as schedule:
         if suite:
             counts = [count_deals(games, deals, rules, fixed.DEALS) for rules in fixed.TABLES]
-            figures = fixed.play_suite(enter(bot, fixed.TABLES), counts, schedule)
+            figures = fixed.play_suite(enter_team(bot, fixed.TABLES), counts, schedule)
             text = fixed.suite_table(figures)
         elif field is None:
             raise ZombiError("name a second bot, as in: zombi eval bloc random; or add --suite")
         else:
             rules = make_rules(**options)
             match = (
-                enter(bot, [rules]),
+                enter_team(bot, [rules]),
                 enter(field, [rules]),
                 rules,
                 count_deals(games, deals, rules),

@@ -106,7 +106,7 @@ def tournament(
         **{
             f"{name} at {rules.players} players": value
             for rules, count in tables.items()
-            for name, value in {**rules.model_dump(), "deals": count}.items()
+            for name, value in {**dict(rules), "deals": count}.items()
         },
         "--seed": seed,
         "--interventions": interventions,

@@ -10,7 +10,7 @@ import typer
 from zombi_env import cli
 from zombi_env.commands.flags import with_rule_flags
 from zombi_env.errors import ZombiError
-from zombi_env.rules import MAX_SEED, make_rules
+from zombi_env.rules import make_rules
 from zombi_env.train.league.learner import Learner
 from zombi_env.train.league.ppo import Schedules
 from zombi_env.train.league.run import POLICY, run_training
@@ -52,7 +52,7 @@ def train(
         Literal["league", "sb3"], typer.Option(case_sensitive=False, help="sb3 is MaskablePPO.")
     ] = "league",
     device: Annotated[str | None, typer.Option(help="cpu (default) or cuda.")] = None,
-    seed: Annotated[int | None, typer.Option(min=0, max=MAX_SEED, help="Default 0.")] = None,
+    seed: Annotated[int | None, typer.Option(min=0, help="Default 0.")] = None,
 ) -> None:
     """Train a policy by self-play, and leave it in OUT/policy.safetensors."""
     make_rules(**options)

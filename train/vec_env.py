@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from zombi_env.agents.seating import Pool, Seating
-from zombi_env.arrays import Bytes
 from zombi_env.errors import ZombiError, suggest
 from zombi_env.rules import Rules, make_rules, make_seed
 
@@ -22,7 +21,7 @@ class SeatVecEnv(VecEnv):
 
     A step runs from the learner's decision to its next one, and the last step of a game pays its
     team's score. With `whole_team` the learner decides for every seat of its team, each from that
-    seat's own observation.
+    seat's own observation. `illegal` and `dtype` are as for one seat.
     """
 
     render_mode = None
@@ -36,11 +35,15 @@ class SeatVecEnv(VecEnv):
         seat: int | None = None,
         whole_team: bool = False,
         seed: int | None = None,
+        illegal: str = "raise",
+        dtype: Any = "int8",
         rules: Rules | None = None,
         **options: Any,
     ) -> None:
         self.rules = make_rules(rules, **options)
-        self._seating = Seating(games, self.rules, opponents, teammates, seat, whole_team)
+        self._seating = Seating(
+            games, self.rules, opponents, teammates, seat, whole_team, illegal, dtype
+        )
         self._seed: int | None = make_seed(seed)
         self._lengths = np.zeros(games, np.int64)
         self._actions: NDArray[Any] = np.zeros(0)
@@ -51,14 +54,14 @@ class SeatVecEnv(VecEnv):
         self._seed = make_seed(seed)
         return [self._seed] * self.num_envs
 
-    def reset(self) -> Bytes:
+    def reset(self) -> NDArray[Any]:
         """Start every game anew, and give the learner's observations."""
         if self._seed is not None:
             self._seating.rng = np.random.default_rng(self._seed)
         self._seating.reset(self._seed)
         self._seed = None
         self._lengths[:] = 0
-        return self._seating.batch.observations.copy()
+        return self._seating.core.observations.astype(self._seating.dtype)
 
     def step_async(self, actions: NDArray[Any]) -> None:
         """Take an action number for each game, to be played by `step_wait`."""
@@ -69,25 +72,27 @@ class SeatVecEnv(VecEnv):
         seating = self._seating
         seating.step(self._actions)
         self._lengths += 1
-        dones, rewards = seating.batch.done.copy(), np.zeros(self.num_envs, np.float32)
+        dones, rewards = seating.core.done.copy(), np.zeros(self.num_envs, np.float32)
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         ended = np.flatnonzero(dones)
         for game in ended.tolist():
             rewards[game] = score = seating.score(game)
             infos[game] = {
-                "terminal_observation": seating.look(game)[1],
+                "terminal_observation": seating.look(game)[0],
                 "TimeLimit.truncated": False,
                 "episode": {"r": score, "l": self._lengths.item(game)},  # as a Monitor gives it
             }
+        for game, count in enumerate(seating.replaced.tolist() if seating.replaces else ()):
+            infos[game]["illegal_actions"] = count
         if len(ended):
             self._lengths[ended] = 0
             seating.restart(ended)
-        return seating.batch.observations.copy(), rewards, dones, infos
+        return seating.core.observations.astype(seating.dtype), rewards, dones, infos
 
     def action_masks(self) -> NDArray[np.bool_]:
         """The learner's legal actions, a row for each game."""
         self._seating.check_ready()
-        return self._seating.batch.masks.astype(np.bool_)
+        return self._seating.core.masks.astype(np.bool_)
 
     def set_opponents(self, pool: Pool) -> None:
         """Change the pool for games that start from now on."""

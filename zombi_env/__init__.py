@@ -14,8 +14,10 @@ if TYPE_CHECKING:
     from zombi_env.errors import BotError, IllegalMoveError, RecordError, RulesError, ZombiError
     from zombi_env.game import Game, Record
     from zombi_env.layout import action_names, named
+    from zombi_env.learning import Decisions, decisions, seat_advantages
     from zombi_env.move import Move
     from zombi_env.rules import Rules
+    from zombi_env.views.conversions import actions_to_move, move_to_actions, to_observation
     from zombi_env.views.view import View
 
 # Loaded on first use, so that `zombi --help` does not wait for Numba.
@@ -33,13 +35,20 @@ _HOMES = {
     "View": "views.view",
     "ZombiError": "errors",
     "action_names": "layout",
+    "Decisions": "learning",
+    "actions_to_move": "views.conversions",
+    "decisions": "learning",
     "env": "envs.aec",
+    "move_to_actions": "views.conversions",
+    "seat_advantages": "learning",
+    "to_observation": "views.conversions",
     "named": "layout",
     "parallel_env": "envs.parallel",
 }
 __all__ = [
     "Batch",
     "BotError",
+    "Decisions",
     "Game",
     "IllegalMoveError",
     "Move",
@@ -51,9 +60,14 @@ __all__ = [
     "View",
     "ZombiError",
     "action_names",
+    "actions_to_move",
+    "decisions",
     "env",
+    "move_to_actions",
     "named",
     "parallel_env",
+    "seat_advantages",
+    "to_observation",
 ]
 
 

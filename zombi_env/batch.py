@@ -4,11 +4,13 @@ from collections.abc import Sequence, Sized
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from zombi_env.arrays import Bytes, Flags, Floats, Ints
 from zombi_env.core.games import Core
-from zombi_env.errors import RulesError
+from zombi_env.core.inputs import read_dtype, replaces
+from zombi_env.errors import RecordError, RulesError
+from zombi_env.game import Record
 from zombi_env.rules import Rules, make_rules, make_seed
 
 MAX_GAMES = 1_000_000
@@ -33,6 +35,7 @@ class Batch:
     Give `games` and a `seed` for them all, or `seeds` with one for each game. Every option of
     `Rules` is a keyword. With `autoreset` a game that ends is replaced in the same step, and
     `threads` share each step. `step` refreshes the arrays in place, so copy what you keep.
+    `dtype` and `illegal` are as for `env`. With `record`, `records()` gives the finished games.
     """
 
     def __init__(
@@ -43,6 +46,9 @@ class Batch:
         seeds: Sequence[int] | None = None,
         autoreset: bool = True,
         threads: int = 1,
+        dtype: Any = "int8",
+        illegal: str = "raise",
+        record: bool = False,
         rules: Rules | None = None,
         **options: Any,
     ) -> None:
@@ -50,16 +56,20 @@ class Batch:
         if not isinstance(threads, int) or not 1 <= threads <= 256:
             raise RulesError(f"threads must be a whole number from 1 to 256, not {threads!r}")
         firsts = _seeds(games, seed, seeds)
-        self.core = Core(self.rules, firsts, bool(autoreset), threads)  # private to the project
+        self._dtype, self._replaces = read_dtype(dtype), replaces(illegal)
+        # Private to the project.
+        self.core = Core(self.rules, firsts, bool(autoreset), threads, bool(record))
+        self._observations = self.core.observations.astype(self._dtype, copy=False)
+        self.illegal_actions = 0  # how many have been replaced
         self._key, self._picks = int(firsts[0]) ^ 0x5EED, 0
 
     def __len__(self) -> int:
         return len(self.core)
 
     @property
-    def observations(self) -> Bytes:
+    def observations(self) -> NDArray[Any]:
         """What the seat to act knows: games x features. `named` gives the features by name."""
-        return self.core.observations
+        return self._observations
 
     @property
     def masks(self) -> Bytes:
@@ -88,13 +98,25 @@ class Batch:
 
     def step(self, actions: ArrayLike) -> None:
         """Take an integer action for each game. If any is illegal, no game changes."""
+        if self._replaces:
+            actions, illegal = self.core.made_legal(actions)
+            self.illegal_actions += int(illegal.sum())
         self.core.step(actions)
+        if self._observations is not self.core.observations:
+            self._observations[:] = self.core.observations
+
+    def records(self) -> list[Record]:
+        """The games that have ended since the last call, in that order, with their secrets."""
+        if not self.core.pasts:
+            raise RecordError("this batch keeps no games: make it with record=True")
+        finished, self.core.finished = self.core.finished, []
+        return [Record.of(past) for past in finished]
 
     def random_actions(self) -> Ints:
         """One uniformly random legal action for each game."""
         self._picks += 1
         return self.core.random_actions(self._key, self._picks)
 
-    def states(self) -> Bytes:
+    def states(self) -> NDArray[Any]:
         """Each game with its secrets, for a critic. A policy must not see this."""
-        return self.core.states()
+        return self.core.states().astype(self._dtype, copy=False)

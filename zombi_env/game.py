@@ -1,16 +1,21 @@
 """One game, played move by move, and its record. Each gives the other, so they share a file."""
 
 import copy
+import json
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import Field, TypeAdapter, ValidationError
 
 from zombi_env.compiled import NONE, Step
-from zombi_env.core.games import Core
+from zombi_env.core.games import Core, Past
 from zombi_env.core.result import Result
+from zombi_env.engine.codes import Phase
 from zombi_env.errors import IllegalMoveError, RecordError, RulesError, ZombiError, explain
-from zombi_env.move import Move, to_actions
+from zombi_env.files import write_atomically, write_new
+from zombi_env.move import Move, find_move, read_move, to_actions
+from zombi_env.records.events import Event, read_words
 from zombi_env.records.file import RecordFile
 from zombi_env.records.scribe import Scribe
 from zombi_env.rules import Rules, check_seat, make_rules, make_seed
@@ -29,6 +34,8 @@ class Game:
     It takes a `seed` (a fresh one by default), the players' `names` by seat, and `rules` or any of
     their options as keywords. An impossible option raises RulesError.
     """
+
+    _scribe: Scribe | None = None  # until events are asked for
 
     def __init__(
         self,
@@ -92,61 +99,85 @@ class Game:
         """What this seat knows now, on its turn or off it."""
         return view_of(self.core, 0, check_seat(seat, self.rules), self._names)
 
-    def play(self, move: Move | Mapping[str, Any]) -> None:
-        """Make a whole move for the seat whose turn it is. An illegal one changes nothing."""
+    def events(self, seat: int, start: int = 0) -> list[Event]:
+        """The record's events as this seat may know them, from the `start`th of those on.
+
+        The list only grows, so `start` can be the number that the seat has heard.
+        """
+        self._scribe = self._scribe or Scribe(self._past())
+        return self._scribe.known_to(check_seat(seat, self.rules), start)
+
+    def play(self, move: Move | Mapping[str, Any], say: str | None = None) -> None:
+        """Make a whole move for the seat whose turn it is. An illegal one changes nothing.
+
+        `say` goes with a claim, a whisper, talk or an answer, to those who hear that move.
+        """
         seat, state = self.seat, self.core.state()
         if seat is None:
             raise IllegalMoveError("the game is over, so no move is legal")
         if state.draft.step != Step.FIRST:
             raise IllegalMoveError(f"seat {seat} has begun a move; finish it with actions")
-        try:
-            move = move if isinstance(move, Move) else Move.model_validate(move)
-        except ValidationError as error:
-            raise IllegalMoveError(f"not a move: {explain(error)}") from None
+        move = read_move(move)
         legal = legal_moves(self.core.look(0, seat)[0])
-        if not any(move.type == each.type and move.__dict__ == each.__dict__ for each in legal):
+        if not find_move(move, legal):
             plain = sorted(legal, key=lambda each: each.type == "offer")[:24]
             rest = f" and {len(legal) - 24} more in view.legal_moves" if len(legal) > 24 else ""
             raise IllegalMoveError(
                 f"'{move}' is illegal for seat {seat} now. "
                 f"Legal moves: {'; '.join(map(str, plain))}{rest}"
             )
+        words = "" if say is None else read_words(say, Phase(state.board.table.phase).word)
         for action in to_actions(move, seat, self.rules.players, state.board.seats[seat].cards > 0):
             self.core.take(action)
+        if words and (past := self.core.pasts.get(0)):
+            past.words[len(past.actions)] = words
 
     def copy(self) -> Self:
         """An independent game that goes on identically, future chance included."""
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
-        twin.core = copy.deepcopy(self.core)
+        twin.core, twin._scribe = copy.deepcopy(self.core), None
         return twin
 
     __copy__ = copy
 
     def record(self) -> "Record":
         """The game so far, with its secrets."""
+        return Record.of(self._past(), self._names)
+
+    def _past(self) -> Past:
         if not self.core.pasts:
             raise RecordError("a game made by from_view has no past, so it has no record")
-        return Record.of(self.core.pasts[0], self._names)
+        return self.core.pasts[0]
 
 
 class Record(RecordFile):
     """A game with all its secrets: a `header`, and `events` that are dicts as in its file."""
 
-    def replay(self) -> Game:
-        """Play the moves again, and give the game. Any other outcome is a RecordError."""
-        header = self.header
+    def replay(self, until: int | None = None) -> Game:
+        """Play the moves again, and give the game. Any other outcome is a RecordError.
+
+        With `until`, only the moves among `events[:until]` are played, with all that they cause.
+        """
+        header, events = self.header, self.events
+        if until is not None and not 0 <= until <= len(events):
+            raise RecordError(f"until must be from 0 to {len(events)}, not {until!r:.40}")
         game = Game(seed=header.seed, names=header.names, rules=header.rules)
         if game.teams != header.teams:
             raise RecordError(f"seed {header.seed} gives teams {game.teams}, not {header.teams}")
         scribe = Scribe(game.core.pasts[0])
-        for index, event in enumerate(self.events):
+        for index, event in enumerate(events[:until]):
             where = f"event {index + 1} ({event['type']}, day {event['day']})"
             if index == len(scribe.events):
                 if event["type"] != "act":
                     raise RecordError(f"{where}: the engine has no such event here")
+                said = [
+                    after["text"]
+                    for after in events[index + 1 : index + 2]
+                    if after["type"] == "say"
+                ]
                 try:
-                    game.play(event["move"])
+                    game.play(event["move"], *said)
                 except IllegalMoveError as error:
                     raise RecordError(f"{where}: {error}") from None
                 scribe.catch_up()[index]["move"] = event["move"]  # which may spell out its blanks
@@ -154,8 +185,18 @@ class Record(RecordFile):
                 if event.get(field) != value:
                     found = event.get(field)
                     raise RecordError(f"{where}: {field} is {found!r}; the engine has {value!r}")
-        if missing := scribe.events[len(self.events) :]:
+        if until is None and (missing := scribe.events[len(events) :]):
             raise RecordError(
                 f"the record is cut short: its next event must be {missing[0]['type']!r}"
             )
         return game
+
+
+def keep_game(path: Path, past: Past, **notes: Any) -> Record:
+    """Write a game's record under a new name, and beside it any prompts that its seats kept."""
+    record = Record.of(past, **notes)
+    if prompts := [each for each in past.requests if "messages" in each]:
+        lines = "".join(json.dumps(each) + "\n" for each in prompts)
+        write_atomically(path.with_suffix(".prompts.jsonl"), lines.encode())
+    write_new(path, record.dumps())
+    return record

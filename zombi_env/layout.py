@@ -7,8 +7,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from zombi_env.arrays import Bytes
 from zombi_env.compiled import NONE, Action, Seat, action_count, observation_size
+from zombi_env.engine.codes import MOST
+from zombi_env.engine.drafts import write_sights
 from zombi_env.engine.ranges import first_impossible
-from zombi_env.engine.state import Table
+from zombi_env.engine.state import Table, as_sight
 from zombi_env.errors import ZombiError
 
 
@@ -18,13 +20,21 @@ def observation_dtype(players: int) -> np.dtype[np.void]:
     return np.dtype([("table", table), ("seats", seat, (players,)), ("bonds", np.int8, shape)])
 
 
-def named(observations: NDArray[np.int8]) -> Any:
-    """One observation, or an array of them, with its features by name and nothing copied.
+def _as_bytes(observations: ArrayLike) -> NDArray[Any]:
+    """Those of `dtype="float32"` are converted back, unless a wrapper has rescaled them."""
+    array = np.ascontiguousarray(observations)
+    if array.dtype == np.float32 and (array == array.clip(NONE, MOST).round()).all():
+        return array.astype(np.int8)
+    return array
+
+
+def named(observations: NDArray[Any]) -> Any:
+    """One observation, or an array of them, with its features by name. No int8 is copied.
 
     `named(observation)["seats"]["alive"]`, `named(batch.observations)["table"]["day"]`.
     """
     sizes = {observation_size(players): players for players in range(6, 17)}
-    array = np.ascontiguousarray(observations)
+    array = _as_bytes(observations)
     if array.dtype != np.int8 or array.shape[-1] not in sizes:
         raise ZombiError(f"not an int8 observation: {array.dtype} of shape {array.shape}")
     return array.view(observation_dtype(sizes[array.shape[-1]]))[..., 0]
@@ -32,7 +42,7 @@ def named(observations: NDArray[np.int8]) -> Any:
 
 def check_observations(observations: ArrayLike, masks: ArrayLike) -> tuple[Bytes, Bytes]:
     """Rows of observations and masks that compiled code may safely index with."""
-    rows, legal = np.ascontiguousarray(observations), np.ascontiguousarray(masks, np.int8)
+    rows, legal = _as_bytes(observations), np.ascontiguousarray(masks, np.int8)
     shapes = {(observation_size(players), action_count(players)) for players in range(6, 17)}
     if rows.dtype != np.int8 or rows.ndim != 2 or legal.ndim != 2 or len(rows) != len(legal):
         raise ZombiError(
@@ -44,6 +54,15 @@ def check_observations(observations: ArrayLike, masks: ArrayLike) -> tuple[Bytes
     if (bad := first_impossible(rows, legal)) != NONE:
         raise ZombiError(f"observation {bad} names a seat, room or card that does not exist")
     return rows, legal
+
+
+def observe_sights(sights: Bytes) -> tuple[Bytes, Bytes]:
+    """The observations and masks of some sights at one table size."""
+    players = as_sight(sights[0]).table.players
+    observations = np.empty((len(sights), observation_size(players)), np.int8)
+    masks = np.empty((len(sights), action_count(players)), np.int8)
+    write_sights(sights, observations, masks)
+    return observations, masks
 
 
 def action_names(players: int) -> list[str]:

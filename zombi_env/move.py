@@ -3,10 +3,11 @@
 import functools
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from zombi_env.compiled import Action, Card, Phase, Room, Terms
 from zombi_env.engine.actions import BEFORE_CARDS
+from zombi_env.errors import IllegalMoveError, explain
 
 SeatNumber = Annotated[int, Field(ge=0, le=15)]
 AtticCard = Annotated[int, Field(ge=1, le=6)]
@@ -82,6 +83,21 @@ class Move(BaseModel):
 
     def __repr__(self) -> str:
         return f"Move({', '.join(f'{k}={v!r}' for k, v in self.model_dump().items())})"
+
+
+def read_move(move: object) -> Move:
+    """A Move, from one or from its dict."""
+    try:
+        return move if isinstance(move, Move) else Move.model_validate(move)
+    except ValidationError as error:
+        raise IllegalMoveError(f"not a move: {explain(error)}") from None
+
+
+def find_move(move: Move, among: list[Move]) -> Move | None:
+    """The listed move that equals this one. Comparing models is slow, and mostly needless."""
+    if id(move) in map(id, among):
+        return move
+    return next((each for each in among if vars(each) == vars(move)), None)
 
 
 @functools.lru_cache(maxsize=2**16)

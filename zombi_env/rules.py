@@ -13,6 +13,11 @@ ENV_NAME = "zombipocalypse-v0"
 MAX_SEED = 2**63 - 1
 
 
+def _house_rule(default: Any) -> Any:
+    """It is written out only if it is in force, so that what a plain game writes never changes."""
+    return Field(default, exclude_if=lambda value: value == default)
+
+
 class Rules(BaseModel):
     """Every option of the game. `teams` and `max_days` follow from `players` if left out."""
 
@@ -28,6 +33,9 @@ class Rules(BaseModel):
     binding: bool = False
     victory: Literal["plurality", "majority"] = "plurality"
     max_days: Annotated[int, Field(ge=1, le=MAX_SEED)] = 90
+    applications: Literal["open", "sealed"] = _house_rule("open")
+    revote: Literal["all", "tied"] = _house_rule("all")
+    ledger: bool = _house_rule(True)
 
     @model_validator(mode="before")
     @classmethod
@@ -41,7 +49,7 @@ class Rules(BaseModel):
                 raise ValueError(f"unknown option {key!r:.60}. {suggest(name, cls.model_fields)}")
             if name in options:
                 raise ValueError(f"option {name!r} is given twice")
-            if isinstance(value, bool) and name != "binding":
+            if isinstance(value, bool) and name not in ("binding", "ledger"):
                 raise ValueError(f"{name} cannot be {value}")
             if value is not None:
                 options[name] = value.strip().lower() if isinstance(value, str) else value
@@ -81,15 +89,13 @@ def make_rules(rules: Rules | None = None, /, **options: Any) -> Rules:
 
 
 def make_seed(seed: int | None) -> int:
-    """The seed, checked, or a fresh one from the system."""
+    """The seed, checked, or a fresh one from the system. One over 63 bits is hashed down."""
     if seed is None:
         return secrets.randbits(63)
-    if (
-        isinstance(seed, bool)
-        or not isinstance(seed, numbers.Integral)
-        or not 0 <= seed <= MAX_SEED
-    ):
-        raise RulesError(f"seed must be a whole number from 0 to 2**63 - 1, not {seed!r:.60}")
+    if isinstance(seed, bool) or not isinstance(seed, numbers.Integral) or seed < 0:
+        raise RulesError(f"seed must be a whole number, 0 or more, not {seed!r:.60}")
+    if seed > MAX_SEED:
+        return int(np.random.SeedSequence(int(seed)).generate_state(1, np.uint64)[0]) >> 1
     return int(seed)
 
 

@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike
 
 from zombi_env.agents.neural.policy import Policy, Weights
 from zombi_env.arrays import Bytes, Floats, Ints
-from zombi_env.compiled import action_count, as_sight, entry, observation_size, write_sights
+from zombi_env.compiled import action_count, as_sight, entry, observation_size
 from zombi_env.errors import BotError
+from zombi_env.layout import observe_sights
 
 ACTIVATIONS = ("tanh", "relu")
 
@@ -91,10 +92,7 @@ class FlatPolicy(Policy):
                 f"this policy was trained for {players} players and cannot play with {seated}: "
                 "a flat network fits one table size"
             )
-        observations = np.empty((len(sights), observation_size(players)), np.int8)
-        masks = np.empty((len(sights), action_count(players)), np.int8)
-        write_sights(sights, observations, masks)
-        values = self._inputs(observations, masks)
+        values = self._inputs(*observe_sights(sights))
         for number, (weight, bias) in enumerate(self._layers):
             if number:
                 values = np.maximum(values, 0) if self._relu else np.tanh(values)

@@ -7,9 +7,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
+from zombi_env.agents.batched import Batched, as_batched
 from zombi_env.agents.bot import Bot
+from zombi_env.agents.guard import FaultError, ask_move
 from zombi_env.agents.page.shown import shown_to
 from zombi_env.compiled import Step
+from zombi_env.core.games import Core, Past
 from zombi_env.errors import BotError, IllegalMoveError, RecordError
 from zombi_env.files import check_version
 from zombi_env.game import Game
@@ -79,6 +82,18 @@ def restore(save: Save) -> Game:
     return game
 
 
+def _reminded(bot: Bot, past: Past, person: int) -> Bot:
+    """A bot with a hidden state is shown its seats' turns so far, since nothing is kept here."""
+    if (batched := as_batched(bot)) is None or not batched.context:
+        return bot
+    core = Core(past.rules, [past.seed])
+    for action in past.actions:
+        if core.seat() != person:
+            batched.ask_one(core.observations[0], core.masks[0], core.seat())
+        core.take(action)
+    return batched
+
+
 def _play_on(game: Game, person: int, bot: Bot) -> View | None:
     """Make the bots' moves and the person's forced ones, a short stretch at a time."""
     deadline = time.monotonic() + SECONDS_AT_ONCE
@@ -86,16 +101,13 @@ def _play_on(game: Game, person: int, bot: Bot) -> View | None:
         if game.seat is None:
             break
         view = game.view(game.seat)
-        if len(view.legal_moves) == 1:
+        remembers = isinstance(bot, Batched) and bot.context and game.seat != person
+        if len(view.legal_moves) == 1 and not remembers:
             game.play(view.legal_moves[0])
         elif game.seat == person:
             return view
         else:
-            try:
-                game.play(bot.act(view))
-            except Exception as error:  # an operator's own bot can fail in any way
-                logger.exception("the bot in seat %d failed", view.seat)
-                raise BotError("the bot failed to move; the service's log says why") from error
+            game.play(ask_move(bot, view))
         if time.monotonic() > deadline:
             break
     return None
@@ -109,7 +121,12 @@ def take_turn(
         if game.seat not in (save.seat, None):
             raise IllegalMoveError(f"it is not the turn of seat {save.seat}")
         game.play(move)
-    view = _play_on(game, save.seat, make_bot(hash((save.seed, len(save.actions))) % MAX_SEED))
+    bot = make_bot(hash((save.seed, len(save.actions))) % MAX_SEED)
+    try:
+        view = _play_on(game, save.seat, _reminded(bot, game.core.pasts[0], save.seat))
+    except FaultError as error:
+        logger.exception("bot %r failed", save.bot)
+        raise BotError("the bot failed to move; the service's log says why") from error
     promises = Promises(game.teams)
     events = shown_to(game.record(), save.seat, promises)
     breaking = []

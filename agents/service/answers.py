@@ -7,10 +7,10 @@ from typing import Any
 from pydantic_core import to_json
 
 from zombi_env.agents.bot import Bot, is_ours
-from zombi_env.agents.paths import fields_of, from_fields
+from zombi_env.agents.guard import ask_move
 from zombi_env.agents.service.messages import MoveRequest
-from zombi_env.errors import BotError
 from zombi_env.render.table_talk import table_talk
+from zombi_env.views.paths import fields_of, from_fields
 from zombi_env.views.to_sight import fill_in_moves
 from zombi_env.views.view import View
 
@@ -22,20 +22,17 @@ def _plain(fields: tuple[Any, ...]) -> dict[str, Any]:
     return from_fields(fields).model_dump()
 
 
-def action_probabilities(bot: Bot, view: View) -> list[float]:
+def move_probabilities(bot: Bot, view: View) -> list[float]:
     sight = fill_in_moves(view)
     if is_ours(bot):
         return bot.move_probabilities(view, sight)
-    move, probabilities = bot.act(view), [0.0] * len(view.legal_moves)
-    if move not in view.legal_moves:
-        raise BotError(f"it gave {move!r:.80}, which is not a legal move")
-    probabilities[view.legal_moves.index(move)] = 1.0
-    return probabilities
+    move = ask_move(bot, view)
+    return [float(each is move) for each in view.legal_moves]
 
 
 def answer(bot: Bot, asked: MoveRequest) -> bytes:
     """A MoveReply as JSON. Building the model itself would cost more than the bot does."""
-    probabilities = action_probabilities(bot, asked.view)
+    probabilities = move_probabilities(bot, asked.view)
     moves = asked.view.legal_moves
     [move] = (_UNSEEDED if asked.seed is None else random.Random(asked.seed)).choices(
         moves, probabilities

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 
 from zombi_env.agents.bot import Bot, is_ours
 from zombi_env.agents.loading import LEVELS, NAMES, SCRIPTS, load
+from zombi_env.agents.player import Player
 from zombi_env.agents.search import Search
 from zombi_env.errors import BotError, suggest
 from zombi_env.game import Game
@@ -15,7 +16,7 @@ from zombi_env.views.parts import MAX_NAME
 
 def _shipped() -> list[str]:
     """The trained levels from the strongest down, then the scripts."""
-    return [*LEVELS[::-1], *SCRIPTS]
+    return [*reversed(LEVELS), *SCRIPTS]
 
 
 def _named(entry: str) -> tuple[str, str]:
@@ -40,6 +41,11 @@ class Offer:
             if name in self.makers:
                 raise BotError(f"the name {name!r} is offered twice")
             bot = load(spec)
+            if isinstance(bot, Player):
+                raise BotError(
+                    f"{spec.strip()} is a Player, which follows one whole game. The service keeps "
+                    "nothing between requests, so it cannot seat one: use zombi play, simulate or eval"
+                )
             if is_ours(bot):
                 bot.probabilities(view)
             if type(bot) is Search:

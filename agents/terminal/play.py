@@ -15,19 +15,21 @@ from rich.panel import Panel
 from rich.text import Text
 
 from zombi_env import cli
-from zombi_env.agents.bot import Bot, blame_bots
+from zombi_env.agents.arena import Arena
+from zombi_env.agents.bot import Bot
 from zombi_env.agents.loading import load
+from zombi_env.agents.player import Player
 from zombi_env.agents.terminal.menu import Menu, make_menu
 from zombi_env.commands.flags import with_rule_flags
 from zombi_env.errors import ZombiError
-from zombi_env.files import write_new
-from zombi_env.game import Game
+from zombi_env.game import Game, keep_game
 from zombi_env.move import Move
+from zombi_env.records.events import MAX_WORDS, SPOKEN
 from zombi_env.render import situation
 from zombi_env.render.scene import Scene
 from zombi_env.render.story import Narrator
 from zombi_env.render.words import COLOURS, TEAMS
-from zombi_env.rules import MAX_SEED, make_rules, make_seed
+from zombi_env.rules import make_rules, make_seed
 from zombi_env.views.view import View
 
 BACK, AGAIN = -1, 0
@@ -47,7 +49,10 @@ class Sitting:
     """One person's game. All that it prints comes from that seat's view and story."""
 
     def __init__(self, game: Game, seat: int, bots: dict[int, Bot]) -> None:
-        self._game, self._seat, self._bots = game, seat, bots
+        self._game, self._seat = game, seat
+        self._arena = Arena(game.core, [bots.get(each) for each in range(game.rules.players)])
+        self._arena.seating[:] = np.arange(game.rules.players)
+        self._has_listeners = any(isinstance(bot, Player) for bot in bots.values())
         self._console = Console(highlight=False, markup=False, emoji=False)
         self._narrator, self._told = Narrator(game.record().header, seat), 0
 
@@ -57,15 +62,16 @@ class Sitting:
         team = TEAMS[game.view(seat).players[seat].team]
         self._say([f"Zombipocalypse. You are Seat {seat}, of team {team}.", "", HELP, ""])
         self._say([*self._narrator.opening(), KEYS])
+        self._arena.open_games()
         while (turn := game.seat) is not None:
-            view = game.view(turn)
-            if len(view.legal_moves) == 1:
+            if turn != seat:
+                with contextlib.redirect_stdout(sys.stderr):
+                    self._arena.step()
+            elif len((view := game.view(seat)).legal_moves) == 1:
                 game.play(view.legal_moves[0])
-            elif turn == seat:
-                game.play(self._ask(view))
             else:
-                with blame_bots():
-                    game.play(self._bots[turn].act(view))
+                game.play(self._ask(view), self._ask_words(view))
+        self._arena.close_games()
         self._catch_up()
         score = game.result.rewards[seat] if game.result else 0
         self._say([f"Your team, {team}, scores {score:.2g}."])
@@ -86,9 +92,9 @@ class Sitting:
             self._console.print(Padding(text, (0, 0, 0, indent), expand=False) if indent else text)
 
     def _catch_up(self) -> None:
-        events = self._game.record().known_events(self._seat)
-        self._say(self._narrator.lines(events[self._told :]))
-        self._told = len(events)
+        events = self._game.events(self._seat, self._told)
+        self._say(self._narrator.lines(events))
+        self._told += len(events)
 
     def _show(self, scene: Scene, *paragraphs: Iterable[str]) -> None:
         body = "\n\n".join(filter(None, map("\n".join, paragraphs)))
@@ -116,6 +122,14 @@ class Sitting:
                 return chosen
             else:
                 menus.append(chosen)
+
+    def _ask_words(self, view: View) -> str | None:
+        """Only a Player hears words, so nobody is asked for any at a table without one."""
+        if not (self._has_listeners and view.question and view.question.type in SPOKEN):
+            return None
+        while len(typed := input("Say something (Enter for nothing): ").strip()) > MAX_WORDS:
+            self._say([f"That is {len(typed):,} characters, and the most is {MAX_WORDS}."])
+        return typed
 
     def _read(self, scene: Scene, most: int) -> int:
         """A number from 1 to `most`, or BACK, or AGAIN when the menu has scrolled away."""
@@ -151,11 +165,11 @@ def _check_free(out: Path) -> None:
 
 
 def _save(game: Game, out: Path) -> None:
-    record, path, copies = game.record(), out, 1
+    path, copies = out, 1
     while path.exists():  # the name was taken during the game
         copies += 1
         path = out.with_stem(f"{out.stem}-{copies}")
-    write_new(path, record.dumps())
+    keep_game(path, game.core.pasts[0])
     print(f"Saved to {path}. `zombi replay` tells it with all the secrets.")
 
 
@@ -168,7 +182,7 @@ def play(
     seat: Annotated[int, typer.Option(help="Your seat, counted from 0.")] = 0,
     out: Annotated[Path | None, typer.Option(help="Save the game's record in this file.")] = None,
     seed: Annotated[
-        int | None, typer.Option(min=0, max=MAX_SEED, help="The same seed gives the same deal.")
+        int | None, typer.Option(min=0, help="The same seed gives the same deal.")
     ] = None,
 ) -> None:
     """Take a seat in the terminal, with bots in all the others."""
@@ -178,7 +192,8 @@ def play(
         _check_free(out)
     # Not the game's own seed, from which a bot could work out the decks.
     seeds = np.random.default_rng(game.seed).integers(2**63, size=game.rules.players).tolist()
-    others = {each: load(bots, own) for each, own in enumerate(seeds) if each != seat}
+    with contextlib.redirect_stdout(sys.stderr):
+        others = {each: load(bots, own) for each, own in enumerate(seeds) if each != seat}
     cli.spare_the_terminal()
     try:
         with contextlib.suppress(EOFError, KeyboardInterrupt):

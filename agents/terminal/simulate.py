@@ -1,6 +1,9 @@
 """`zombi simulate`: play games between bots, and write a record of each."""
 
+import contextlib
+import itertools
 import json
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,67 +15,74 @@ from rich.progress import track
 
 from zombi_env import cli
 from zombi_env.agents.arena import Arena
-from zombi_env.agents.bot import Bot, blame_bots
+from zombi_env.agents.bot import Bot
+from zombi_env.agents.line_up import read_line_up, seat_line_up
 from zombi_env.agents.loading import load
 from zombi_env.batch import MAX_GAMES
 from zombi_env.commands.flags import Json, Seed, with_rule_flags
 from zombi_env.core.games import Core, Past
 from zombi_env.errors import BotError, ZombiError
-from zombi_env.files import write_new
-from zombi_env.game import Record
+from zombi_env.game import keep_game
 from zombi_env.render.words import TEAMS, count
 from zombi_env.rules import Rules, make_rules
 
 AT_ONCE = 64
 
 
-def _play(bots: Sequence[Bot], rules: Rules, seeds: list[int]) -> Iterator[Past]:
+def _play(
+    bots: Sequence[Bot], line_up: list[list[int]], rules: Rules, seeds: list[int]
+) -> Iterator[Past]:
     for start in range(0, len(seeds), AT_ONCE):
         arena = Arena(Core(rules, seeds[start : start + AT_ONCE], remember=True), bots)
-        arena.seating[:] = arena.batch.seat_teams() % len(bots)
-        while not arena.batch.done.all():
-            with blame_bots():
-                arena.step()
-        yield from arena.batch.pasts
+        arena.seating[:] = seat_line_up(line_up, arena.core.seat_teams())
+        while not arena.core.done.all():
+            arena.step()
+        yield from arena.core.pasts.values()
 
 
 @with_rule_flags
 def simulate(
     options: dict[str, Any],
     out: Annotated[Path, typer.Option(help="The folder for the records.")],
-    bots: Annotated[str, typer.Option(help="A bot for each team in turn, such as A,B.")] = "bloc",
+    bots: Annotated[
+        str, typer.Option(help="Each team's bot, as A,B; or each seat's, as A+B,C.")
+    ] = "bloc",
     games: Annotated[int, typer.Option(min=1, max=MAX_GAMES, help="How many to play.")] = 1,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
     """Play games between bots, and write one record for each game."""
-    rules, names = make_rules(**options), [name.strip() for name in bots.split(",")]
+    rules, line_up = make_rules(**options), read_line_up(bots)
     teams = len(rules.teams)
-    if not all(names) or len(names) > teams:
+    if len(line_up) > teams:
         raise BotError(f"--bots needs 1 to {teams} names, one for each team, not {bots!r:.80}")
-    rng = np.random.default_rng(seed)
+    rng, names = np.random.default_rng(seed), [name for team in line_up for name in team]
     bot_seeds, seeds = rng.integers(2**63, size=teams), rng.integers(2**63, size=games).tolist()
-    players = [load(name, int(own)) for name, own in zip(names, bot_seeds, strict=False)]
+    bot_seeds = np.append(bot_seeds, rng.integers(2**63, size=len(names)))
+    with contextlib.redirect_stdout(sys.stderr):
+        players = [load(name, int(own)) for name, own in zip(names, bot_seeds, strict=False)]
+    numbers = itertools.count()
+    places = [[next(numbers) for _ in team] for team in line_up]
     if taken := next(out.glob(f"game-{seed}-*.jsonl"), None):
         raise ZombiError(f"{taken} exists, and is never overwritten: use another --out or --seed")
     if out.exists() and not out.is_dir():
         raise ZombiError(f"--out must be a folder, and {out} is a file")
     out.mkdir(parents=True, exist_ok=True)
 
-    seated, scores = [names[team % len(names)] for team in range(teams)], np.zeros(teams)
+    seated, scores = ["+".join(line_up[t % len(line_up)]) for t in range(teams)], np.zeros(teams)
     console = Console(stderr=True)
     played = track(
-        _play(players, rules, seeds),
+        _play(players, places, rules, seeds),
         "Playing",
         total=games,
         console=console,
         transient=True,
         disable=not console.is_terminal,
     )
-    for number, past in enumerate(played, 1):
-        record = Record.of(past, bots=seated)
-        write_new(out / f"game-{seed}-{number:05}.jsonl", record.dumps())
-        scores += record.events[-1]["scores"]
+    with contextlib.redirect_stdout(sys.stderr):  # what a bot prints must not spoil --json
+        for number, past in enumerate(played, 1):
+            record = keep_game(out / f"game-{seed}-{number:05}.jsonl", past, bots=seated)
+            scores += record.events[-1]["scores"]
     scores /= games
     if as_json:
         figures = {"games": games, "out": str(out), "bots": seated, "scores": scores.tolist()}

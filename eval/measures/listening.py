@@ -1,10 +1,16 @@
 """How far a bot's choice moves when one thing that it heard is changed, and nothing else."""
 
+import contextlib
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
+from zombi_env.agents.batched import as_batched
 from zombi_env.agents.bot import ACTIONS, Bot, SightBot
-from zombi_env.arrays import Bytes, Ints
+from zombi_env.agents.guard import ask_move
+from zombi_env.agents.player import Player
+from zombi_env.arrays import Bytes, Flags, Floats, Ints
 from zombi_env.compiled import (
     BOARD_BYTES,
     NONE,
@@ -26,7 +32,8 @@ from zombi_env.compiled import (
     seat_action,
     set_pledge,
 )
-from zombi_env.eval.faults import FaultError, Guard, GuardedArena
+from zombi_env.core.games import Core, Past
+from zombi_env.eval.faults import Pulse
 from zombi_env.eval.stats.intervals import Interval, ratio_interval
 from zombi_env.move import to_actions
 from zombi_env.views.from_sight import to_view
@@ -83,14 +90,14 @@ def change_claim(sight: Sight, key: int) -> int:
 
 
 @entry
-def _find_positions(games: Bytes, seating: Ints, step: int, pairs: Bytes, found: Ints) -> int:
+def _find_positions(games: Bytes, mine: Flags, step: int, pairs: Bytes, found: Ints) -> int:
     """Write each position's sight before and after, and its game, Position and action."""
     count = 0
     for index in range(len(games)):
         game = as_state(games[index])
         seat, phase = game.board.table.turn, game.board.table.phase
         key = mix(mix(game.seed, _STREAM), step)
-        if seat == NONE or seating[index, seat] or game.draft.step != Step.FIRST:
+        if seat == NONE or not mine[index, seat] or game.draft.step != Step.FIRST:
             continue
         if below(key, ONE_IN):
             continue
@@ -111,53 +118,60 @@ def _find_positions(games: Bytes, seating: Ints, step: int, pairs: Bytes, found:
     return count
 
 
-class Listener:
-    """Questions a second copy of side 0's bot, so that the one at play never hears of it."""
+def can_be_probed(bot: Bot) -> bool:
+    """A bot with memory cannot be asked about a position that never was."""
+    batched = as_batched(bot)
+    return not isinstance(bot, Player) and not (batched and batched.context)
 
-    def __init__(self, arena: GuardedArena, bot: Bot, exact: bool) -> None:
-        games = len(arena.batch)
-        self._arena, self._guard = arena, Guard(bot, 0, arena.pulse)
-        self._bot = bot if exact and isinstance(bot, SightBot) else None
-        self._pairs = np.zeros((games, 2, BOARD_BYTES), np.int8)
-        self._found = np.zeros((games, 3), np.int64)
-        self.shifts = np.zeros((games, *SHAPE))
 
-    def probe(self) -> None:
-        """Call it once before each step."""
-        arena = self._arena
-        count = _find_positions(
-            arena.batch.rows, arena.seating, arena.steps, self._pairs, self._found
-        )
-        if not count:
-            return
-        (games, kinds, actions), pairs = self._found[:count].T, self._pairs[:count]
-        if self._bot:
-            probabilities = self._bot.action_probabilities(pairs.reshape(2 * count, -1)).reshape(
-                count, 2, -1
-            )
-        else:
-            probabilities = np.stack(
-                [self._sample(*each) for each in zip(games, pairs, strict=True)]
-            )
-        games = arena.numbers[games]
-        change, asked = probabilities[:, 1] - probabilities[:, 0], arena.faults[games] == 0
-        # Samples differ by chance alone, so they cannot say how much moved in all.
-        moved = np.abs(change).sum(1) / 2 if self._bot else np.full(count, np.nan)
-        rows = np.stack([np.ones(count), change[np.arange(count), actions], moved], 1)
-        self.shifts[games[asked], kinds[asked]] += rows[asked]
+def _sample(bot: Bot, pair: Bytes, core: Core, game: int) -> Floats:
+    probabilities = np.zeros((2, ACTIONS), np.float32)
+    for row, sight in zip(probabilities, pair, strict=True):
+        for _ in range(SAMPLES):
+            view = to_view(sight, core.state(game).tally, core.rules)
+            move = ask_move(bot, view)
+            row[to_actions(move, view.seat, len(view.players), False)[0]] += 1 / SAMPLES
+    return probabilities
 
-    def _sample(self, game: int, pair: Bytes) -> NDArray[np.float32]:
-        batch, probabilities = self._arena.batch, np.zeros((2, ACTIONS), np.float32)
-        self._guard.game = self._arena.numbers.item(game)
-        try:
-            for row, sight in zip(probabilities, pair, strict=True):
-                view = to_view(sight, batch.state(game).tally, batch.rules)
-                for _ in range(SAMPLES):
-                    move = self._guard.act(view)
-                    row[to_actions(move, view.seat, len(view.players), False)[0]] += 1 / SAMPLES
-        except FaultError as error:
-            self._arena.blame(self._guard, error)
-        return probabilities
+
+def measure_listening(
+    bot: Bot, exact: bool, pasts: Sequence[Past], mine: Flags, pulse: Pulse | None
+) -> NDArray[np.float64]:
+    """Each game's shifts. The games are played again, so the questions cannot sway them.
+
+    With a pulse, a question that the bot fails is left out.
+    """
+    core, numbers = Core(pasts[0].rules, [past.seed for past in pasts]), np.arange(len(pasts))
+    lengths = np.array([len(past.actions) for past in pasts])
+    actions = np.zeros((len(pasts), lengths.max()), np.int8)
+    for row, past in zip(actions, pasts, strict=True):
+        row[: len(past.actions)] = past.actions
+    pairs = np.zeros((len(pasts), 2, BOARD_BYTES), np.int8)
+    found, shifts = np.zeros((len(pasts), 3), np.int64), np.zeros((len(pasts), *SHAPE))
+    for step in range(lengths.max()):
+        if not (going := lengths[numbers] > step).all():
+            core, numbers = core.part(np.flatnonzero(going)), numbers[going]
+        if count := _find_positions(core.rows, mine[numbers], step, pairs, found):
+            games, kinds, watched = found[:count].T
+            chances, asked = np.zeros((count, 2, ACTIONS), np.float32), np.ones(count, np.bool_)
+            if exact and isinstance(bot, SightBot):
+                both = bot.action_probabilities(pairs[:count].reshape(2 * count, -1))
+                chances = both.reshape(count, 2, -1)
+            for at, game in enumerate([] if exact else games.tolist()):
+                with (
+                    pulse.beating(numbers.item(game), 0)
+                    if pulse
+                    else contextlib.nullcontext([]) as faults
+                ):
+                    chances[at] = _sample(bot, pairs[at], core, game)
+                asked[at] = not faults
+            change = chances[:, 1] - chances[:, 0]
+            # Samples differ by chance alone, so they cannot say how much moved in all.
+            moved = np.abs(change).sum(1) / 2 if exact else np.full(count, np.nan)
+            rows = np.stack([np.ones(count), change[np.arange(count), watched], moved], 1)
+            shifts[numbers[games[asked]], kinds[asked]] += rows[asked]
+        core.step(actions[numbers, step])
+    return shifts
 
 
 _CLAIMS = [Position.TEAMMATES_CLAIM, Position.OPPONENTS_CLAIM]

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from zombi_env.eval.faults import Fault
+from zombi_env.agents.guard import Fault
 from zombi_env.eval.match import Match
 from zombi_env.eval.measures.conduct import RATES, name_counts
 from zombi_env.eval.reports.results import (

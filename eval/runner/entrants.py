@@ -4,10 +4,11 @@ import contextlib
 import hashlib
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from zombi_env.agents.loading import LEVELS, NAMES, POLICIES, SCRIPTS_VERSION, load
+from zombi_env.agents.line_up import read_line_up
+from zombi_env.agents.loading import NAMES, SCRIPTS_VERSION, load, policy_path
 from zombi_env.agents.neural.policy import Policy
 from zombi_env.batch import Batch
 from zombi_env.errors import BotError
@@ -24,48 +25,79 @@ def printable(text: str) -> str:
 
 @dataclass(frozen=True)
 class Entry:
-    spec: str  # what `load` takes
+    """One bot, or a line-up of them."""
+
+    teams: tuple[tuple[str, ...], ...]  # what `load` takes, for each seat of each team
     name: str
     digest: str
     quick: bool
 
+    @property
+    def specs(self) -> list[str]:
+        return list(dict.fromkeys(spec for team in self.teams for spec in team))
+
     def check_unchanged(self) -> None:
         """Each block loads the bot anew, and a trainer may be writing its file."""
-        if _digest(self.spec, self.name) != self.digest:
+        if "".join(map(digest_of, self.specs)) != self.digest:
             raise BotError(f"{self.name} changed while it was being played; play a copy of it")
 
 
-def _digest(spec: str, name: str) -> str:
-    source = POLICIES / f"{name}.safetensors" if name in LEVELS else Path(spec)
-    if module := sys.modules.get(spec.rpartition(":")[0]):
-        source = Path(getattr(module, "__file__", None) or spec)
-    if name in LEVELS or name not in NAMES:
-        with contextlib.suppress(OSError), source.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()[:16]
-    return SCRIPTS_VERSION if name in NAMES else ""
+def digest_of(spec: str) -> str:
+    name, (code, _, file) = spec.lower(), spec.partition("@")
+    if name in NAMES and not policy_path(name):
+        return SCRIPTS_VERSION
+    sources = [policy_path(name) or Path(spec)]
+    if module := sys.modules.get(code.rpartition(":")[0]):
+        sources = [Path(each) for each in (getattr(module, "__file__", None), file) if each]
+    with contextlib.suppress(OSError):
+        if sources:
+            return hashlib.sha256(b"".join(each.read_bytes() for each in sources)).hexdigest()[:16]
+    return ""
 
 
-def enter(spec: str, tables: Sequence[Rules] = ()) -> Entry:
-    """Raises BotError now, before any game, if the bot cannot be loaded or fits no such table."""
-    spec = spec.strip()
+def _check(spec: str, tables: Sequence[Rules]) -> bool:
+    """Whether the bot is quick."""
     with contextlib.redirect_stdout(sys.stderr):
         bot = load(spec, 0)
-    name = spec.lower() if spec.lower() in NAMES else printable(spec)
     for rules in tables:
         batch = Batch(1, seed=0, rules=rules)
         try:
             if isinstance(bot, Policy):
                 bot.act_batch(batch.observations, batch.masks)
         except BotError as error:
-            raise BotError(f"{name}: {error}") from None
-    return Entry(spec, name, _digest(spec, name), is_quick(bot))
+            raise BotError(f"{printable(spec)}: {error}") from None
+    return is_quick(bot)
+
+
+def enter(text: str, tables: Sequence[Rules] = ()) -> Entry:
+    """Raises BotError now, before any game, if a bot cannot be loaded or fits no such table."""
+    teams = tuple(
+        tuple(spec.lower() if spec.lower() in NAMES else spec for spec in team)
+        for team in read_line_up(text)
+    )
+    entry = Entry(teams, printable(",".join(map("+".join, teams))), "", True)
+    quick = [_check(spec, tables) for spec in entry.specs]
+    return replace(entry, digest="".join(map(digest_of, entry.specs)), quick=all(quick))
+
+
+def enter_team(text: str, tables: Sequence[Rules] = ()) -> Entry:
+    if len((entry := enter(text, tables)).teams) > 1:
+        raise BotError(f"{entry.name} names several teams; join one team's seats with +")
+    return entry
+
+
+def side_by_side(*entries: Entry) -> Entry:
+    """A field with a team of each."""
+    teams = tuple(team for entry in entries for team in entry.teams)
+    both = Entry(teams, ",".join(each.name for each in entries), "", all(e.quick for e in entries))
+    return replace(both, digest="".join(map(digest_of, both.specs)))
 
 
 def enter_all(specs: Sequence[str], tables: Sequence[Rules]) -> list[Entry]:
     if not 2 <= len(specs) <= MAX_BOTS:
         raise BotError(f"a tournament takes 2 to {MAX_BOTS} bots, not {len(specs)}")
     entries: dict[str, Entry] = {}
-    for entry in (enter(spec, tables) for spec in specs):
+    for entry in (enter_team(spec, tables) for spec in specs):
         if entry.name in entries:
             raise BotError(f"{entry.name} is entered twice; each bot already plays against itself")
         entries[entry.name] = entry

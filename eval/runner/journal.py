@@ -8,13 +8,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError
 
 from zombi_env.errors import ZombiError
-from zombi_env.eval.match import ARRAYS, Match
+from zombi_env.eval.match import ARRAYS, USAGE, Match
+from zombi_env.eval.measures.conduct import COLUMNS
 from zombi_env.eval.runner.pairing import Pairing
 from zombi_env.files import check_version
+from zombi_env.rules import Rules
 
 VERSION = 1
 _TABLES = """
@@ -60,6 +63,11 @@ class Journal:
             if (row := self._db.execute(query, (_key(pairing), block)).fetchone()) is None:
                 return None
             arrays: dict[str, Any] = safetensors.numpy.load(zlib.decompress(row[0]))
+            # Blocks of the first release lack these, and conduct's later columns.
+            shape, lacking = arrays["scores"].shape, len(COLUMNS) - arrays["counts"].shape[2]
+            arrays["counts"] = np.pad(arrays["counts"], [(0, 0), (0, 0), (0, lacking)])
+            arrays.setdefault("table", np.full((*shape, shape[1]), np.nan))
+            arrays.setdefault("usage", np.zeros((*shape, 2, len(USAGE)), np.int64))
             details = {int(code): text for code, text in json.loads(row[1]).items()}
             return Match(**arrays, details=details)
 
@@ -73,7 +81,10 @@ class Journal:
         check_version("tournament journal", row[0], VERSION, ZombiError)
         old, new = json.loads(row[1]), json.loads(settings)
         for name in new:
-            if name in old and old[name] != new[name]:  # a later release may have more settings
+            # An option that the journal's release lacked was at its default.
+            if option := Rules.model_fields.get(name.partition(" at ")[0]):
+                old.setdefault(name, option.default)
+            if name in old and old[name] != new[name]:
                 raise ZombiError(
                     f"{self._path} belongs to another tournament: {name} was "
                     f"{old[name]!r:.200}, and is now {new[name]!r:.200}. "

@@ -2,15 +2,24 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from zombi_env.agents.guard import Fault
 from zombi_env.compiled import Handicap
-from zombi_env.eval.faults import Fault, Pulse
-from zombi_env.eval.match import BLOCK, SLOW_BLOCK, Match, deal_seeds, load_for, play_out, seat_bots
+from zombi_env.eval.faults import Pulse
+from zombi_env.eval.match import (
+    BLOCK,
+    SLOW_BLOCK,
+    LineUp,
+    Match,
+    deal_seeds,
+    play_out,
+    with_listening,
+)
 from zombi_env.eval.runner.entrants import Entry
 from zombi_env.eval.stats.intervals import RISK, Interval, mean_interval
 from zombi_env.rules import Rules
@@ -28,7 +37,7 @@ class Strike(NamedTuple):
     """A game in which a bot hung or took its worker down."""
 
     game: int
-    side: int
+    bot: int  # its number in the line-up
     fault: int
     detail: str
 
@@ -43,6 +52,8 @@ class Pairing:
     condition: Condition = "team"
     listen: bool = False
     stop_early: bool = False
+    handicaps: tuple[int, int] = (0, 0)  # for the bot and for the field, besides the condition's
+    keep: bool = False  # whether the games come back too
 
     @property
     def size(self) -> int:
@@ -84,18 +95,21 @@ class Pairing:
         # Many users' bots draw from these shared generators.
         random.seed(int(seeds[0]))
         np.random.seed(int(seeds[0]) % 2**32)
-        bots = [load_for(self.bot.spec, seeds, 0), load_for(self.field.spec, seeds, 1)]
+        line_up = LineUp(self.bot.teams[0], self.field.teams, self.rules, self.condition == "adhoc")
+        arena = line_up.seat(seeds, pulse, self.listen or self.keep)
         self.bot.check_unchanged()
         self.field.check_unchanged()
-        arena = seat_bots(bots, self.rules, seeds, self.condition == "adhoc", pulse)
-        arena.handicaps[arena.seating == 0] = HANDICAPS.get(self.condition, 0)
+        own = self.handicaps[0] | HANDICAPS.get(self.condition, 0)
+        arena.handicaps[:] = np.where(arena.seating < arena.ours, own, self.handicaps[1])
         for strike in strikes:
             arena.forfeit(*strike)
         if len(strikes) >= STRIKES:
             for game in np.flatnonzero(arena.faults == 0).tolist():
                 why = f"not played, after {STRIKES} games of one block hung or crashed"
-                arena.forfeit(game, strikes[-1].side, Fault.ABANDONED, why)
-        return play_out(arena, load_for(self.bot.spec, seeds, 2) if self.listen else None)
+                arena.forfeit(game, strikes[-1].bot, Fault.ABANDONED, why)
+        match = play_out(arena)
+        match = with_listening(match, line_up, seeds, pulse) if self.listen else match
+        return match if self.keep else replace(match, pasts=[])
 
 
 def abandoned_by(block: Match) -> int | None:

@@ -14,8 +14,9 @@ from typing import Any, NamedTuple
 
 from numba.core import event
 
+from zombi_env.agents.guard import Fault
 from zombi_env.errors import BotError, ZombiError
-from zombi_env.eval.faults import Fault, Pulse
+from zombi_env.eval.faults import Pulse
 from zombi_env.eval.match import Match
 from zombi_env.eval.runner.pairing import Pairing, Strike
 
@@ -52,7 +53,7 @@ class _CompileClock(event.Listener):  # type: ignore[misc]
 
     def on_end(self, _: object) -> None:
         self._depth -= 1
-        if not self._depth and self._cells[Pulse.SIDE] >= 0:
+        if not self._depth and self._cells[Pulse.BOT] >= 0:
             self._cells[Pulse.SINCE] = time.monotonic()
 
 
@@ -136,7 +137,7 @@ class Workers:
         """The blocks that end within a moment. One whose worker is lost is begun again."""
         ready = wait([worker.pipe for worker in self._busy], 0.1)
         for worker, task in list(self._busy.items()):
-            since, game, side = worker.cells[:]
+            since, game, bot = worker.cells[:]
             if worker.pipe in ready:
                 try:
                     reply = worker.pipe.recv()
@@ -148,9 +149,9 @@ class Workers:
                 del self._busy[worker]
                 self._idle.append(worker)
                 yield task, reply
-            elif worker.waited(since) > self._move_seconds and side >= 0:
+            elif worker.waited(since) > self._move_seconds and bot >= 0:
                 late = f"no move in {self._move_seconds:g} s (--move-seconds)"
-                self._retry(worker, Strike(int(game), int(side), Fault.HUNG, late))
+                self._retry(worker, Strike(int(game), int(bot), Fault.HUNG, late))
 
     def close(self) -> None:
         for worker in (*self._idle, *self._busy):
@@ -158,12 +159,12 @@ class Workers:
 
     def _bury(self, worker: _Worker) -> None:
         worker.process.join(1)
-        _, game, side = worker.cells[:]
+        _, game, bot = worker.cells[:]
         how = f"the worker ended with status {worker.process.exitcode}"
-        if side < 0:
+        if bot < 0:
             pairing = self._busy[worker].pairing
             raise BotError(f"{how} in {pairing.bot.name} against {pairing.field.name}")
-        self._retry(worker, Strike(int(game), int(side), Fault.CRASHED, how))
+        self._retry(worker, Strike(int(game), int(bot), Fault.CRASHED, how))
 
     def _retry(self, worker: _Worker, strike: Strike) -> None:
         worker.stop()

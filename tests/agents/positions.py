@@ -12,6 +12,7 @@ OPTIONS = [
     {"ballots": "open", "talk": "whispers", "attic_deck": "drawn_down", "seating": "fixed"},
     {"binding": True, "talk_rounds": 2, "victory": "majority"},
     {"talk": "none", "max_days": 4},
+    {"applications": "sealed", "revote": "tied", "ledger": False},
 ]
 
 
@@ -29,8 +30,8 @@ def mixed_table(bots, games, seed=0, handicaps=(0,), **options):
 def transcript(arena):
     """Play to the end. Gives the actions, a row for each step, with -1 for a finished game."""
     steps = []
-    while not arena.batch.done.all():
-        playing = ~arena.batch.done
+    while not arena.core.done.all():
+        playing = ~arena.core.done
         arena.step()
         steps.append(np.where(playing, arena.actions, -1))
     return np.array(steps)
@@ -81,5 +82,5 @@ def pledges(by_seat, players=9):
 
 def finish(arena):
     """Play to the end a batch that does not restart."""
-    while not arena.batch.done.all():
+    while not arena.core.done.all():
         arena.step()

@@ -90,29 +90,29 @@ def test_a_handicap_hides_just_its_part(hidden):
         assert [part for part in Part if getattr(view, part.word) is None] == [hidden]
 
 
-@pytest.mark.parametrize("answer", [Move(type="shoot"), {"type": "apply", "room": "hall"}, None])
+@pytest.mark.parametrize("answer", [Move(type="shoot"), {"type": "shoot"}, {"type": "nap"}, None])
 def test_an_illegal_answer_names_the_bot_and_changes_nothing(answer):
     arena = mixed_table([Stubborn(answer)], 1)
-    before = arena.batch.rows.copy()
-    with pytest.raises(BotError, match=r"Stubborn gave .* not a legal move"):
+    before = arena.core.rows.copy()
+    with pytest.raises(BotError, match=r"Stubborn moved illegally: it gave .* not one of view"):
         arena.step()
-    assert np.array_equal(arena.batch.rows, before)
+    assert np.array_equal(arena.core.rows, before)
 
 
 def test_the_caller_moves_for_none_but_only_where_there_is_a_choice():
     arena, script, asked = mixed_table(["bloc", "random"], 8), load("random"), 0
     arena.bots[1] = None
-    while not arena.batch.done.all():
+    while not arena.core.done.all():
         for number, (games, sights, keys) in arena.ask().items():
-            assert (arena.seating[games, arena.batch.seats[games]] == number).all()
+            assert (arena.seating[games, arena.core.seats[games]] == number).all()
             assert all(as_sight(sight).legal.bit_count() > 1 for sight in sights)
             arena.actions[games] = script.choose_actions(sights, keys)
             asked += len(games)
-        arena.batch.step(arena.actions)
+        arena.core.step(arena.actions)
     whole = mixed_table(["bloc", "random"], 8)
     finish(whole)
     assert asked
-    assert np.array_equal(arena.batch.states(), whole.batch.states())
+    assert np.array_equal(arena.core.states(), whole.core.states())
 
 
 def test_a_subclass_of_one_of_our_bots_plays_by_its_own_act():
@@ -123,4 +123,4 @@ def test_a_subclass_of_one_of_our_bots_plays_by_its_own_act():
 
     arena = Arena(Batch(seeds=[0], autoreset=False, max_days=1).core, [Homebody()])
     finish(arena)
-    assert named(arena.batch.observations)["seats"]["applied"].tolist() == [[0] * 9]
+    assert named(arena.core.observations)["seats"]["applied"].tolist() == [[0] * 9]

@@ -7,7 +7,7 @@ from tests.eval import bots
 from zombi_env import Batch, BotError, Game, Rules, RulesError
 from zombi_env.agents import load
 from zombi_env.eval import Handicap, play_match
-from zombi_env.eval.match import deal_seeds, play_out, seat_bots
+from zombi_env.eval.match import LineUp, deal_seeds
 from zombi_env.eval.measures.conduct import name_counts
 
 
@@ -61,7 +61,7 @@ def test_deals_are_not_those_that_training_draws_from_the_same_seed():
 
 def test_adhoc_play_seats_one_member_of_each_team_in_turn():
     rules, seeds = Rules(players=7, seating="fixed"), deal_seeds(0, 0, 60)
-    mine = seat_bots([load("bloc")] * 2, rules, seeds, adhoc=True).seating == 0
+    mine = LineUp("bloc", "bloc", rules, adhoc=True).seat(seeds).seating == 0
     assert (mine.sum(1) == 1).all()
     assert set(mine[0::2].argmax(1)) == {0, 1, 2, 3}
     assert set(mine[1::2].argmax(1)) == {4, 5, 6}
@@ -78,22 +78,6 @@ def test_handicaps_reach_the_right_side():
     assert barred["pledges"] > 0 == barred["deals_made_across"] + barred["deals_made_within"]
     field = conduct(field_handicap=Handicap.MUTE)
     assert field["deals_offered_across"] > 0 == field["deals_received_across"]
-
-
-class Recorder:
-    """`random`, with each action kept, so that the games can be played again as records."""
-
-    def __init__(self, arena):
-        self.actions, self._step, self._arena = collections.defaultdict(list), arena.step, arena
-        arena.step = self
-
-    def __call__(self):
-        live = ~self._arena.batch.done
-        self._step()
-        for number, action in zip(
-            self._arena.numbers[live], self._arena.actions[live], strict=True
-        ):
-            self.actions[number].append(action)
 
 
 def count_from_record(game, mine):
@@ -139,14 +123,11 @@ def count_from_record(game, mine):
 
 def test_conduct_agrees_with_each_games_record_and_ledger():
     rules, seeds = Rules(players=10, talk="whispers", talk_rounds=2), deal_seeds(0, 0, 9)
-    arena = seat_bots([load("random")] * 2, rules, seeds, adhoc=False)
-    recorder = Recorder(arena)
-    named, seen = name_counts(play_out(arena).counts), collections.Counter()
-    for number, actions in recorder.actions.items():
-        deal, team = divmod(number, 3)
-        game = Game(seed=int(seeds[deal]), rules=rules)
-        for action in actions:
-            game.core.take(action)
+    match = play_match("random", "random", rules, 9, 0, record=True)
+    named, seen = name_counts(match.counts), collections.Counter()
+    for number, record in enumerate(match.records):
+        (deal, team), game = divmod(number, 3), record.replay()
+        assert game.seed == seeds[deal]
         expected = count_from_record(game, set(game.teams[team]))
         assert {name: named[name][deal, team] for name in expected} == expected
         seen += expected

@@ -74,7 +74,11 @@ def playthrough(seed, bot=None, **options):
             steps[-1].append(f"    {crc(seen)} {crc(batch.states())} [{legal}] {action}")
             batch.step([action])
 
-    lines = [KEY, f"seed={seed} bot={bot} {in_words(game.rules)}", f"seats by team: {game.teams}"]
+    lines = [
+        KEY,
+        f"seed={seed} bot={bot} {in_words(game.rules.model_dump().items())}",
+        f"seats by team: {game.teams}",
+    ]
     lines += [f"actions: {in_words(enumerate(names))}", ""]
     for event in game.record().events:
         kind, day = event.pop("type"), event.pop("day")

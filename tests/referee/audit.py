@@ -58,7 +58,13 @@ def compare(table, question, act):
     hears = table.scout is not None and table.team[table.scout] == table.team[seat]
     assert view.talk.whisper == (table.whisper if hears else None)
     assert view.talk.truces == [(a, b) for a in seats for b in sorted(table.truces[a]) if a < b]
-    for line, counts, betrayed in zip(view.ledger, table.ledger, table.betrayed, strict=True):
+    sealed = table.rules["applications"] == "sealed" and question == "apply"
+    assert [p.applied for p in view.players] == [
+        None if sealed else table.applied.get(s) for s in seats
+    ]
+    assert (view.ledger is not None) == table.rules["ledger"]
+    lines = zip(view.ledger, table.ledger, table.betrayed, strict=True) if view.ledger else ()
+    for line, counts, betrayed in lines:
         ours = {**counts, "broke_with": sorted(betrayed)} if betrayed else counts
         assert {name: value for name, value in vars(line).items() if value} == ours
     if ballot := table.ballot:

@@ -105,8 +105,12 @@ def name_a_card(table, how):
 def doors(table):
     for seat in table.in_order(table.survivors()):
         room = table.ask(seat, "apply", [{"type": "apply", "room": room} for room in ROOMS])["room"]
-        table.expect("apply", seat=seat, room=room)
         table.applied[seat] = room
+        if table.rules["applications"] == "open":
+            table.expect("apply", seat=seat, room=room)
+    if table.rules["applications"] == "sealed":
+        for seat, room in table.applied.items():
+            table.expect("apply", seat=seat, room=room)
     admitted = {}
     for room, places in PLACES.items():
         applicants = [seat for seat in table.survivors() if table.applied[seat] == room]

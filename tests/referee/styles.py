@@ -23,6 +23,9 @@ def some_rules(luck, players, max_days):
         "binding": luck.choice([False, True]),
         "victory": luck.choice(["plurality", "majority"]),
         "max_days": max_days,
+        "applications": luck.choice(["open", "sealed"]),
+        "revote": luck.choice(["all", "tied"]),
+        "ledger": luck.choice([True, True, False]),
     }
 
 

@@ -10,7 +10,7 @@ class Table:
     def __init__(self, header, tape, watch=None):
         self.tape = tape
         self.watch = watch
-        self.rules = header["rules"]
+        self.rules = {"applications": "open", "revote": "all", "ledger": True} | header["rules"]
         self.teams = header["teams"]
         self.team = {seat: index for index, team in enumerate(self.teams) for seat in team}
         self.seats = range(self.rules["players"])

@@ -16,11 +16,15 @@ OPTIONS = {
     "talk_rounds": {1, 2, 3},
     "binding": {False, True},
     "victory": {"plurality", "majority"},
+    "applications": {"open", "sealed"},
+    "revote": {"all", "tied"},
+    "ledger": {False, True},
 }
 KINDS = ("search", "attic", "basement", "victim", "block")
 RARE_PATHS = {
     *(f"{kind} vote, round {round}" for kind in KINDS for round in (1, 2)),
     *(f"{kind} lot" for kind in KINDS),
+    *(f"fewer stand in the {kind} re-vote" for kind in KINDS),
     *(f"deal for {terms}" for terms in ("request", "ammo", "weapon", "truce")),
     *(f"extra zombie to {room}" for room in ("hall", "basement", "attic", "no room")),
     *("lot for several places", "tie at zero votes", "re-vote for the places left"),

@@ -20,6 +20,7 @@ class Ballot:
     pledges: dict = field(default_factory=dict)
     deals: set = field(default_factory=set)  # of frozenset pairs
     cast: list = field(default_factory=list)
+    level: list = field(default_factory=list)  # those at the cut
 
     def committed(self, seat):
         return any(seat in pair for pair in self.deals)
@@ -60,11 +61,15 @@ def ask_blocker(table, seat, candidates):
 
 
 def two_rounds(table, kind, room, candidates, places, voters, revoters, blocked):
-    chosen = hold(table, Ballot(kind, room, 1, places, candidates, table.in_order(voters), blocked))
+    first = Ballot(kind, room, 1, places, candidates, table.in_order(voters), blocked)
+    chosen = hold(table, first)
     if len(chosen) < places:
         if chosen:
             table.paths["re-vote for the places left"] += 1
         rest = [seat for seat in candidates if seat not in chosen]
+        if table.rules["revote"] == "tied" and rest != first.level:
+            table.paths[f"fewer stand in the {kind} re-vote"] += 1
+            rest = first.level
         left = places - len(chosen)
         chosen += hold(table, Ballot(kind, room, 2, left, rest, table.in_order(revoters), blocked))
     return chosen
@@ -112,7 +117,7 @@ def count(table, ballot):
         tally[cast["choice"]] += cast["votes"]
     cut = sorted((tally[seat] for seat in ballot.candidates), reverse=True)[ballot.places - 1]
     chosen = [seat for seat in ballot.candidates if tally[seat] > cut]
-    level = [seat for seat in ballot.candidates if tally[seat] == cut]
+    level = ballot.level = [seat for seat in ballot.candidates if tally[seat] == cut]
     lot = []
     if len(chosen) + len(level) == ballot.places:
         chosen += level

@@ -125,12 +125,12 @@ class Table:
 
     def _seat(self, game: int) -> None:
         arena = self.arena
-        rows = arena.batch.state(game).board.seats[: arena.batch.rules.players]
+        rows = arena.core.state(game).board.seats[: arena.core.rules.players]
         arena.seating[game], arena.handicaps[game] = self.league.seat([row.team for row in rows])
 
     def roll_out(self, learner: SeatPolicy, teacher: SightBot | None, out: Samples) -> Samples:
         """Play the configured steps, and give the part of `out` that they filled."""
-        arena, batch, count = self.arena, self.arena.batch, 0
+        arena, batch, count = self.arena, self.arena.core, 0
         arena.bots = self.league.line_up(learner)
         latest = np.full(arena.seating.shape, OPEN, np.int64)
         for _ in range(self.config.tables.steps):
@@ -154,7 +154,7 @@ class Table:
                     latest, out.following, out.kinds, out.critic_features,
                 )  # fmt: skip
                 count = new.stop
-            batch.step(arena.actions)
+            arena.advance(arena.actions)
             for game in batch.done.nonzero()[0].tolist():
                 played = latest[game] != OPEN
                 out.following[latest[game, played]] = LAST

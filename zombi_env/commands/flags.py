@@ -7,9 +7,11 @@ from typing import Annotated, Any
 
 import typer
 
-from zombi_env.rules import MAX_SEED
+from zombi_env.rules import make_seed
 
-Seed = Annotated[int, typer.Option(min=0, max=MAX_SEED, help="The same seed repeats the run.")]
+Seed = Annotated[
+    int, typer.Option(min=0, callback=make_seed, help="The same seed repeats the run.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")]
 
 RULE_FLAGS: dict[str, tuple[type, str]] = {
@@ -23,6 +25,9 @@ RULE_FLAGS: dict[str, tuple[type, str]] = {
     "binding": (bool, "Accepted deals restrict ballots."),
     "victory": (str, "plurality (default) or majority."),
     "max_days": (int, "By default, 10 for each player."),
+    "applications": (str, "open (default) or sealed."),
+    "revote": (str, "Who stands in a re-vote: all (default) or tied."),
+    "ledger": (bool, "Seats are shown the ledger (default)."),
 }
 
 

@@ -1,6 +1,5 @@
 """The engine's games behind one small interface, which `Game`, `Batch` and the arena share."""
 
-import operator
 import os
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -18,6 +17,7 @@ from zombi_env.compiled import (
     as_state,
     observation_size,
 )
+from zombi_env.core.inputs import read_action, read_actions
 from zombi_env.core.options import write_options
 from zombi_env.core.result import Result, result_of
 from zombi_env.core.threads import ThreadPool, usable
@@ -35,16 +35,20 @@ class Past:
     rules: Rules
     seed: int
     actions: list[int] = field(default_factory=list)
+    words: dict[int, str] = field(default_factory=dict)  # by the actions up to their move's end
+    requests: list[dict[str, Any]] = field(default_factory=list)  # that its seats made of models
 
     def __deepcopy__(self, _: object) -> Self:
-        return replace(self, actions=self.actions[:])  # many times quicker, for search
+        return replace(
+            self, actions=self.actions[:], words=self.words.copy()
+        )  # many times quicker, for search
 
 
 class Core:
     """Games at one table size, with their secrets. It is private to the project.
 
     `rows` has a game's bytes in each row. The other arrays are those that `Batch` shows. With
-    `remember`, `pasts` has each game's actions so far.
+    `remember`, `pasts` has each game's actions so far, and `finished` those that have ended.
     """
 
     def __init__(
@@ -63,7 +67,9 @@ class Core:
         self.masks = np.zeros((count, action_count(players)), np.int8)
         self.done = np.zeros(count, np.bool_)
         self.rewards = np.zeros((count, players), np.float32)
-        self.pasts = [Past(rules, 0)] * count if remember else []
+        self.pasts: dict[int, Past] = {}
+        self.finished: list[Past] = []
+        self._remembers = remember
         self._status = np.zeros((kernels.STATUS_ROWS, count), np.int64)
         self._variants: dict[int, Rules] = {}
         self._pool: ThreadPool | None = None
@@ -132,7 +138,10 @@ class Core:
     def refusal(self, game: int, action: object) -> str:
         seat = self.seat(game)
         allowed = describe_actions(self.legal(game), seat, self.rules.players)
-        return f"action {action!r:.40} is illegal for seat {seat} now. Legal actions: {allowed}"
+        return (
+            f"action {action!r:.40} is illegal for seat {seat} now. Sample under the action mask, "
+            f'or pass illegal="replace". Legal actions: {allowed}'
+        )
 
     def random_actions(self, key: int, turn: int) -> Ints:
         actions = np.empty(len(self), np.int64)
@@ -143,31 +152,35 @@ class Core:
 
     def step(self, actions: ArrayLike) -> None:
         """Take one action in each game. If any is illegal, no game changes."""
-        given = np.asarray(actions)
-        if given.shape != (len(self),) or given.dtype.kind not in "iu":
-            raise IllegalMoveError(
-                f"actions must be {len(self)} integers, one for each game, "
-                f"not {given.dtype} of shape {given.shape}"
-            )
-        bad = kernels.take_orders(np.ascontiguousarray(given, np.int64), self._status)
+        given = read_actions(actions, len(self))
+        bad = kernels.take_orders(given, self._status)
         if bad != NONE:
-            raise IllegalMoveError(f"game {bad}: {self.refusal(bad, given[bad].item())}")
+            raise IllegalMoveError(
+                f"game {bad}: {self.refusal(bad, np.ravel(actions)[bad].item())}"
+            )
         self._run()
         if self.pasts:
-            for past, action in zip(self.pasts, self._status[kernels.ORDER].tolist(), strict=True):
-                if action >= 0:
-                    past.actions.append(action)
+            orders = self._status[kernels.ORDER].tolist()
+            for game, past in self.pasts.items():
+                if orders[game] >= 0:
+                    past.actions.append(orders[game])
+            ended = np.flatnonzero(self.done & (self._status[kernels.ORDER] >= 0))
+            if self._remembers:
+                self.finished += [self.pasts[game] for game in ended.tolist()]
             if self.autoreset:
-                self._begin_pasts(np.flatnonzero(self.done))
+                self._begin_pasts(ended)
+
+    def made_legal(self, actions: ArrayLike) -> tuple[Ints, Flags]:
+        """The actions with the lowest legal one in place of each illegal one, and where that is."""
+        given, legal = read_actions(actions, len(self)), self._status[kernels.LEGAL]
+        illegal = (legal != 0) & ((given < 0) | (legal >> given.clip(0, 63) & 1 == 0))
+        return np.where(illegal, self.masks.argmax(1), given), illegal
 
     def take(self, action: Any) -> None:
         """Take one action in a core of one game."""
-        try:
-            number = operator.index(action)
-        except TypeError:
-            number = NONE
+        number = read_action(action)
         if number < 0 or not self.legal() >> number & 1:
-            raise IllegalMoveError(self.refusal(0, action if number == NONE else number))
+            raise IllegalMoveError(self.refusal(0, number))
         self._status[kernels.ORDER, 0] = number
         self._run()
         if self.pasts:
@@ -194,8 +207,7 @@ class Core:
         self._status[kernels.ORDER] = kernels.SHOW
         self._status[kernels.ORDER, games] = kernels.START
         self._run()
-        if self.pasts:
-            self._begin_pasts(games)
+        self._begin_pasts(games)
 
     def refresh(self) -> None:
         """Bring the arrays up to date after `rows` were changed by hand."""
@@ -207,12 +219,19 @@ class Core:
         part = Core(self.rules, np.zeros(len(games)), self.autoreset)
         part.rows[:] = self.rows[games]
         part.refresh()
-        part.pasts = [self.pasts[game] for game in games] if self.pasts else []
+        kept = enumerate(games.tolist())
+        part.pasts = {at: self.pasts[game] for at, game in kept if game in self.pasts}
         return part
 
+    def remember(self, game: int) -> Past:
+        """Keep the past of one game, in which no action has been taken yet."""
+        return self.pasts.setdefault(game, Past(self.rules_of(game), self.state(game).seed))
+
     def _begin_pasts(self, games: Ints) -> None:
-        for game in games.tolist():
-            self.pasts[game] = Past(self.rules_of(game), self.state(game).seed)
+        for game in games.tolist() if self.pasts or self._remembers else ():
+            self.pasts.pop(game, None)
+            if self._remembers:
+                self.remember(game)
 
     def _run(self) -> None:
         shown = self.observations, self.masks, self.done, self.rewards

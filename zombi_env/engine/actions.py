@@ -1,6 +1,7 @@
 """Action numbers, and which are legal. It reads a sight alone, so a mask cannot leak."""
 
 from zombi_env.engine.board import (
+    blockable,
     candidates,
     has,
     ordinary_zombies,
@@ -9,7 +10,7 @@ from zombi_env.engine.board import (
     survivors_in,
     voters,
 )
-from zombi_env.engine.codes import NONE, Action, Phase, Room, Step, Vote
+from zombi_env.engine.codes import NOBODY, NONE, Action, Phase, Room, Step, Vote
 from zombi_env.engine.jit.decorators import inlined, rule
 from zombi_env.engine.state import Board, Column, Draft, Sight
 
@@ -129,7 +130,8 @@ def legal_actions(sight: Sight) -> int:
     if phase == Phase.CLAIM or phase == Phase.WHISPER:
         return PASS | ATTIC_CARDS
     if phase == Phase.BLOCK:
-        return PASS | seat_actions(sight, survivors_in(sight, table.room))
+        among = blockable(sight)
+        return PASS * has(among, NOBODY) | seat_actions(sight, among & ~(1 << NOBODY))
     if phase == Phase.HAUNT:
         legal = PASS
         for room in range(Room.OUTSIDE):

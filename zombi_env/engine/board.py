@@ -1,7 +1,7 @@
 """Small questions about a board, shared by the rules and the bots. Sets of seats are bits."""
 
 from zombi_env.engine.chance import below
-from zombi_env.engine.codes import MOST, NONE, Bond, Room, Task, Vote
+from zombi_env.engine.codes import MOST, NOBODY, NONE, Bond, Phase, Room, Task, Vote
 from zombi_env.engine.jit.decorators import rule
 from zombi_env.engine.jit.primitives import count_bits, lowest_bit, matching, nth_bit
 from zombi_env.engine.state import SEAT_BYTES, Board, Column, State
@@ -62,6 +62,32 @@ def candidates(board: Board) -> int:
 @rule
 def voters(board: Board) -> int:
     return seats_with(board, Column.voter, 1)
+
+
+@rule
+def electorate(board: Board) -> int:
+    """Who votes in this round: those in the room at first, and all in a re-vote."""
+    table = board.table
+    entitled = player_zombies(board) if table.phase == Phase.BLOCK else survivors(board)
+    entitled &= seats_with(board, Column.blocked, 0)
+    return entitled & in_room(board, table.room) if table.round == 1 else entitled
+
+
+@rule
+def blockable(board: Board) -> int:
+    """The candidates in a block vote, NOBODY among them."""
+    among = survivors_in(board, board.table.room) | (1 << NOBODY)
+    if board.table.round == 1 or not board.house.tied_revote:
+        return among
+    most = tied = 0
+    while among:
+        choice = lowest_bit(among)
+        among &= among - 1
+        votes = count_bits(seats_with(board, Column.last_ballot, choice))
+        if votes >= most:
+            tied = (tied if votes == most else 0) | (1 << choice)
+            most = votes
+    return tied
 
 
 @rule

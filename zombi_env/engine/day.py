@@ -76,15 +76,33 @@ def ask_scout(board: Board) -> int:
 
 
 @rule
-def next_applicant(board: Board) -> int:
-    seat = next_in_order(board, survivors(board) & applicants(board, NONE), NONE)
-    return Task.DOORS if seat == NONE else ask(board, seat, Phase.APPLY)
+def show_application(game: State, seat: int, room: int) -> None:
+    game.board.seats[seat].applied, game.secrets[seat].application = room, 0
+    log(game, Log.APPLY, seat, room, 0, 0)
+
+
+@rule
+def next_applicant(game: State) -> int:
+    """After the last, sealed applications are shown."""
+    board = game.board
+    unseen, sealed = survivors(board) & applicants(board, NONE), 0
+    for seat in range(board.table.players):
+        sealed |= (game.secrets[seat].application != 0) << seat
+    if unseen & ~sealed:
+        return ask(board, next_in_order(board, unseen & ~sealed, NONE), Phase.APPLY)
+    seat = next_in_order(board, sealed, NONE)
+    while seat != NONE:
+        show_application(game, seat, game.secrets[seat].application - 1)
+        seat = next_in_order(board, sealed, seat)
+    return Task.DOORS
 
 
 @rule
 def apply(game: State, seat: int, room: int) -> int:
-    game.board.seats[seat].applied = room
-    log(game, Log.APPLY, seat, room, 0, 0)
+    if game.board.house.sealed_applications:
+        game.secrets[seat].application = room + 1
+    else:
+        show_application(game, seat, room)
     return Task.APPLY
 
 

@@ -2,14 +2,13 @@
 
 from zombi_env.arrays import Bytes, Ints
 from zombi_env.engine.actions import extend, legal_actions
-from zombi_env.engine.board import has
+from zombi_env.engine.board import electorate, has
 from zombi_env.engine.codes import NONE, Action, Step
 from zombi_env.engine.jit.decorators import entry, rule
 from zombi_env.engine.jit.primitives import lowest_bit
 from zombi_env.engine.observe import read_observation, write_board, write_mask
 from zombi_env.engine.secrecy.handicaps import unbarred
 from zombi_env.engine.state import Sight, as_sight
-from zombi_env.engine.votes import electorate
 
 
 @entry
@@ -34,6 +33,12 @@ def complete(row: Bytes) -> None:
     for seat in range(sight.table.players):
         sight.seats[seat].voter = (entitled >> seat) & 1
     sight.legal = legal_actions(sight)
+
+
+@entry
+def begin_move(row: Bytes, action: int) -> None:
+    sight = as_sight(row)
+    extend(sight, sight.table.draft, action)
 
 
 @rule

@@ -37,7 +37,7 @@ def go_on(game: State, task: int) -> None:
         elif task == Task.WINDOW_OVER:
             task = attack(board) if board.table.night else ask_scout(board)
         elif task == Task.APPLY:
-            task = next_applicant(board)
+            task = next_applicant(game)
         elif task == Task.DOORS:
             task = door(board, Room.ATTIC)
         elif task == Task.CALL_VOTE:

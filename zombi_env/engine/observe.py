@@ -6,7 +6,7 @@ from zombi_env.arrays import Bytes
 from zombi_env.engine.codes import Action
 from zombi_env.engine.jit.decorators import inlined, rule
 from zombi_env.engine.jit.primitives import copy_bytes
-from zombi_env.engine.state import SEAT_BYTES, TABLE_BYTES, Sight, State, Table
+from zombi_env.engine.state import SEAT_BYTES, TABLE_BYTES, Column, Sight, State, Table
 
 ME = Table.me.offset  # type: ignore[attr-defined]
 # Row b holds the eight bits of the byte b, so that a mask is written eight actions at a time.
@@ -55,6 +55,10 @@ def write_state(game: State, out: Bytes) -> None:
     """Everything but future chance, for a critic."""
     at = write_board(game.board, 0, out)
     for seat in range(game.board.table.players):
+        if game.secrets[seat].application:
+            out[TABLE_BYTES + seat * SEAT_BYTES + Column.applied] = (
+                game.secrets[seat].application - 1
+            )
         copy_bytes(out, at, game.secrets[seat], 0, 4)
         at += 4
     out[at], out[at + 1] = game.forecast, game.whisper

@@ -1,7 +1,7 @@
 """Turn a sight into a whole game, drawing anew all that its owner cannot know."""
 
 from zombi_env.arrays import Bytes
-from zombi_env.engine.actions import legal_actions, legal_seats
+from zombi_env.engine.actions import PASS, legal_actions, legal_seats
 from zombi_env.engine.board import any_of
 from zombi_env.engine.cards import add_cards
 from zombi_env.engine.chance import Purpose, below, mix
@@ -62,8 +62,20 @@ def redraw_ballots(game: State, key: int) -> None:
             look(game, seat, theirs)
             theirs.table.turn, theirs.table.draft.step = seat, Step.FIRST
             theirs.legal = legal_actions(theirs)
-            nobody = 1 << NOBODY if theirs.table.phase == Phase.BLOCK else 0
+            nobody = 1 << NOBODY if theirs.legal & PASS else 0
             game.secrets[seat].ballot = any_of(legal_seats(theirs) | nobody, mix(key, seat))
+
+
+@rule
+def redraw_applications(game: State, me: int, key: int) -> None:
+    """Seal one's own again, and draw those that were made before the seat whose turn it is."""
+    board = game.board
+    for seat in range(board.table.players):
+        row = board.seats[seat]
+        if seat == me and row.applied != NONE:
+            game.secrets[seat].application, row.applied = row.applied + 1, NONE
+        elif row.alive and row.applied == NONE and row.order < board.seats[board.table.turn].order:
+            game.secrets[seat].application = 1 + below(mix(key, seat), 3)
 
 
 @rule
@@ -98,6 +110,8 @@ def redraw(game: State, sight: Sight, seed: int) -> bool:
             game.whisper = below(mix(key, 1), 7)
     dealt = deal_unseen(game, sight, mix(key, 2))
     redraw_ballots(game, mix(key, 3))
+    if board.house.sealed_applications and table.phase == Phase.APPLY:
+        redraw_applications(game, me, mix(key, 4))
     return dealt
 
 

@@ -7,7 +7,7 @@ from zombi_env.engine.chance import Purpose, mix, shuffle
 from zombi_env.engine.codes import MAX_PLAYERS, NONE, Card, Log, Part, Room
 from zombi_env.engine.jit.decorators import rule
 from zombi_env.engine.jit.primitives import clear_bytes, copy_bytes
-from zombi_env.engine.state import STATE_BYTES, Board, State, Table, scratch_state
+from zombi_env.engine.state import HOUSE_BYTES, STATE_BYTES, Board, State, Table, scratch_state
 
 OPTION_BYTES = Table.knows.offset  # type: ignore[attr-defined]
 TEAM_BYTES = sizeof(dict(State._fields_)["team_sizes"])  # type: ignore[arg-type]
@@ -34,7 +34,7 @@ def wipe(game: State) -> None:
     old = scratch_state()
     copy_bytes(old, 0, game, 0, STATE_BYTES)
     clear_bytes(game, STATE_BYTES)
-    copy_bytes(game.board.table, 0, old.board.table, 0, OPTION_BYTES)
+    copy_bytes(game.board.house, 0, old.board.house, 0, HOUSE_BYTES + OPTION_BYTES)
     copy_bytes(game.team_sizes, 0, old.team_sizes, 0, TEAM_BYTES)
     game.drawn_seating = old.drawn_seating
     game.tally.max_days = old.tally.max_days

@@ -104,10 +104,20 @@ class Seat(Structure):
 
 
 @struct
+class HouseRules(Structure):
+    """Options that the observation has no place for. Each is 0 by default."""
+
+    sealed_applications: Int8
+    tied_revote: Int8
+    no_ledger: Int8
+
+
+@struct
 class Board(Structure):
     """All that is public. With one seat's secrets and legal actions added, it is a sight."""
 
     legal: Int64
+    house: HouseRules
     table: Table
     seats: Annotated[list[Seat], MAX_PLAYERS]
     bonds: Annotated[list[Int8], MAX_PLAYERS**2]  # at a * players + b
@@ -133,6 +143,7 @@ class Secrets(Structure):
     extra: Int8
     gift_to: Annotated[list[Int8], MAX_PLAYERS]
     gift_from: Annotated[list[Int8], MAX_PLAYERS]
+    application: Int8  # while it is sealed: its room, plus 1
 
 
 @struct
@@ -167,6 +178,7 @@ Sight = Board
 # Where each of a seat's features lies in its row, as `Column.alive`.
 Column: Any = Code("Column", {name: getattr(Seat, name).offset for name, *_ in Seat._fields_})  # type: ignore[call-arg, arg-type]
 
+HOUSE_BYTES = sizeof(HouseRules)
 TABLE_BYTES = sizeof(Table)
 SEAT_BYTES = sizeof(Seat)
 SECRET_BYTES = sizeof(Secrets)

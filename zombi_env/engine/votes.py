@@ -3,7 +3,9 @@
 from zombi_env.engine.board import (
     any_of,
     ask,
+    blockable,
     candidates,
+    electorate,
     end_bonds,
     has,
     in_room,
@@ -11,8 +13,6 @@ from zombi_env.engine.board import (
     next_in_order,
     player_zombies,
     seats_with,
-    survivors,
-    survivors_in,
     voters,
 )
 from zombi_env.engine.cards import spend
@@ -56,15 +56,6 @@ def call_vote(game: State) -> int:
     haunted = in_room(board, table.room) & player_zombies(board)
     table.phase = Phase.BLOCK if haunted else Phase.VOTE
     return Task.ROUND
-
-
-@rule
-def electorate(board: Board) -> int:
-    """Who votes in this round: those in the room at first, and all in a re-vote."""
-    table = board.table
-    entitled = player_zombies(board) if table.phase == Phase.BLOCK else survivors(board)
-    entitled &= seats_with(board, Column.blocked, 0)
-    return entitled & in_room(board, table.room) if table.round == 1 else entitled
 
 
 @rule
@@ -190,12 +181,15 @@ def count(game: State) -> int:
             judge_promises(game, seat, row.ballot)
         seat = next_in_order(board, entitled, seat)
 
-    among = survivors_in(board, table.room) | (1 << NOBODY) if blocking else candidates(board)
+    among = blockable(board) if blocking else candidates(board)
     chosen = choose(game, kind, among, 1 if blocking else table.places)
+    tied = leaders(board, among & ~chosen)
     clear_round(game, kind)
     if blocking and chosen:
         return block(game, NOBODY if has(chosen, NOBODY) else lowest_bit(chosen))
     settle(game, chosen)
+    if board.house.tied_revote and not blocking:
+        nominate(board, table.vote, table.room, tied, table.places)
     table.round = 2
     return Task.ROUND if table.places else Task.VOTE_OVER
 

@@ -1,25 +1,25 @@
 """The game as a PettingZoo AEC environment. It checks its own use, so it needs no wrappers."""
 
-import operator
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
 import numpy as np
+from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from zombi_env import spaces
-from zombi_env.arrays import Bytes
 from zombi_env.compiled import NONE, lowest_bit
+from zombi_env.core.inputs import read_action, read_dtype, replaces
 from zombi_env.core.result import Result
-from zombi_env.errors import IllegalMoveError, RulesError, ZombiError, one_of
+from zombi_env.errors import IllegalMoveError, RulesError, ZombiError
 from zombi_env.game import Game, Record
 from zombi_env.move import Move
 from zombi_env.render.modes import RENDER_MODES, read_mode, render, warn_of_no_mode
 from zombi_env.rules import ENV_NAME, Rules, make_rules, make_seed
 from zombi_env.views.view import View
 
-Observation = dict[str, Bytes]
+Observation = dict[str, NDArray[Any]]
 
 
 class NotResetError(ZombiError, AttributeError):
@@ -54,6 +54,7 @@ class ZombiEnv(AECEnv[str, Observation, Any]):
         render_mode: str | None = None,
         render_seat: int | None = None,
         illegal: str = "raise",
+        dtype: Any = "int8",
         rules: Rules | None = None,
         **options: Any,
     ) -> None:
@@ -67,13 +68,15 @@ class ZombiEnv(AECEnv[str, Observation, Any]):
                 f"not {render_seat!r:.60}"
             )
         self.render_mode, self.render_seat = read_mode(render_mode), render_seat
-        self._replaces = one_of("illegal", illegal, ("raise", "replace")) == "replace"
+        self._replaces, self._dtype = replaces(illegal), read_dtype(dtype)
         self.possible_agents = [f"player_{seat}" for seat in range(players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        observed: dict[str, Any] = {a: spaces.observation_space(players) for a in self._seats}
+        observed: dict[str, Any] = {
+            a: spaces.observation_space(players, self._dtype) for a in self._seats
+        }
         self.observation_spaces = observed
         self.action_spaces = {agent: spaces.action_space(players) for agent in self._seats}
-        self.state_space = spaces.state_space(players)
+        self.state_space = spaces.state_space(players, self._dtype)
         self._seeds = np.random.default_rng()
         self._turn: str | None = None  # None before the game and after it
         self._stepped = False
@@ -131,10 +134,10 @@ class ZombiEnv(AECEnv[str, Observation, Any]):
         """New arrays of what this agent knows. Off its turn the mask is all zero."""
         if agent == self._turn:
             core = self._game.core
-            observation, mask = core.observations[0].copy(), core.masks[0].copy()
+            observation, mask = core.observations[0], core.masks[0].copy()
         else:
             _, observation, mask = self._game.core.look(0, self._seat(agent))
-        return {"observation": observation, "action_mask": mask}
+        return {"observation": observation.astype(self._dtype), "action_mask": mask}
 
     def step(self, action: Any) -> None:
         """Take an action number or a whole Move; after the end, None. A refusal changes nothing."""
@@ -146,9 +149,9 @@ class ZombiEnv(AECEnv[str, Observation, Any]):
             self._game.core.take(self._made_legal(action) if self._replaces else action)
         self._go_on()
 
-    def state(self) -> Bytes:
+    def state(self) -> NDArray[Any]:
         """The game with its secrets, for a critic. A policy must not see this."""
-        return self._game.core.states().ravel()
+        return self._game.core.states().ravel().astype(self._dtype, copy=False)
 
     def view(self, agent: str) -> View:
         """What this agent knows, in the form that bots take."""
@@ -180,11 +183,7 @@ class ZombiEnv(AECEnv[str, Observation, Any]):
         return self._seats[agent]
 
     def _made_legal(self, action: Any) -> Any:
-        try:
-            number = operator.index(action)
-        except TypeError:
-            return action  # a fault in the caller's program, which the game will name
-        legal = self._game.core.legal()
+        number, legal = read_action(action), self._game.core.legal()
         if number >= 0 and legal >> number & 1:
             return number
         self.infos[self.agent_selection] = info = self.infos[self.agent_selection].copy()
@@ -221,6 +220,7 @@ def env(
     render_mode: str | None = None,
     render_seat: int | None = None,
     illegal: str = "raise",
+    dtype: Any = "int8",
     rules: Rules | None = None,
     **options: Any,
 ) -> ZombiEnv:
@@ -228,8 +228,13 @@ def env(
 
     `render_seat` shows one seat's knowledge; by default `render` looks from above, at everything.
     `illegal="replace"` takes the lowest legal action in place of an illegal one, and counts that
-    in the seat's `info["illegal_actions"]`.
+    in the seat's `info["illegal_actions"]`. A wrapper that rescales needs `dtype="float32"`.
     """
     return ZombiEnv(
-        render_mode=render_mode, render_seat=render_seat, illegal=illegal, rules=rules, **options
+        render_mode=render_mode,
+        render_seat=render_seat,
+        illegal=illegal,
+        dtype=dtype,
+        rules=rules,
+        **options,
     )

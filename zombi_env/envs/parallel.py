@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 import gymnasium
+from numpy.typing import NDArray
 from pettingzoo import ParallelEnv
 
-from zombi_env.arrays import Bytes
 from zombi_env.compiled import Action
 from zombi_env.core.result import Result
 from zombi_env.envs.aec import Observation, ZombiEnv
@@ -65,7 +65,7 @@ class ZombiParallelEnv(ParallelEnv[str, Observation, Any]):
         outcome = env.rewards.copy(), env.terminations.copy(), env.truncations.copy()
         return self._observations(), *outcome, self._infos()
 
-    def state(self) -> Bytes:
+    def state(self) -> NDArray[Any]:
         """The game with its secrets, for a critic. A policy must not see this."""
         return self._env.state()
 

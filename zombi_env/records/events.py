@@ -5,11 +5,31 @@ from typing import Annotated, Any, Literal, Union
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, TypeAdapter, create_model
 
+from zombi_env.errors import IllegalMoveError
 from zombi_env.move import AtticCard, CardName, Move, RoomName, SeatNumber, TermsName
 from zombi_env.views.from_sight import ROOMS
 from zombi_env.views.parts import VoteKind, Zombies
 
 Event = dict[str, Any]
+
+
+MAX_WORDS = 280  # characters
+Words = Annotated[str, Field(min_length=1, max_length=MAX_WORDS)]
+SPOKEN = ("claim", "whisper", "talk", "answer")  # the questions whose answers may carry words
+
+
+def read_words(say: object, asked: str) -> str:
+    """What is said with the answer to such a question, on one line; empty for nothing."""
+    if say is not None and not isinstance(say, str):
+        raise IllegalMoveError(f"words must be a string, not {say!r:.60}")
+    if say and len(say) > MAX_WORDS:
+        raise IllegalMoveError(f"words may have {MAX_WORDS} characters, not {len(say):,}")
+    words = " ".join((say or "").encode(errors="replace").decode().split())
+    if words and asked not in SPOKEN:
+        raise IllegalMoveError(
+            f"words go with a claim, a whisper, talk or an answer, and the question is {asked!r}"
+        )
+    return words
 
 
 class _Ballot(BaseModel):
@@ -25,6 +45,7 @@ FIELDS: dict[str, dict[str, Any]] = {
     "deck": {"cards": list[CardName]},
     "dawn": {"first": SeatNumber},
     "act": _SEAT | {"move": Move},
+    "say": _SEAT | {"text": Words, "whisper": bool},
     "search": _SEAT
     | {
         "drawn": list[CardName],

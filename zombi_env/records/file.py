@@ -93,7 +93,7 @@ class RecordFile:
     def of(cls, past: Past, names: Sequence[str] | None = None, **notes: Any) -> Self:
         """Private to the project: the record of a game, with `notes` in its header."""
         scribe = Scribe(past)
-        teams, listed = scribe.core.rosters(), None if names is None else list(names)
+        teams, listed = scribe.teams, None if names is None else list(names)
         header = Header(rules=past.rules, seed=past.seed, teams=teams, names=listed, **notes)
         return cls(header, scribe.catch_up())
 

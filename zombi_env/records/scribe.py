@@ -2,8 +2,12 @@
 
 from typing import Any
 
+from pydantic_core import from_json, to_json
+
 from zombi_env.compiled import NOBODY, Log, Step, Terms, Vote
 from zombi_env.core.games import Core, Past
+from zombi_env.engine.codes import Phase
+from zombi_env.engine.secrecy.events import as_known
 from zombi_env.move import from_actions
 from zombi_env.records.events import FIELDS, Event
 from zombi_env.views.from_sight import CARDS, ROOMS, seat_or_null
@@ -18,10 +22,12 @@ class Scribe:
 
     def __init__(self, past: Past) -> None:
         self.past, self.core = past, Core(past.rules, [past.seed])
+        self.teams = self.core.rosters()
         self.events: list[Event] = []
         self._day, self._followed = 1, 0
         self._begun: list[int] = []
         self._parts: dict[str, Any] = {}  # of events that span several log entries
+        self._known: dict[int, tuple[int, list[Event]]] = {}  # by seat: how many it has sifted
         self._take_log()
 
     def catch_up(self) -> list[Event]:
@@ -36,9 +42,22 @@ class Scribe:
             if state.draft.step == Step.FIRST:
                 move = from_actions(tuple(self._begun), phase, seat, table.players)
                 self.write("act", seat, move.model_dump())
+                if words := self.past.words.get(self._followed):
+                    self.write("say", seat, words, phase == Phase.WHISPER)
                 self._take_log()
                 self._begun.clear()
         return self.events
+
+    def known_to(self, seat: int, start: int = 0, handicap: int = 0) -> list[Event]:
+        """Copies of the events that a seat knows of, less the first `start` of those."""
+        events, (sifted, known) = self.catch_up(), self._known.get(seat, (0, []))
+        team = next(team for team in self.teams if seat in team)
+        for at in range(sifted, len(events)):
+            if event := as_known(events[at], events[at - 1] if at else None, seat, team, handicap):
+                known.append(event)
+        self._known[seat] = len(events), known
+        copies: list[Event] = from_json(to_json(known[start:]))  # quicker than deepcopy
+        return copies
 
     def write(self, kind: str, /, *values: Any) -> None:
         fields = zip(FIELDS[kind], values, strict=True)

@@ -17,6 +17,7 @@ from zombi_env.render.words import (
     count,
     listed,
     options,
+    quoted,
 )
 
 OUTCOMES = {"search": "Searcher", "victim": "Victim", "block": "Chosen"}
@@ -114,6 +115,9 @@ class Narrator:
             case "claim":
                 said = "whispered to teammates" if event["whisper"] else "claimed"
                 yield f"{who} {said} that the card sends {attic_card(event['card'])}."
+            case "say":
+                said = "whispered to teammates" if event["whisper"] else "said"
+                yield f"{who} {said}: {quoted(event['text'])}"
             case "offer":
                 yield self._offer(event)
             case "block":

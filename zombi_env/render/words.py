@@ -1,5 +1,6 @@
 """The phrases that views, pictures and stories share."""
 
+import json
 from collections.abc import Iterable, Sequence
 
 from zombi_env.rules import Rules
@@ -55,12 +56,23 @@ def options(rules: Rules) -> str:
         "the most evacuees win" if rules.victory == "plurality" else "a majority of evacuees wins",
         f"at most {count(rules.max_days, 'day')}",
     ]
+    house_rules = {
+        "applications are sealed until the last is made": rules.applications == "sealed",
+        "only the tied stand in a re-vote": rules.revote == "tied",
+        "no ledger is shown": not rules.ledger,
+    }
+    parts += [words for words, in_force in house_rules.items() if in_force]
     return f"Rules: {'; '.join(parts)}."
 
 
 def _printable(name: str | None, also: str = "") -> str:
     """Without the characters that could reorder or break the line that a name stands in."""
     return "".join(each for each in name or "" if each.isprintable() or each in also).strip()
+
+
+def quoted(words: str) -> str:
+    """A player's words, which can neither leave their quotes nor steer a terminal."""
+    return json.dumps(_printable(words, JOINERS), ensure_ascii=False)
 
 
 class Cast:

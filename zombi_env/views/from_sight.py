@@ -19,7 +19,7 @@ from zombi_env.compiled import (
 )
 from zombi_env.core.games import Core
 from zombi_env.engine.drafts import complete
-from zombi_env.engine.secrecy.handicaps import hinder_sight
+from zombi_env.engine.secrecy.handicaps import UNTOLD, hinder_sight
 from zombi_env.engine.state import Table, Tally
 from zombi_env.rules import Rules
 from zombi_env.views.to_sight import legal_moves
@@ -101,7 +101,7 @@ def to_view(
         "question": _question(table, rows),
         "scout": seat_or_null(table.scout),
         "forecast": table.forecast or None,
-        "rules": rules,
+        "rules": None if handicap & UNTOLD else rules,
         "talk": {
             "claim": table.claim or None,
             "whisper": table.whisper or None,

@@ -200,7 +200,7 @@ def ledger_counts(view: Position, seat: int) -> list[int]:
 def to_sight(view: Position) -> Bytes:
     """The sight of a view that has passed `check_possible`, with our own rules' legal actions."""
     writer, rules = _Writer(len(view.players)), view.rules or default_rules(len(view.players))
-    write_rules(writer.table, rules)
+    write_rules(writer.sight, rules)
     _house(view, writer)
     _question(view, writer)
     _optional_parts(view, writer, rules)

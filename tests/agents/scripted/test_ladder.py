@@ -41,14 +41,14 @@ def offer(choice, terms, seat=3, **fields):
 def mean_days(name):
     arena = mixed_table([name], 60)
     finish(arena)
-    return np.mean([as_state(row).tally.day for row in arena.batch.rows])
+    return np.mean([as_state(row).tally.day for row in arena.core.rows])
 
 
 def totals(bots, of, **options):
     """The ledger's sums for those of the bots at a mixed table that `of` numbers."""
     arena = mixed_table(bots, 60, **options)
     finish(arena)
-    lines = np.array([as_state(row).tally.ledger for row in arena.batch.rows])
+    lines = np.array([as_state(row).tally.ledger for row in arena.core.rows])
     lines = lines.reshape(60, -1, len(Ledger))[:, :9]
     return dict(zip(Ledger, lines[np.isin(arena.seating, of)].sum(0), strict=True))
 
@@ -60,7 +60,7 @@ def test_games_end_legally_under_every_option_and_handicap(players):
             [*LADDER, "random"], 12, players, range(128), players=players, **options
         )
         finish(arena)  # the batch refuses an illegal action
-        assert arena.batch.done.all()
+        assert arena.core.done.all()
 
 
 @pytest.mark.parametrize("name", LADDER)

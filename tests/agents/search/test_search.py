@@ -31,11 +31,11 @@ from zombi_env.errors import BotError
 def sights_of_a_game(handicap=0):
     arena, script = Arena(Batch(1, seed=3, autoreset=False).core, [None]), load("diplomat")
     arena.handicaps[:], met = handicap, []
-    while not arena.batch.done.all():
+    while not arena.core.done.all():
         for games, sights, keys in arena.ask().values():
             met.append(sights.copy())
             arena.actions[games] = script.choose_actions(sights, keys)
-        arena.batch.step(arena.actions)
+        arena.core.step(arena.actions)
     return np.concatenate(met)
 
 
@@ -57,7 +57,7 @@ def test_games_end_legally_under_every_option_and_handicap(players):
         arena = mixed_table(bots, 1, players, range(128), players=players, **options)
         arena.seating[:, :2] = 0
         finish(arena)  # the batch refuses an illegal action
-        assert arena.batch.done.all()
+        assert arena.core.done.all()
 
 
 def test_without_a_budget_it_is_a_diplomat():
@@ -83,7 +83,7 @@ def test_it_beats_the_script_that_it_starts_from():
 def test_it_keeps_its_word():
     arena = mixed_table([Search(0, rollouts=48)], 3, talk_rounds=2)
     finish(arena)
-    counts = np.array([as_state(row).tally.ledger for row in arena.batch.rows])
+    counts = np.array([as_state(row).tally.ledger for row in arena.core.rows])
     counts = counts.reshape(-1, len(Ledger)).sum(0)
     assert counts[Ledger.PLEDGES_KEPT] > 0
     assert not counts[1::2].any()

@@ -45,7 +45,7 @@ def test_a_defector_is_told_so_and_pays_no_cost_and_no_bot_in_play_is_one():
     assert defector.mean() == pytest.approx(1 / 3, abs=0.05)
     assert samples.kinds[defector].max() == rollout.PLAIN
     assert {rollout.BREAKS, rollout.LIES, rollout.DISSENTS} <= set(samples.kinds[~defector].flat)
-    _, sights, _ = Arena(table.arena.batch, [None]).ask()[0]
+    _, sights, _ = Arena(table.arena.core, [None]).ask()[0]
     rollout.featurize(sights, samples.tables, samples.seats)
     assert not samples.tables[: len(sights)].view(TableFeatures)["defector"].any()
 
@@ -54,7 +54,7 @@ def test_each_decision_leads_to_its_own_seats_next_and_then_to_its_teams_score(m
     config = small(tables__steps=1500, tables__games=4)
     learner, made, ends = Learner(config, ProcessGroup()), [], {}
     table = rollout.Table(Rules(), config, learner.league)
-    batch, ask, step = table.arena.batch, table.arena.ask, table.arena.batch.step
+    batch, ask, step = table.arena.core, table.arena.ask, table.arena.core.step
     played = [0] * 4
 
     def watched_ask():

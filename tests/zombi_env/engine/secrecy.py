@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from zombi_env import Game
+from zombi_env.compiled import Bond
 from zombi_env.engine.codes import NOBODY, Card, Phase, Step
 
 TABLES = [
@@ -15,6 +16,7 @@ TABLES = [
     {"players": 8, "ballots": "open", "talk_rounds": 2, "max_days": 6},
     {"teams": (3, 4, 3, 3), "talk": "whispers", "talk_rounds": 3, "max_days": 5},
     {"players": 16, "talk": "whispers", "ballots": "open", "binding": True, "max_days": 4},
+    {"players": 9, "applications": "sealed", "revote": "tied", "ledger": False, "max_days": 6},
 ]
 GAMES, EACH = 4, 3  # games at each table; pairs for each table, phase and secret
 FLIP = {Card.WEAPON: Card.AMMO, Card.AMMO: Card.WEAPON}
@@ -116,6 +118,22 @@ def whisper(state, rng):
         return teammates(state, state.board.table.scout)
 
 
+def application(state, rng):
+    if sealed := [row.seat for row in seats(state) if state.secrets[row.seat].application]:
+        own = state.secrets[seat := rng.choice(sealed)]
+        own.application = own.application % 3 + 1
+        return {seat}
+
+
+def ledger(state, rng):
+    if state.board.house.no_ledger:
+        seat, column = rng.randrange(state.board.table.players), rng.randrange(8)
+        state.board.seats[seat].ledger[column] += 1
+        state.tally.ledger[8 * seat + column] += 1
+        state.board.bonds[seat] ^= Bond.BROKE
+        return set()
+
+
 def basement_deck(state, rng):
     cards = state.deck[: state.board.table.deck]
     if len(set(cards)) > 1:
@@ -132,7 +150,7 @@ def seed(state, rng):
 
 SECRETS = [
     attic_card, hand, search, gift, ballot, ballot_ammo, half_cast_ballot, whisper,
-    basement_deck, seed,
+    application, ledger, basement_deck, seed,
 ]  # fmt: skip
 
 
@@ -180,6 +198,10 @@ def _alike(game, phase, rng):
         to = rng.choice(moves).to
         moves = [move for move in moves if move.to == to is not None]
         secret, knowers = "gift", {seat, to}
+    elif phase == Phase.APPLY:
+        waiting = sum(row.alive and not state.secrets[row.seat].application for row in seats(state))
+        secret = "application"
+        moves = moves if state.board.house.sealed_applications and waiting > 1 else []
     elif phase == Phase.KEEP:
         secret = "search"
     elif phase == Phase.WHISPER:
@@ -199,7 +221,7 @@ def _alike(game, phase, rng):
 def secret_choices():
     """Twins made by a seat's own secret choice. These catch a public count that gives it away."""
     rng, found = random.Random(0), []
-    phases = (Phase.KEEP, Phase.SHARE, Phase.WINDOW, Phase.WHISPER, Phase.VOTE, Phase.BLOCK)
+    phases = set(Phase) - {Phase.OVER, Phase.CLAIM, Phase.TALK, Phase.ANSWER, Phase.HAUNT}
     for options in TABLES:
         taken = Counter()
         for game in positions(options):

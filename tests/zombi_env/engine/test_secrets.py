@@ -27,11 +27,14 @@ LIFETIMES = {
     "ballot_ammo": {Phase.VOTE},
     "half_cast_ballot": {Phase.VOTE},
     "whisper": {Phase.APPLY, Phase.HAUNT, Phase.WINDOW, Phase.OVER, *VOTING},
+    "application": {Phase.APPLY},
+    "ledger": set(Phase) - {Phase.WHISPER},
     "basement_deck": set(Phase),
     "seed": set(Phase),
 }
 # The events by which the rules show a secret to all.
 REVEALED_BY = {
+    "application": {Log.APPLY},
     "attic_card": {Log.HORDE},
     "ballot": {Log.BALLOT},
     "ballot_ammo": {Log.BALLOT},
@@ -65,6 +68,7 @@ def shown(game, seat, forms):
         "text": lambda: render("ansi"),
         "picture": lambda: render("rgb_array").tobytes(),
         "story": lambda: story.tell(env.record(), seat),
+        "events": lambda: game.events(seat),
     }
     return {form: ways[form]() for form in forms}
 
@@ -165,6 +169,7 @@ def test_every_secret_is_changed_in_every_phase_that_it_can_exist_in():
         met[twins.secret].add(twins.phase)
     assert met == LIFETIMES
     assert {(twins.secret, twins.phase) for twins in secret_choices()} == {
+        ("application", Phase.APPLY),
         ("search", Phase.KEEP),
         ("gift", Phase.SHARE),
         ("gift", Phase.WINDOW),
@@ -195,7 +200,7 @@ def test_a_changed_secret_changes_no_picture():
 
 
 def test_a_secret_choice_changes_nothing_for_others_and_takes_as_many_steps():
-    check_hidden(secret_choices(), FORMS, witnesses=4)
+    check_hidden(secret_choices(), [*FORMS, "events"], witnesses=4)
     check_hidden(one_of_each(secret_choices()), ["picture", "story"])
     for twins in secret_choices():
         assert len(twins.game.core.pasts[0].actions) == len(twins.twin.core.pasts[0].actions)

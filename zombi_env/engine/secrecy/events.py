@@ -2,15 +2,25 @@
 
 from typing import Any
 
+from zombi_env.engine.codes import Part
+from zombi_env.engine.secrecy.handicaps import Handicap
+
 _Event = dict[str, Any]  # as a record holds it
 
 
-def as_known(event: _Event, before: _Event | None, seat: int, team: list[int]) -> _Event | None:
+def as_known(
+    event: _Event, before: _Event | None, seat: int, team: list[int], handicap: int = 0
+) -> _Event | None:
     """The event as `seat` saw it, with None for each card that it did not see."""
     kind, own = event["type"], event.get("seat") == seat
+    if handicap >> Part.HISTORY & 1:
+        return None
+    talk = kind in ("claim", "pledge", "say") or (kind == "offer" and event["to"] != seat)
+    if talk and handicap & Handicap.DEAF:
+        return None
     if kind == "deck" or (kind == "act" and not own):
         return None
-    if kind == "claim" and event["whisper"] and event["seat"] not in team:
+    if kind in ("claim", "say") and event["whisper"] and event["seat"] not in team:
         return None
     if kind == "forecast" and not own:
         return event | {"card": None}

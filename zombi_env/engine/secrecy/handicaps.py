@@ -2,11 +2,11 @@
 
 from zombi_env.arrays import Bytes
 from zombi_env.engine.actions import PASS
-from zombi_env.engine.board import end_bonds, has
-from zombi_env.engine.codes import NONE, Bond, Ledger, Part, Phase, Step, Vote
+from zombi_env.engine.board import electorate, end_bonds, has
+from zombi_env.engine.codes import NONE, Bond, Ledger, Part, Phase, Step, Talk, Vote
 from zombi_env.engine.jit.decorators import Code, entry, rule
 from zombi_env.engine.jit.primitives import clear_bytes
-from zombi_env.engine.state import Sight, as_sight
+from zombi_env.engine.state import HOUSE_BYTES, Sight, as_sight
 
 COLUMNS = len(Ledger)
 UNTOLD = 128  # a further bit: a view's optional fields that belong to no Part are blank
@@ -26,6 +26,14 @@ class Handicap(Code):
 
 
 @rule
+def forget_ledger(sight: Sight) -> None:
+    sight.table.knows[Part.LEDGER] = 0
+    end_bonds(sight, Bond.BROKE)
+    for seat in range(sight.table.players):
+        clear_bytes(sight.seats[seat].ledger, COLUMNS)
+
+
+@rule
 def forget(sight: Sight, parts: int) -> None:
     """Leave the sight as a view without these optional parts would give it."""
     table = sight.table
@@ -36,7 +44,7 @@ def forget(sight: Sight, parts: int) -> None:
         table.claim = table.whisper = 0
         end_bonds(sight, Bond.DEAL | Bond.TRUCE)
     if has(parts, Part.LEDGER):
-        end_bonds(sight, Bond.BROKE)
+        forget_ledger(sight)
     if has(parts, Part.HISTORY):
         table.day = table.days_left = table.horde = table.last_vote = 0
         clear_bytes(table.used, 6)
@@ -49,8 +57,6 @@ def forget(sight: Sight, parts: int) -> None:
         row = sight.seats[seat]
         if has(parts, Part.TALK):
             row.pledge, row.committed, row.pledges = NONE, 0, 0
-        if has(parts, Part.LEDGER):
-            clear_bytes(row.ledger, COLUMNS)
         if has(parts, Part.HISTORY):
             row.last_ballot = NONE
             row.last_extra = row.last_votes = row.ammo_spent = row.entered = 0
@@ -64,17 +70,26 @@ def forget(sight: Sight, parts: int) -> None:
 
 @rule
 def drop_loose_fields(sight: Sight) -> None:
-    """Hide applications, the scout and the round, as a view of the required fields does."""
+    """Hide the optional fields that belong to no Part, and assume the default rules."""
     table = sight.table
+    clear_bytes(sight.house, HOUSE_BYTES)
+    table.sealed, table.talk, table.talk_rounds = 1, Talk.PUBLIC, 1
+    table.binding = table.majority = table.drawn_down = 0
     if table.phase != Phase.CLAIM and table.phase != Phase.WHISPER:
         table.scout = NONE
     table.forecast, table.round = 0, min(table.round, 1)
+    if table.vote == Vote.BASEMENT:
+        table.places = 3
     at_door = table.vote == Vote.ATTIC or table.vote == Vote.BASEMENT
     for seat in range(table.players):
         row = sight.seats[seat]
-        row.admitted = 0
+        row.ballot = NONE
+        row.admitted = row.blocked = row.extra = row.votes = 0
         if not (at_door and row.candidate):
             row.applied = NONE
+    entitled = electorate(sight) if table.vote else 0
+    for seat in range(table.players):
+        sight.seats[seat].voter = (entitled >> seat) & 1
 
 
 @rule

@@ -4,7 +4,8 @@ from zombi_env.engine.actions import legal_actions
 from zombi_env.engine.codes import NONE
 from zombi_env.engine.jit.decorators import inlined
 from zombi_env.engine.jit.primitives import copy_bytes
-from zombi_env.engine.state import SEAT_BYTES, TABLE_BYTES, Sight, State
+from zombi_env.engine.secrecy.handicaps import forget_ledger
+from zombi_env.engine.state import HOUSE_BYTES, SEAT_BYTES, TABLE_BYTES, Sight, State
 
 
 @inlined
@@ -12,12 +13,16 @@ def look(game: State, seat: int, sight: Sight) -> None:
     """Write what `seat` knows: the public board, its own secrets and its legal actions."""
     board, secrets = game.board, game.secrets[seat]
     players = board.table.players
-    copy_bytes(sight.table, 0, board.table, 0, TABLE_BYTES + players * SEAT_BYTES)
+    copy_bytes(sight.house, 0, board.house, 0, HOUSE_BYTES + TABLE_BYTES + players * SEAT_BYTES)
     copy_bytes(sight.bonds, 0, board.bonds, 0, players * players)
 
     table, me = sight.table, sight.seats[seat]
     table.me, table.weapons, table.ammo = seat, secrets.weapons, secrets.ammo
     me.ballot, me.extra = secrets.ballot, secrets.extra
+    if secrets.application:
+        me.applied = secrets.application - 1
+    if board.house.no_ledger:
+        forget_ledger(sight)
     team = me.team
     for other in range(players):
         row = sight.seats[other]

@@ -9,7 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zombi_env.arrays import Bytes, Ints
-from zombi_env.compiled import BOARD_BYTES, NONE, as_sight, copy_bytes, entry, extend
+from zombi_env.engine.actions import extend
+from zombi_env.engine.codes import NONE
+from zombi_env.engine.jit.decorators import entry
+from zombi_env.engine.jit.primitives import copy_bytes
+from zombi_env.engine.state import BOARD_BYTES, as_sight
 from zombi_env.errors import BotError
 from zombi_env.move import Move, to_actions
 from zombi_env.views.view import View
