@@ -38,6 +38,7 @@ POLICIES = Path(__file__).parent / "policies"
 FROZEN = tuple(sorted(path.stem for path in POLICIES.glob("*.safetensors")))
 LEVELS = {"novice": "novice-v1", "veteran": "veteran-v1", "champion": "champion-v1"}
 FIRST_LEVELS = {level: f"{level}-v1" for level in LEVELS}  # what files of version 1 mean by them
+HELD_OUT_POLICIES = ("maverick-v1", "stalwart-v1", "cheat-v1")
 NAMES = (*SCRIPTS, *HELD_OUT, *LEVELS, *FROZEN)
 CLASS = r"[\w.]{2,}:\w+"
 
@@ -89,6 +90,10 @@ def _playable(thing: object) -> list[Bot]:
     if isinstance(thing, Bot):
         return [thing]
     return [Batched(thing)] if callable(getattr(thing, "act_batch", None)) else []
+
+
+def is_held_out(name: str) -> bool:
+    return name.strip().lower() in (*HELD_OUT, *HELD_OUT_POLICIES)
 
 
 def policy_path(name: str) -> Path | None:

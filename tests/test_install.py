@@ -58,7 +58,7 @@ def files(folder):
 def test_the_wheel_holds_the_source_and_nothing_else(site):
     source = {f"{home}/{file}" for name, home in FOLDERS.items() for file in files(ROOT / name)}
     assert {file for file in files(site) if ".dist-info/" not in file} == source
-    assert (site / "zombi_env/agents/policies/champion.safetensors").stat().st_size < 5_000_000
+    assert (site / "zombi_env/agents/policies/champion-v1.safetensors").stat().st_size < 5_000_000
 
 
 def test_the_core_install_plays_with_the_champion(site):

@@ -30,7 +30,9 @@ MAX_DATA_BYTES = 64 * 2**20
 POLICIES = ("MaskableActorCriticPolicy", "MaskableMultiInputActorCriticPolicy")
 EXTRACTORS = ("FlattenExtractor", "CombinedExtractor")
 LAYER = re.compile(r"(mlp_extractor\.(policy|value)_net\.\d*[02468]|action_net|value_net)\.\w+")
-BOX = re.compile(r"'(\w{1,40})': Box\(-?\d{1,3}, \d{1,3}, \((\d{1,4}),\), int8\)")
+BOX = re.compile(
+    r"'(\w{1,40})': Box\((?:-1|0)\.?0?, (?:127|1)\.?0?, \((\d{1,4}),\), (?:int8|float32)\)"
+)
 
 
 def convert(
@@ -157,10 +159,13 @@ def _inputs(data: dict[str, Any]) -> Inputs:
         fits = 0 < len(parts) == described.count("':")
     else:
         parts = [("observation", _text(data, "observation_space", "_shape").strip("[]"))]
-        fits = _text(data, "observation_space", "dtype") == "int8"
+        dtype, *bounds = (
+            _text(data, "observation_space", n) for n in ("dtype", "low_repr", "high_repr")
+        )
+        fits = dtype == "int8" or (dtype == "float32" and bounds == ["-1.0", "127.0"])
     if not fits or any(part not in known for part in parts):
         raise ValueError(
-            f"its observations are not the {size} int8 values of a table of {players}: "
+            f"its observations are not the {size} whole numbers of a table of {players}: "
             "a wrapper or another environment made them"
         )
     counts = [(column, 1) for part in parts for column in known[part]]

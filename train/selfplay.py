@@ -23,6 +23,11 @@ Settings = Annotated[
 ]
 
 
+OwnModule = Annotated[
+    str | None, typer.Option("--network", help="A torch module of your own, as module:Class.")
+]
+
+
 def changes_from(
     settings: list[str] | None, options: dict[str, Any], **flags: Any
 ) -> dict[str, Any]:
@@ -32,6 +37,7 @@ def changes_from(
         changes["tables.players"] = []
     if flags.get("minutes") is not None:
         changes["samples"] = 0
+    flags["network.module"] = flags.pop("network", None)
     given = {name: value for name, value in flags.items() if value is not None}
     return changes | given | read_settings(settings or [])
 
@@ -48,6 +54,10 @@ def train(
     ] = None,
     settings: Settings = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in --out.")] = False,
+    restartable: Annotated[
+        bool, typer.Option("--restartable", help="Start, go on or do nothing, as --out needs.")
+    ] = False,
+    network: OwnModule = None,
     algo: Annotated[
         Literal["league", "sb3"], typer.Option(case_sensitive=False, help="sb3 is MaskablePPO.")
     ] = "league",
@@ -56,28 +66,34 @@ def train(
 ) -> None:
     """Train a policy by self-play, and leave it in OUT/policy.safetensors."""
     make_rules(**options)
-    changes = changes_from(settings, options, minutes=minutes, device=device, seed=seed)
+    changes = changes_from(
+        settings, options, minutes=minutes, device=device, seed=seed, network=network
+    )
+    if resume and restartable:
+        raise ZombiError("--restartable goes on by itself: leave out --resume")
     if algo == "sb3":
         from zombi_env.train.sb3.recipe import train_sb3
 
-        if config or settings:
-            raise ZombiError("--algo sb3 takes no --config or --set")
+        if config or settings or network:
+            raise ZombiError("--algo sb3 takes no --config, --set or --network")
         plan = Config().changed(changes)
-        print(train_sb3(make_rules(**options), plan.minutes, out, plan.seed, resume, plan.device))
+        rules = make_rules(**options)
+        print(train_sb3(rules, plan.minutes, out, plan.seed, resume, plan.device, restartable))
         return
     if resume and config:
         raise ZombiError("--resume goes on with the run's own config: leave out --config")
     plan = read_config(config) if config else Config()
-    spent, finished = run_training(out, None if resume else plan, changes)
+    spent, finished = run_training(out, None if resume else plan, changes, restartable)
     if os.environ.get("RANK", "0") == "0":
         print(f"{spent.samples:,} samples in {spent.seconds / 60:.1f} minutes: {out / POLICY}")
     if not finished:
-        typer.echo(f"Stopped. To go on: zombi train --out {out} --resume", err=True)
+        how = "repeat the command" if restartable else f"zombi train --out {out} --resume"
+        typer.echo(f"Stopped. To go on: {how}", err=True)
         raise typer.Exit(130)
 
 
 def samples_per_second(seconds: float) -> float:
-    """Decisions played and learned from, on one thread. Forced moves are not counted."""
+    """Decisions played and used, on the cores that there are. Forced moves are not counted."""
     config = read_config("quickstart")
     learner, schedules = Learner(config, ProcessGroup()), Schedules.at(config, 0)
     learner.update(schedules)  # it may have to compile

@@ -3,7 +3,10 @@
 import codecs
 import json
 import os
+import re
 import secrets
+import time
+import tomllib
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
@@ -35,6 +38,20 @@ def read_text(path: str | os.PathLike[str], limit: int, error: type[Exception]) 
     return plain_text(text)
 
 
+def read_toml(path: str | os.PathLike[str], limit: int, error: type[Exception]) -> dict[str, Any]:
+    text = read_text(path, limit, error)
+    cure = "A backslash in double quotes starts an escape: write a path as 'C:\\runs', or with /"
+    try:
+        settings = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as problem:
+        hint = f". {cure}" if "\\" in text else ""
+        raise error(f"{path} is not TOML: {problem}{hint}") from None
+    # "runs\new\best.safetensors" is valid TOML, with a line break and a backspace in it.
+    if found := re.search(r'"[^"\n]*(?<!\\)\\[btnfr][^"\n]*\.(safetensors|toml)"', text):
+        raise error(f"{path} has the path {found[0]:.100}. {cure}")
+    return settings
+
+
 def plain_text(text: str) -> str:
     """With no byte-order mark, and `\\n` for every newline."""
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
@@ -52,8 +69,27 @@ def parse_json(text: str | bytes | bytearray) -> Any:
     return json.loads(text, object_pairs_hook=_once_each)
 
 
-def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
-    """Leave either the old file or the whole new one."""
+def _replace(draft: Path, target: Path) -> None:
+    for _ in range(50):
+        with suppress(PermissionError):  # Windows refuses while a reader has the target open
+            draft.replace(target)
+            return
+        time.sleep(0.1)
+    draft.replace(target)
+
+
+def _link(draft: Path, target: Path) -> None:
+    """Unlike a rename, a link refuses a name that is taken."""
+    try:
+        target.hardlink_to(draft)
+    except OSError:
+        if os.path.lexists(target):
+            raise
+        draft.rename(target)  # FAT has no links
+
+
+def write_atomically(path: str | os.PathLike[str], data: bytes, new: bool = False) -> None:
+    """Leave either the old file or the whole new one. With `new`, the name must be free."""
     target = Path(os.path.realpath(path))  # a link is kept, and its file replaced
     draft = target.parent / f".{secrets.token_hex(8)}.part"
     try:
@@ -61,7 +97,7 @@ def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        (_link if new else _replace)(draft, target)
     except OSError as problem:
         raise OSError(problem.errno, problem.strerror, os.fspath(path)) from None
     finally:
@@ -69,14 +105,14 @@ def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
             draft.unlink()
 
 
+def drafts_in(folder: Path) -> list[Path]:
+    """What `write_atomically` left behind when it was killed."""
+    return list(folder.glob("." + "[0-9a-f]" * 16 + ".part"))
+
+
 def write_new(path: Path, text: str) -> None:
     """Write under a name that nothing has yet, even if another run wants the same one."""
-    path.touch(exist_ok=False)
-    try:
-        write_atomically(path, text.encode())
-    except BaseException:
-        path.unlink()
-        raise
+    write_atomically(path, text.encode(), new=True)
 
 
 def check_version(what: str, version: object, newest: int, error: type[Exception]) -> None:

@@ -1,5 +1,6 @@
 """Names for the parts of an observation and for action numbers."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,14 @@ from zombi_env.engine.ranges import first_impossible
 from zombi_env.engine.state import Table, as_sight
 from zombi_env.errors import ZombiError
 
+_SIZES = {observation_size(players): players for players in range(6, 17)}
 
+
+def table_size(features: int) -> int:
+    return _SIZES[features]
+
+
+@functools.cache
 def observation_dtype(players: int) -> np.dtype[np.void]:
     table, seat = (np.dtype(part) for part in (Table, Seat))
     shape = (players, players)
@@ -33,11 +41,10 @@ def named(observations: NDArray[Any]) -> Any:
 
     `named(observation)["seats"]["alive"]`, `named(batch.observations)["table"]["day"]`.
     """
-    sizes = {observation_size(players): players for players in range(6, 17)}
     array = _as_bytes(observations)
-    if array.dtype != np.int8 or array.shape[-1] not in sizes:
+    if array.dtype != np.int8 or array.shape[-1] not in _SIZES:
         raise ZombiError(f"not an int8 observation: {array.dtype} of shape {array.shape}")
-    return array.view(observation_dtype(sizes[array.shape[-1]]))[..., 0]
+    return array.view(observation_dtype(_SIZES[array.shape[-1]]))[..., 0]
 
 
 def check_observations(observations: ArrayLike, masks: ArrayLike) -> tuple[Bytes, Bytes]:

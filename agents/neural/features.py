@@ -1,6 +1,7 @@
 """What the seat network reads: a sight restated from its owner's side, for any table size.
 
-Policy files depend on every field and its place. A change needs a new kind of network.
+Policy files depend on every field and its place. A network reads as many as it has inputs, so new
+ones go at the end, with a new version of the policy file.
 """
 
 import ctypes
@@ -71,6 +72,14 @@ class SeatFeatures(Structure):
     gave_to_me: Flag
     my_gift: Annotated[list[Flag], 2]
     nameable: Flag
+    # From version 2 on.
+    distrusted: Flag
+    outlaw: Flag
+    never_pledges: Flag
+    agreed_with_me: Flag  # on the last ballot
+    last_chose_its_own: Flag
+    its_gift: Annotated[list[Flag], 2]
+    honest_pledges: Count
 
 
 @struct
@@ -133,9 +142,16 @@ class TableFeatures(Structure):
     majority: Flag
     unknown: Annotated[list[Flag], 5]
     defector: Flag  # set only by the trainer, for a sparring team that is free to break its word
+    # From version 2 on.
+    rank: Annotated[list[Flag], 4]  # among my team's survivors, by seat
+    unseen: Count  # applications made before mine that I am not shown
+    ours_unseen: Count
+    last_vote: Annotated[list[Flag], 5]
+    nobody_pledges: Flag
 
 
 SEAT_WIDTH, TABLE_WIDTH = sizeof(SeatFeatures), sizeof(TableFeatures)
+FIRST_WIDTHS = vars(SeatFeatures)["distrusted"].offset, vars(TableFeatures)["rank"].offset
 as_seat_features, as_table_features = reader(SeatFeatures), reader(TableFeatures)
 
 

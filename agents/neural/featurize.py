@@ -1,5 +1,7 @@
 """From sights to the seat network's features."""
 
+import numpy as np
+
 from zombi_env.agents.neural.features import (
     CAP,
     SEAT_WIDTH,
@@ -9,12 +11,14 @@ from zombi_env.agents.neural.features import (
     as_seat_features,
     as_table_features,
 )
+from zombi_env.agents.neural.manners import sanctions
 from zombi_env.arrays import Bytes
 from zombi_env.compiled import (
     NONE,
     Bond,
     Card,
     Ledger,
+    Part,
     Phase,
     Seat,
     Sight,
@@ -233,6 +237,36 @@ def describe_table(sight: Sight, rivals: int, out: TableFeatures) -> None:
         out.unknown[part] = not table.knows[part]
 
 
+@rule
+def describe_habits(sight: Sight, out: TableFeatures, rows: Bytes) -> None:
+    """What tells strangers, cheats and house rules from one's own kind of table."""
+    table, me = sight.table, sight.seats[sight.table.me]
+    shunned, hunted = sanctions(sight)
+    speakers = rank = 0
+    for place in range(table.players):
+        seat = table.me + place - (table.players if table.me + place >= table.players else 0)
+        row, its = sight.seats[seat], as_seat_features(rows[place])
+        broken = row.ledger[Ledger.PLEDGES_BROKEN]
+        speaks = row.pledge != NONE or broken > 0 or row.ledger[Ledger.PLEDGES_KEPT] > 0
+        speakers += speaks and place > 0
+        rank += row.teammate and row.alive and seat < table.me
+        its.distrusted, its.outlaw = has(shunned, seat), has(hunted, seat)
+        its.never_pledges = not speaks and table.knows[Part.LEDGER] and table.last_vote > 0
+        mark(its.its_gift, row.gift_from - 1)
+        if 0 <= row.last_ballot < table.players:
+            its.agreed_with_me = row.last_ballot == me.last_ballot
+            its.last_chose_its_own = sight.seats[row.last_ballot].team == row.team
+        if row.pledge != NONE and not broken:
+            backed = row.pledge - table.me + (table.players if row.pledge < table.me else 0)
+            as_seat_features(rows[backed]).honest_pledges += 1
+        if table.phase == Phase.APPLY and row.alive and row.applied == NONE:
+            out.unseen += row.order < me.order
+            out.ours_unseen += row.teammate and row.order < me.order
+    mark(out.rank, rank)
+    mark(out.last_vote, table.last_vote - 1)
+    out.nobody_pledges = not speakers and table.phase != Phase.TALK
+
+
 @entry
 def featurize(sights: Bytes, tables: Bytes, seats: Bytes) -> None:
     """`tables` is sights x TABLE_WIDTH, and `seats` is sights x players x SEAT_WIDTH."""
@@ -243,3 +277,11 @@ def featurize(sights: Bytes, tables: Bytes, seats: Bytes) -> None:
         rivals = rivals_of(sight)
         describe_table(sight, rivals, as_table_features(tables[index]))
         describe_seats(sight, rivals, seats[index])
+        describe_habits(sight, as_table_features(tables[index]), seats[index])
+
+
+def features_of(sights: Bytes) -> tuple[Bytes, Bytes]:
+    tables = np.empty((len(sights), TABLE_WIDTH), np.int8)
+    seats = np.empty((len(sights), as_sight(sights[0]).table.players, SEAT_WIDTH), np.int8)
+    featurize(sights, tables, seats)
+    return tables, seats

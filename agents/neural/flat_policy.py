@@ -67,6 +67,8 @@ def flat_weights(inputs: Inputs, layers: list[tuple[Floats, Floats]], activation
 
 
 class FlatPolicy(Policy):
+    network = "flat"
+
     def __init__(self, weights: Weights, seed: int | None = None) -> None:
         super().__init__(weights, seed)
         players, activation = weights["players"].item(), weights["activation"].item()

@@ -1,23 +1,30 @@
 """What all trained policies share: from a network's logits to probabilities and actions."""
 
 import abc
+import contextlib
 import functools
 import math
+import threading
 from contextlib import AbstractContextManager
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from zombi_env.agents.bot import ACTIONS, SightBot
+from zombi_env.agents.neural.manners import with_manners
 from zombi_env.arrays import Bytes, Floats, Ints
-from zombi_env.compiled import as_sight, entry, has, lowest_bit
+from zombi_env.compiled import NONE, as_sight, entry, has, lowest_bit
 
 Weights = dict[str, Floats]
+MANNERS = "manners"
+TRAINER_THREADS = "zombi-train"
 _blas = functools.cache(lambda: ThreadpoolController().select(user_api="blas"))
 
 
 def one_blas_thread() -> AbstractContextManager[object]:
     """Our products are too small to share, and with a core busy sharing is 100 times slower."""
+    if threading.current_thread().name.startswith(TRAINER_THREADS):
+        return contextlib.nullcontext()  # the limit is the process's, and the trainer holds it
     limit: AbstractContextManager[object] = _blas().limit(limits=1)
     return limit
 
@@ -64,12 +71,14 @@ def sample(probabilities: Floats, keys: Ints) -> Ints:
 
 
 class Policy(SightBot):
-    """A network run by NumPy."""
+    """A trained network. It has manners if its weights have an array of that name."""
+
+    network: str  # its kind, as policy files name it
 
     def __init__(self, weights: Weights, seed: int | None = None) -> None:
         """Raises ValueError or KeyError if the weights do not fit the network."""
         super().__init__(seed)
-        self.weights = weights
+        self.weights, self.has_manners = weights, MANNERS in weights
 
     @abc.abstractmethod
     def logits(self, sights: Bytes) -> Floats:
@@ -77,7 +86,25 @@ class Policy(SightBot):
 
     def action_probabilities(self, sights: Bytes) -> Floats:
         with one_blas_thread():
-            return masked_softmax(sights, self.logits(sights))
+            if not self.has_manners:
+                return masked_softmax(sights, self.logits(sights))
+            narrow, forced = with_manners(sights, np.zeros(len(sights), np.bool_))
+            probabilities = np.eye(ACTIONS, dtype=np.float32)[forced]
+            if (free := forced == NONE).any():
+                probabilities[free] = masked_softmax(narrow[free], self.logits(sights[free]))
+            return probabilities
 
     def choose_actions(self, sights: Bytes, keys: Ints) -> Ints:
         return sample(self.action_probabilities(sights), keys)
+
+
+class LeaguePolicy(Policy):
+    """A policy that the league can train."""
+
+    @abc.abstractmethod
+    def encode(self, sights: Bytes) -> tuple[Bytes, Bytes]:
+        """The table's features, and whatever else the network reads."""
+
+    @abc.abstractmethod
+    def forward(self, tables: Bytes, rest: Bytes) -> tuple[Floats, Floats]:
+        """The logits, and what a critic reads besides the secrets."""

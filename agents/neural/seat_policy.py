@@ -1,13 +1,15 @@
 """The seat network in NumPy. train/league/network.py is the same network in torch."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
 
 from zombi_env.agents.bot import ACTIONS
-from zombi_env.agents.neural.features import SEAT_WIDTH, TABLE_WIDTH, SeatFeatures
-from zombi_env.agents.neural.featurize import featurize
-from zombi_env.agents.neural.policy import Policy, Weights
+from zombi_env.agents.neural.features import FIRST_WIDTHS, SEAT_WIDTH, TABLE_WIDTH, SeatFeatures
+from zombi_env.agents.neural.featurize import features_of
+from zombi_env.agents.neural.policy import LeaguePolicy, Weights
 from zombi_env.arrays import Bytes, Floats
-from zombi_env.compiled import MAX_PLAYERS, Action, as_sight
+from zombi_env.compiled import MAX_PLAYERS, Action
 
 PLAIN = int(Action.SEAT)  # actions that name no seat and spend nothing
 UNSEATED = ACTIONS - MAX_PLAYERS
@@ -16,18 +18,29 @@ POOL_SCALES = np.array([[1], [1 / 3], [1 / 6]], np.float32)
 CHUNK = 512  # sights at a time, to stay in the processor's cache
 
 
-def layer_shapes(seat: int, trunk: int, hidden: int) -> dict[str, tuple[int, int]]:
-    """Each layer's inputs and outputs, for these three widths."""
-    return {
-        "seat": (SEAT_WIDTH, seat),
-        "trunk": (TABLE_WIDTH + 3 * seat, trunk),
-        "thought": (trunk, hidden),
-        "heads": (hidden, seat + UNSEATED),
-    }
+class Shape(NamedTuple):
+    """The widths of three layers, and how many of each kind of feature the network reads."""
 
+    seat: int
+    trunk: int
+    hidden: int
+    seat_inputs: int = SEAT_WIDTH
+    table_inputs: int = TABLE_WIDTH
 
-def widths(weights: Weights) -> tuple[int, int, int]:
-    return weights["seat.bias"].size, weights["trunk.bias"].size, weights["thought.bias"].size
+    @classmethod
+    def of(cls, weights: Weights) -> Self:
+        widths = [weights[f"{name}.bias"].size for name in ("seat", "trunk", "thought")]
+        first = weights["seat.weight"].shape[:1] == FIRST_WIDTHS[:1]
+        return cls(*widths, *(FIRST_WIDTHS if first else ()))
+
+    def layers(self) -> dict[str, tuple[int, int]]:
+        """Each layer's inputs and outputs."""
+        return {
+            "seat": (self.seat_inputs, self.seat),
+            "trunk": (self.table_inputs + 3 * self.seat, self.trunk),
+            "thought": (self.trunk, self.hidden),
+            "heads": (self.hidden, self.seat + UNSEATED),
+        }
 
 
 def memberships(seats: Bytes) -> Floats:
@@ -39,12 +52,15 @@ def memberships(seats: Bytes) -> Floats:
     return weights
 
 
-class SeatPolicy(Policy):
+class SeatPolicy(LeaguePolicy):
     """Each seat is encoded alike and pooled. A pointer head scores the actions that name seats."""
+
+    network = "seats"
 
     def __init__(self, weights: Weights, seed: int | None = None) -> None:
         super().__init__(weights, seed)
-        for name, shape in layer_shapes(*widths(weights)).items():
+        self.shape = Shape.of(weights)
+        for name, shape in self.shape.layers().items():
             found = weights[f"{name}.weight"].shape, weights[f"{name}.bias"].shape
             if found != (shape, shape[1:]) or not shape[1]:
                 raise ValueError(f"layer {name} has shapes {found}, not {(shape, shape[1:])}")
@@ -54,12 +70,15 @@ class SeatPolicy(Policy):
         outputs += self.weights[f"{name}.bias"]
         return outputs
 
-    def forward(self, tables: Bytes, seats: Bytes) -> tuple[Floats, Floats]:
-        """The logits, and the last shared layer, which a critic reads."""
-        count, players, _ = seats.shape
-        rows = seats.astype(np.float32)
-        each = _relu(self._layer("seat", rows.reshape(-1, SEAT_WIDTH))).reshape(count, players, -1)
-        pooled = (memberships(seats) @ each).reshape(count, -1)
+    def encode(self, sights: Bytes) -> tuple[Bytes, Bytes]:
+        return features_of(sights)
+
+    def forward(self, tables: Bytes, rest: Bytes) -> tuple[Floats, Floats]:
+        count, players, _ = rest.shape
+        rows = rest[:, :, : self.shape.seat_inputs].astype(np.float32).reshape(count * players, -1)
+        each = _relu(self._layer("seat", rows)).reshape(count, players, -1)
+        pooled = (memberships(rest) @ each).reshape(count, -1)
+        tables = tables[:, : self.shape.table_inputs]
         trunk = _relu(self._layer("trunk", np.concatenate([tables, pooled], 1, dtype=np.float32)))
         hidden = _relu(self._layer("thought", trunk))
         heads = self._layer("heads", hidden)
@@ -68,9 +87,7 @@ class SeatPolicy(Policy):
         return np.concatenate([unseated[:, :PLAIN], pointed, unseated[:, PLAIN:]], 1), hidden
 
     def logits(self, sights: Bytes) -> Floats:
-        tables = np.empty((len(sights), TABLE_WIDTH), np.int8)
-        seats = np.empty((len(sights), as_sight(sights[0]).table.players, SEAT_WIDTH), np.int8)
-        featurize(sights, tables, seats)
+        tables, seats = features_of(sights)
         parts = (slice(at, at + CHUNK) for at in range(0, len(sights), CHUNK))
         return np.concatenate([self.forward(tables[part], seats[part])[0] for part in parts])
 

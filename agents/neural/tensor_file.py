@@ -1,5 +1,6 @@
 """Arrays on disk: safetensors with a format and a version in the metadata, so no code can run."""
 
+import json
 import os
 from pathlib import Path
 
@@ -17,7 +18,12 @@ def write_tensors(
 ) -> None:
     header = header | {"format": f"zombi-{kind}", "version": str(version)}
     plain = {name: np.array(array, np.float32, order="C") for name, array in arrays.items()}
-    write_atomically(path, safetensors.numpy.save(plain, header))
+    data = safetensors.numpy.save(plain, header)
+    # The library orders metadata by chance, and equal policies should have equal digests.
+    end = 8 + int.from_bytes(data[:8], "little")
+    ordered = json.dumps(json.loads(data[8:end]), sort_keys=True, separators=(",", ":")).encode()
+    ordered += b" " * (-len(ordered) % 8)
+    write_atomically(path, len(ordered).to_bytes(8, "little") + ordered + data[end:])
 
 
 def read_tensors(

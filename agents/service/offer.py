@@ -44,7 +44,7 @@ class Offer:
             if isinstance(bot, Player):
                 raise BotError(
                     f"{spec.strip()} is a Player, which follows one whole game. The service keeps "
-                    "nothing between requests, so it cannot seat one: use zombi play, simulate or eval"
+                    "nothing between requests, so it cannot seat one: use zombi play or eval"
                 )
             if is_ours(bot):
                 bot.probabilities(view)

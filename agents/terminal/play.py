@@ -1,8 +1,10 @@
 """`zombi play`: a seat in the terminal, with bots in all the others."""
 
 import contextlib
+import os
 import re
 import sys
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
@@ -155,13 +157,12 @@ class Sitting:
 
 def _check_free(out: Path) -> None:
     """Find out now, not after the game, that its record cannot be saved."""
+    if os.path.lexists(out):
+        raise ZombiError(f"{out} exists, and is never overwritten: use another --out")
     try:
-        out.touch(exist_ok=False)
-    except FileExistsError:
-        raise ZombiError(f"{out} exists, and is never overwritten: use another --out") from None
+        tempfile.TemporaryFile(dir=out.parent).close()
     except OSError as error:
         raise ZombiError(f"cannot write {out}: {error.strerror}") from None
-    out.unlink()
 
 
 def _save(game: Game, out: Path) -> None:

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from zombi_env.core.threads import all_cores
 from zombi_env.eval.match import Match, join
 from zombi_env.eval.runner.journal import Journal
 from zombi_env.eval.runner.pairing import Pairing, abandoned_by
-from zombi_env.eval.runner.workers import Task, Workers, all_cores
+from zombi_env.eval.runner.workers import Task, Workers
 
 
 class _Standing:

@@ -35,12 +35,6 @@ class Task(NamedTuple):
     strikes: tuple[Strike, ...] = ()
 
 
-def all_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
 class _CompileClock(event.Listener):  # type: ignore[misc]
     """Stops a move's clock while Numba compiles, as it may for a bot built on ours."""
 
@@ -119,7 +113,8 @@ class Workers:
     """At most `count` processes, started when they are first needed."""
 
     def __init__(self, count: int, move_seconds: float) -> None:
-        self._count, self._move_seconds = count, move_seconds
+        self._count = min(count, 61) if sys.platform == "win32" else count  # all it can wait for
+        self._move_seconds = move_seconds
         self._idle: list[_Worker] = []
         self._busy: dict[_Worker, Task] = {}
 

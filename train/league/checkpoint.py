@@ -8,16 +8,15 @@ from typing import Any, Self
 from pydantic import BaseModel, NonNegativeFloat, NonNegativeInt
 
 from zombi_env.agents.neural.policy import Weights
-from zombi_env.agents.neural.seat_policy import SeatPolicy
 from zombi_env.agents.neural.tensor_file import flatten, nest, read_tensors, write_tensors
 from zombi_env.errors import ZombiError
 from zombi_env.train.league.learner import Learner
-from zombi_env.train.settings.config import Config, make_config
-from zombi_env.train.support.adam import adam_parts, restore_adam
+from zombi_env.train.settings.config import Config, differences, make_config
+from zombi_env.train.support.optimisers import MOMENTS, optimiser_parts, restore_optimiser
 from zombi_env.train.support.process_group import ProcessGroup
 
 CHECKPOINT = "checkpoint.safetensors"
-VERSION = 1
+VERSION = 2  # it added Muon's state, and users' own networks
 
 
 class Spent(BaseModel):
@@ -40,11 +39,13 @@ class Spent(BaseModel):
 class Checkpoint:
     config: Config
     spent: Spent
-    parts: dict[str, Weights]  # "network", "adam.N", "snapshot.N" and "exploiter.N"
+    parts: dict[str, Weights]  # "network", "adam.N", "muon.N", "snapshot.N" and "exploiter.N"
 
     @classmethod
     def of(cls, learner: Learner, spent: Spent) -> Self:
-        parts = {"network": learner.network.export(), **adam_parts(learner.ppo.optimiser)}
+        parts = {"network": learner.network.export()}
+        for kind, optimiser in learner.ppo.optimisers.items():
+            parts |= optimiser_parts(kind, optimiser)
         for kind, kept in learner.league.past.items():
             parts |= {f"{kind}.{number}": weights for number, weights in enumerate(kept)}
         return cls(learner.config, spent, parts)
@@ -62,13 +63,13 @@ class Checkpoint:
         except (KeyError, ValueError) as error:
             raise ZombiError(f"cannot resume from {path}: {error!s:.300}") from None
 
-    def changed(self, changes: dict[str, Any]) -> "Checkpoint":
-        """With other settings. Here `minutes` are that many more."""
-        for name in changes:
-            if name.startswith(("network", "start_from")):
-                raise ZombiError(f"{name} cannot change in a run that has begun")
+    def changed(self, changes: dict[str, Any], total: bool = False) -> "Checkpoint":
+        """With other settings. `minutes` are that many more, unless they are the `total`."""
         config, spent = self.config.changed(changes), self.spent
-        if "minutes" in changes:
+        for name in differences(self.config, config):
+            if name.startswith(("network", "start_from", "ppo.optimizer")):
+                raise ZombiError(f"{name} cannot change in a run that has begun")
+        if "minutes" in changes and not total:
             config = config.changed({"minutes": spent.seconds / 60 + config.minutes})
         share, before = spent.share_of(config), spent.share_of(self.config)
         if share >= 1:
@@ -86,11 +87,12 @@ class Checkpoint:
     def restore(self, group: ProcessGroup) -> Learner:
         """Games under way are not kept, so the learner deals new ones."""
         try:
-            for name in {"network", *self.parts}:
-                if not name.startswith("adam."):
-                    SeatPolicy(self.parts[name])
             learner = Learner(self.config, group, self.parts["network"], self.spent.updates)
-            restore_adam(learner.ppo.optimiser, self.parts, whole=False)
+            for name, weights in self.parts.items():
+                if name.partition(".")[0] not in MOMENTS:
+                    learner.network.policy(weights)
+            for kind, optimiser in learner.ppo.optimisers.items():
+                restore_optimiser(kind, optimiser, self.parts, whole=False)
         except ZombiError:
             raise
         except (KeyError, ValueError) as error:

@@ -3,18 +3,19 @@
 import contextlib
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import torch
 
 from zombi_env.agents import load
-from zombi_env.agents.bot import SightBot
-from zombi_env.agents.neural.policy import Weights, one_blas_thread
-from zombi_env.agents.neural.seat_policy import SeatPolicy, widths
+from zombi_env.agents.bot import Bot, SightBot, is_ours
+from zombi_env.agents.neural.policy import TRAINER_THREADS, LeaguePolicy, Weights, one_blas_thread
+from zombi_env.core.threads import all_cores
 from zombi_env.errors import BotError
 from zombi_env.rules import Rules
 from zombi_env.train.league.matchmaking import League
-from zombi_env.train.league.network import Network
+from zombi_env.train.league.network import make_network
 from zombi_env.train.league.ppo import Ppo, Schedules
 from zombi_env.train.league.rollout import Samples, Table
 from zombi_env.train.settings.config import Config
@@ -25,7 +26,7 @@ def _teacher(config: Config) -> SightBot | None:
     guidance = config.guidance
     if not guidance.imitation and not any(guidance.imitation_weight):
         return None
-    teacher = load(guidance.teacher)
+    teacher = load(config.bot(guidance.teacher))
     if not isinstance(teacher, SightBot):
         raise BotError(f"the teacher must be a built-in bot or a policy, not {guidance.teacher}")
     return teacher
@@ -39,48 +40,57 @@ class Learner:
     ) -> None:
         self.config, self.group = config, group
         self.rng = np.random.default_rng([config.seed, group.rank, stream % 2**32])
-        shape = config.network
-        sizes = widths(weights) if weights else (shape.seat, shape.trunk, shape.hidden)
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(config.seed)
-            self.network = Network(*sizes)
-        self.network.take(weights or {})
+        self.network = make_network(config, weights)
         self.ppo = Ppo(self.network, config, group)
-        self.league, self.teacher = League(config.league, self.rng), _teacher(config)
-        self._rules, self._hidden = config.table_rules(), sizes[2]
-        self._tables: dict[Rules, Table] = {}
+        self.league, self.teacher = League(config, self.rng), _teacher(config)
+        self._rules = config.table_rules()
+        self._tables: dict[tuple[Rules, int], Table] = {}
+        # Users' code may share state or luck between calls, so it gets one thread.
+        shareable = all(map(is_ours, self.league.fixed)) and not config.network.module
+        workers = config.workers or max(all_cores() // group.neighbours // config.threads, 1)
+        self._pool = ThreadPoolExecutor(workers if shareable else 1, TRAINER_THREADS, self._tune)
 
-    def policy(self) -> SeatPolicy:
-        return SeatPolicy(self.network.export())
+    def policy(self) -> LeaguePolicy:
+        return self.network.policy(self.network.export())
 
-    def _roll_out(self, policy: SeatPolicy, teacher: SightBot | None) -> Samples:
-        rules, settings = self._rules[self.rng.integers(len(self._rules))], self.config.tables
-        if rules not in self._tables:
-            self._tables[rules] = Table(rules, self.config, self.league)
-        out = Samples.allocate(settings.games * settings.steps, rules.players, self._hidden)
-        return self._tables[rules].roll_out(policy, teacher, out)
+    def _draw_tables(self) -> list[Table]:
+        drawn = [
+            self._rules[at]
+            for at in self.rng.integers(len(self._rules), size=self.config.tables.per_update)
+        ]
+        keys = [(rules, drawn[:at].count(rules)) for at, rules in enumerate(drawn)]
+        for key in keys:
+            if key not in self._tables:
+                self._tables[key] = Table(key[0], self.config, self.league)
+        return [self._tables[key] for key in keys]
+
+    def _tune(self) -> None:
+        """Denormals are flushed, or the probabilities of near-impossible actions would be slow."""
+        torch.set_num_threads(self.config.threads)
+        torch.set_flush_denormal(True)
 
     @contextlib.contextmanager
     def _tuned(self) -> Iterator[None]:
-        """Denormals are flushed, or the probabilities of near-impossible actions would be slow."""
         with one_blas_thread(), contextlib.ExitStack() as undo:
             undo.callback(torch.set_num_threads, torch.get_num_threads())
             undo.callback(torch.set_flush_denormal, False)
-            torch.set_num_threads(self.config.threads)
-            torch.set_flush_denormal(True)
+            self._tune()
             yield
 
     def update(self, schedules: Schedules) -> tuple[int, dict[str, float]]:
         """Play, then learn. Gives this process's samples, and figures by their TensorBoard tag."""
         started, policy = time.perf_counter(), self.policy()
-        teacher, tables = (
-            self.teacher if schedules.imitation_weight else None,
-            self.config.tables.per_update,
-        )
+        teacher = self.teacher if schedules.imitation_weight else None
+        tables = self._draw_tables()
+        line_ups = [self.league.line_up(policy, self.network.policy) for _ in tables]
+
+        def roll_out(table: Table, bots: list[Bot | None]) -> Samples | None:
+            return table.roll_out(policy, bots, teacher)
+
         with self._tuned():
-            rollouts = [self._roll_out(policy, teacher) for _ in range(tables)]
+            rollouts = list(filter(None, self._pool.map(roll_out, tables, line_ups)))
             played = time.perf_counter()
-            samples, figures = self.ppo.update(rollouts, schedules, self.rng)
+            samples, figures = self.ppo.update(rollouts, schedules, self.rng, self._pool)
         ended = time.perf_counter()
         return samples, {f"loss/{name}": value for name, value in figures.items()} | {
             "time/play": played - started,

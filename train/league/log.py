@@ -2,16 +2,16 @@
 
 import time
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from rich.console import Console
 from rich.progress import Progress
-from torch.utils.tensorboard import SummaryWriter
 
 from zombi_env.agents import Bot
 from zombi_env.eval.match import play_match
 from zombi_env.train.league.checkpoint import Spent
 from zombi_env.train.settings.config import Config
+from zombi_env.train.support.events import EventFile
 
 REPORT_SEED = 0x7EA1  # apart from the small seeds that published figures use
 
@@ -19,8 +19,7 @@ REPORT_SEED = 0x7EA1  # apart from the small seeds that published figures use
 class TrainingLog:
     def __init__(self, logs: Path, config: Config, spent: Spent) -> None:
         self._config = config
-        # Whatever was logged after the checkpoint is purged.
-        self._writer: Any = SummaryWriter(logs, purge_step=spent.samples + 1, flush_secs=10)
+        self._writer = EventFile(logs, spent.samples + 1)
         self._progress = Progress(console=Console(stderr=True))
         self._bar = self._progress.add_task("training", total=1)
 
@@ -38,8 +37,7 @@ class TrainingLog:
         self._writer.close()
 
     def _log(self, spent: Spent, figures: dict[str, float]) -> None:
-        for tag, value in figures.items():
-            self._writer.add_scalar(tag, value, spent.samples)
+        self._writer.add(spent.samples, figures)
 
     def note(self, spent: Spent, share: float, figures: dict[str, float]) -> None:
         self._log(spent, figures)
@@ -50,7 +48,8 @@ class TrainingLog:
         started, config = time.perf_counter(), self._config
         table = config.table_rules()[0], config.report_deals, REPORT_SEED
         scores = {
-            name: play_match(policy, name, *table).estimate.score for name in config.baselines
+            name: play_match(policy, config.bot(name), *table).estimate.score
+            for name in config.baselines
         }
         conduct = play_match(policy, policy, *table).conduct
         figures = {f"score/{name}": score for name, score in scores.items()}

@@ -1,15 +1,15 @@
 """Who sits at a training table."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from zombi_env.agents import Bot, load
 from zombi_env.agents.neural.policy import Weights
-from zombi_env.agents.neural.seat_policy import SeatPolicy
 from zombi_env.arrays import Ints
 from zombi_env.compiled import UNTOLD, Handicap
 from zombi_env.train.league.shaping import DEFECTOR
-from zombi_env.train.settings import config
-from zombi_env.train.settings.config import EXPLOITER, SELF, SNAPSHOT
+from zombi_env.train.settings.config import EXPLOITER, SELF, SNAPSHOT, Config, LeagueSettings
 
 LEARNER = 0
 
@@ -17,17 +17,13 @@ LEARNER = 0
 class League:
     """The learner, one snapshot, one exploiter and the fixed bots, numbered in that order."""
 
-    def __init__(self, settings: config.League, rng: np.random.Generator) -> None:
-        self.settings, self.rng = settings, rng
-        names = [SELF, SNAPSHOT, EXPLOITER, *settings.opponents]
-        names += settings.teammates if settings.strangers else ()
+    def __init__(self, config: Config, rng: np.random.Generator) -> None:
+        self.settings, self.rng = config.league, rng
+        names = [SELF, SNAPSHOT, EXPLOITER, *self.settings.opponents]
+        names += self.settings.teammates if self.settings.strangers else ()
         self.names = list(dict.fromkeys(names))
-        self.fixed = [load(name, seed=int(rng.integers(2**63))) for name in self.names[3:]]
+        self.fixed = [load(config.bot(name), int(rng.integers(2**63))) for name in self.names[3:]]
         self.past: dict[str, list[Weights]] = {SNAPSHOT: [], EXPLOITER: []}
-        self._opponents, self._teammates = (
-            np.cumsum([pool.get(name, 0) for name in self.names])
-            for pool in (settings.opponents, settings.teammates)
-        )
 
     def admit(self, kind: str, weights: Weights, number: int) -> None:
         """Add the `number`th snapshot or exploiter. A run made longer drops every other old one."""
@@ -36,16 +32,29 @@ class League:
             del kept[number % len(kept)]
         kept.append(weights)
 
-    def line_up(self, learner: SeatPolicy) -> list[Bot | None]:
+    def line_up(self, learner: Bot, make: Callable[[Weights], Bot]) -> list[Bot | None]:
         """The bots for one rollout. One of each past kind at a time keeps their batches large.
 
         Later ones are drawn more often, but the weakest stay: they are like strangers.
         """
         past = [
-            SeatPolicy(kept[int(len(kept) * self.rng.power(2))]) if kept else learner
+            make(kept[int(len(kept) * self.rng.power(2))]) if kept else learner
             for kept in self.past.values()
         ]
         return [None, *past, *self.fixed]
+
+
+class Matchmaker:
+    """Draws each new game's bots, as places in `names`, and their handicaps."""
+
+    def __init__(
+        self, settings: LeagueSettings, names: list[str], rng: np.random.Generator
+    ) -> None:
+        self.settings, self.names, self.rng = settings, names, rng
+        self._opponents, self._teammates = (
+            np.cumsum([pool.get(name, 0) for name in names])
+            for pool in (settings.opponents, settings.teammates)
+        )
 
     def _draw(self, pool: Ints) -> int:
         return int(pool.searchsorted(self.rng.random() * pool[-1], "right"))

@@ -1,14 +1,28 @@
-"""The seat network in torch, with a critic on top. seat_policy.py runs it in NumPy."""
+"""The networks in torch, each with a critic. agents/neural/ has the policies that they export."""
+
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from zombi_env.agents.loading import find_class
 from zombi_env.agents.neural.features import SeatFeatures, TableFeatures, scales
-from zombi_env.agents.neural.policy import Weights
-from zombi_env.agents.neural.seat_policy import PLAIN, UNSEATED, layer_shapes, memberships
+from zombi_env.agents.neural.own_policy import (
+    OWN,
+    OwnPolicy,
+    build_module,
+    load_module,
+    run_module,
+    takes_players,
+)
+from zombi_env.agents.neural.policy import MANNERS, LeaguePolicy, Weights
+from zombi_env.agents.neural.seat_policy import PLAIN, UNSEATED, SeatPolicy, Shape, memberships
 from zombi_env.arrays import Bytes
-from zombi_env.train.league.critic_features import CRITIC_WIDTH, CriticFeatures
+from zombi_env.errors import ZombiError
+from zombi_env.train.league.critic_features import CriticFeatures
+from zombi_env.train.settings.config import Config
 
 
 class Layer(nn.Module):
@@ -16,49 +30,54 @@ class Layer(nn.Module):
 
     scale: Tensor
 
-    def __init__(self, inputs: int, outputs: int, gain: float, scale: dict[int, float]) -> None:
+    def __init__(self, inputs: int, outputs: int, gain: float, scale: Sequence[float] = ()) -> None:
         super().__init__()
         self.weight = nn.Parameter(nn.init.orthogonal_(torch.empty(inputs, outputs), gain))
         self.bias = nn.Parameter(torch.zeros(outputs))
-        by_input = torch.tensor([[scale.get(place, 1.0)] for place in range(inputs)])
+        by_input = torch.tensor([*scale, *[1.0] * (inputs - len(scale))])[:, None]
         self.register_buffer("scale", by_input, persistent=False)
 
-    def forward(self, inputs: Tensor) -> Tensor:
-        return torch.addmm(self.bias, inputs, self.weight * self.scale)
+    def forward(self, *parts: Tensor) -> Tensor:
+        """The inputs come in parts, so that no gradient is worked out for mere features."""
+        outputs: Tensor = self.bias
+        blocks = (self.weight * self.scale).split([part.shape[1] for part in parts])
+        for part, block in zip(parts, blocks, strict=True):
+            outputs = torch.addmm(outputs, part, block)
+        return outputs
 
 
 class Network(nn.Module):
-    def __init__(self, seat: int, trunk: int, hidden: int) -> None:
+    """What the trainer needs of any network."""
+
+    critic: Layer
+    value: Layer
+    hidden_matrices: list[nn.Parameter]  # those that Muon may train
+
+    def __init__(self, manners: bool) -> None:
         super().__init__()
-        shapes = layer_shapes(seat, trunk, hidden)
-        self.seat = Layer(*shapes["seat"], 1.4, dict(enumerate(scales(SeatFeatures))))
-        self.trunk = Layer(*shapes["trunk"], 1.4, dict(enumerate(scales(TableFeatures))))
-        self.thought = Layer(*shapes["thought"], 1.4, {})  # as policy files name it
-        self.heads = Layer(*shapes["heads"], 0.1, {})
-        secrets = dict(enumerate(scales(CriticFeatures)))
-        self.critic = Layer(CRITIC_WIDTH + hidden, 32, 1.4, secrets)
-        self.value = Layer(32, 1, 0.1, {})
+        self._notes: Weights = {MANNERS: np.ones(1, np.float32)} if manners else {}
 
-    def forward(self, tables: Bytes, seats: Bytes) -> tuple[Tensor, Tensor]:
-        """The logits of the table's actions, and the last shared layer."""
-        count, players, _ = seats.shape
-        table, rows = self._floats(tables), self._floats(seats)
-        pools = self._floats(memberships(seats))
-        each = self.seat(rows.flatten(0, 1)).relu_().view(count, players, -1)
-        trunk = self.trunk(torch.cat([table, torch.bmm(pools, each).flatten(1)], 1)).relu_()
-        hidden = self.thought(trunk).relu_()
-        query, plain, spend = self.heads(hidden).split([each.shape[2], PLAIN, UNSEATED - PLAIN], 1)
-        pointed = (each * query[:, None]).sum(2)
-        return torch.cat([plain, pointed, spend[:, : 2 * players]], 1), hidden
+    def add_critic(self, scale: list[float], width: int) -> None:
+        """Call it last. `scale` has an entry for each input besides the secrets."""
+        inputs = [*scales(CriticFeatures), *scale]
+        self.critic, self.value = Layer(len(inputs), width, 1.4, inputs), Layer(width, 1, 0.1)
 
-    def _floats(self, array: np.ndarray) -> Tensor:
+    def forward(self, tables: Bytes, rest: Bytes) -> tuple[Tensor, Tensor]:
+        """As a LeaguePolicy's."""
+        raise NotImplementedError
+
+    def policy(self, weights: Weights) -> LeaguePolicy:
+        """What plays with these exported weights."""
+        raise NotImplementedError
+
+    def floats(self, array: np.ndarray) -> Tensor:
         """NumPy widens bytes several times faster than torch does."""
-        return torch.from_numpy(array.astype(np.float32, copy=False)).to(self.seat.bias.device)
+        return torch.from_numpy(array.astype(np.float32, copy=False)).to(self.value.bias.device)
 
     def judge(self, hidden: Tensor, critic_features: Bytes) -> Tensor:
         """The logit of the team's expected score."""
-        inputs = torch.cat([self._floats(critic_features), hidden], 1)
-        return self.value.forward(self.critic(inputs).relu_())[:, 0].float()
+        inner = self.critic.forward(self.floats(critic_features), hidden).relu_()
+        return self.value.forward(inner)[:, 0].float()
 
     def layers(self) -> dict[str, Layer]:
         return {name: layer for name, layer in self.named_children() if isinstance(layer, Layer)}
@@ -66,7 +85,7 @@ class Network(nn.Module):
     @torch.no_grad()
     def export(self) -> Weights:
         """A copy of the weights as a policy file holds them, the critic's included."""
-        weights = {}
+        weights = dict(self._notes)
         for name, layer in self.layers().items():
             weights[f"{name}.weight"] = (layer.weight * layer.scale).cpu().numpy()
             weights[f"{name}.bias"] = layer.bias.cpu().numpy().copy()
@@ -82,3 +101,75 @@ class Network(nn.Module):
             if (weight.shape, bias.shape) == (layer.weight.shape, layer.bias.shape):
                 layer.weight.copy_(torch.tensor(weight) / layer.scale.cpu())
                 layer.bias.copy_(torch.tensor(bias))
+
+
+class SeatNetwork(Network):
+    def __init__(self, shape: Shape, manners: bool = False) -> None:
+        super().__init__(manners)
+        self.shape, sizes = shape, shape.layers()
+        self.seat = Layer(*sizes["seat"], 1.4, scales(SeatFeatures)[: shape.seat_inputs])
+        self.trunk = Layer(*sizes["trunk"], 1.4, scales(TableFeatures)[: shape.table_inputs])
+        self.thought = Layer(*sizes["thought"], 1.4)  # as policy files name it
+        self.heads = Layer(*sizes["heads"], 0.1)
+        self.add_critic([1.0] * shape.hidden, 32)
+        self.hidden_matrices = [self.seat.weight, self.trunk.weight, self.thought.weight]
+
+    def forward(self, tables: Bytes, rest: Bytes) -> tuple[Tensor, Tensor]:
+        count, players, _ = rest.shape
+        table = self.floats(tables[:, : self.shape.table_inputs])
+        rows = self.floats(rest[:, :, : self.shape.seat_inputs]).flatten(0, 1)
+        each = self.seat(rows).relu_().view(count, players, -1)
+        pooled = torch.bmm(self.floats(memberships(rest)), each).flatten(1)
+        hidden = self.thought(self.trunk(table, pooled).relu_()).relu_()
+        query, plain, spend = self.heads(hidden).split([each.shape[2], PLAIN, UNSEATED - PLAIN], 1)
+        pointed = (each * query[:, None]).sum(2)
+        return torch.cat([plain, pointed, spend[:, : 2 * players]], 1), hidden
+
+    def policy(self, weights: Weights) -> LeaguePolicy:
+        return SeatPolicy(weights)
+
+
+class OwnNetwork(Network):
+    """A user's module. Its critic reads the table's features, and shares nothing with it."""
+
+    def __init__(self, kind: Any, players: int, manners: bool) -> None:
+        super().__init__(manners)
+        self._kind, self.own = kind, build_module(kind, players)
+        self._notes["players"] = np.array([players], np.float32)
+        self.add_critic(scales(TableFeatures), 128)
+        self.hidden_matrices = []  # only its author knows which they are
+
+    def forward(self, tables: Bytes, rest: Bytes) -> tuple[Tensor, Tensor]:
+        return run_module(self.own, self.floats(rest)), self.floats(tables)
+
+    def policy(self, weights: Weights) -> LeaguePolicy:
+        return OwnPolicy(self._kind, weights)
+
+    def export(self) -> Weights:
+        state = self.own.state_dict().items()
+        return super().export() | {OWN + name: t.float().cpu().numpy().copy() for name, t in state}
+
+    def take(self, weights: Weights) -> None:
+        super().take(weights)
+        load_module(self.own, weights)
+
+
+def make_network(config: Config, weights: Weights | None) -> Network:
+    """Given `weights` set its shape."""
+    settings, tables = config.network, config.table_rules()
+    network: Network
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(config.seed)
+        if settings.module:
+            kind = find_class(settings.module)
+            if takes_players(kind) and len({rules.players for rules in tables}) > 1:
+                raise ZombiError(
+                    f"{settings.module} takes `players`, so it trains at one table size"
+                )
+            network = OwnNetwork(kind, tables[0].players, settings.manners)
+        else:
+            fresh = Shape(settings.seat, settings.trunk, settings.hidden)
+            network = SeatNetwork(Shape.of(weights) if weights else fresh, settings.manners)
+    if weights:
+        network.take(weights)
+    return network

@@ -1,6 +1,8 @@
 """One PPO update: a single pass over the samples, with the trainer's own guidance."""
 
+import itertools
 from collections.abc import Iterator
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -19,6 +21,7 @@ from zombi_env.train.support.process_group import ProcessGroup
 
 CPU_PIECE = 1024  # samples in one backward pass; more fall out of the processor's cache
 SURPRISE = 3  # a choice is always learned from if its chance was under 1 - 1 / SURPRISE
+MUON_DECAY = 0.01
 FIGURES = ("entropy", "value_loss", "kl", "clipped", "teacher_loss", "cost")
 
 
@@ -63,10 +66,19 @@ class Credit(NamedTuple):
     weights: Floats
 
 
-def thin_out(probabilities: Floats, routine: float, rng: np.random.Generator) -> Floats:
-    """Each sample's weight, 1 on average. A near-certain choice teaches little, so most get 0."""
+def thin_out(
+    probabilities: Floats, advantages: Floats, routine: float, keep: float, rng: np.random.Generator
+) -> Floats:
+    """Each sample's weight, 1 on average. Most that teach little get 0, and the rest stand in.
+
+    A near-certain choice teaches little, and so does a small advantage, which counts if more than
+    the share `keep` would be left.
+    """
     kept = (SURPRISE * (1 - probabilities)).clip(routine, 1)
-    weights: Floats = (rng.random(len(kept)) < kept) / kept
+    if kept.mean() > keep:
+        worth = kept * (np.abs(advantages) + 0.3)
+        kept = (worth * keep / worth.mean()).clip(0, 1)
+    weights: Floats = ((rng.random(len(kept)) < kept) / kept).astype(np.float32)
     return weights
 
 
@@ -76,13 +88,22 @@ class Ppo:
         self.device = find_device(config.device)
         self._bf16 = wants_bf16(self.device, config.precision)
         network.to(self.device)
-        self.optimiser = torch.optim.Adam(network.parameters(), eps=1e-6, fused=True)
+        self.parameters = [each for each in network.parameters() if each.requires_grad]
+        matrices = network.hidden_matrices if config.ppo.optimizer == "muon" else []
+        others = [each for each in self.parameters if all(each is not m for m in matrices)]
+        self.optimisers: dict[str, torch.optim.Optimizer] = {
+            "adam": torch.optim.Adam(others, eps=1e-6, fused=True)
+        }
+        if matrices:
+            self.optimisers["muon"] = torch.optim.Muon(
+                matrices, weight_decay=MUON_DECAY, momentum=0.9, adjust_lr_fn="match_rms_adamw"
+            )
 
     def _costs(self, schedules: Schedules) -> Floats:
         """By kind of action."""
         of = self.config.guidance
         deceit = schedules.deceit_scale * of.broken_promise, schedules.deceit_scale * of.false_claim
-        return np.array([0, 0, *deceit, of.silence, of.dissent], np.float32)
+        return np.array([0, 0, *deceit, of.silence, of.dissent, of.offer, of.hand_back], np.float32)
 
     def _tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.device)
@@ -97,11 +118,11 @@ class Ppo:
         gae_lambda = self.config.ppo.gae_lambda
         estimate_advantages(samples.following, values, samples.scores, gae_lambda, advantages)
         targets = (values + advantages).clip(0, 1)
-        if len(advantages):
-            advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-3)
+        advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-3)
         # An imitator learns most where it is sure and wrong.
-        routine = self.config.ppo.routine if schedules.policy else 1
-        return Credit(advantages, targets, thin_out(samples.probabilities, routine, rng))
+        shares = (self.config.ppo.routine, self.config.ppo.keep) if schedules.policy else (1, 1)
+        weights = thin_out(samples.probabilities, advantages, *shares, rng)
+        return Credit(advantages, targets, weights)
 
     def _loss(
         self, samples: Samples, rows: Ints, credit: Credit, schedules: Schedules
@@ -113,7 +134,7 @@ class Ppo:
 
         advantages, targets, weights = map(pick, credit)
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self._bf16):
-            logits, hidden = self.network(samples.tables.take(rows, 0), samples.seats.take(rows, 0))
+            logits, hidden = self.network(samples.tables.take(rows, 0), samples.rest.take(rows, 0))
             judged = self.network.judge(hidden, samples.critic_features.take(rows, 0))
         kinds = samples.kinds.take(rows, 0)
         barrier = self._tensor((kinds == ILLEGAL) * np.float32(-1e4))
@@ -150,30 +171,51 @@ class Ppo:
         closed = [rng.permutation((each.following != OPEN).nonzero()[0]) for each in rollouts]
         (total,) = self.group.all_sum(sum(map(len, closed)))
         count = max(round(total / self.config.ppo.minibatch), 1)
-        return zip(*(np.array_split(rows, count) for rows in closed), strict=True)
+        parts = [np.array_split(rows, count) for rows in closed]
+        return (tuple(each[at] for each in parts) for at in range(count))
 
     def _pieces(self, rows: Ints) -> list[Ints]:
         count = round(len(rows) / CPU_PIECE) if self.device.type == "cpu" else 1
         return np.array_split(rows, max(count, 1)) if len(rows) else []
 
     def update(
-        self, rollouts: list[Samples], schedules: Schedules, rng: np.random.Generator
+        self,
+        rollouts: list[Samples],
+        schedules: Schedules,
+        rng: np.random.Generator,
+        pool: Executor,
     ) -> tuple[int, dict[str, float]]:
-        """Gives the samples that this process learned from, and the mean FIGURES."""
-        self.optimiser.param_groups[0]["lr"] = schedules.learning_rate
-        credits = [self._credit(samples, schedules, rng) for samples in rollouts]
-        parameters = list(self.network.parameters())
+        """Gives the samples that this process learned from, and the mean FIGURES.
+
+        The pool works out the pieces' gradients. They are added in order, whoever was first.
+        """
+
+        def gradients(piece: tuple[Samples, Ints, Credit]) -> tuple[Tensor, ...]:
+            loss, figures = self._loss(*piece, schedules)
+            found = torch.autograd.grad(loss, self.parameters, materialize_grads=True)
+            return figures, *found
+
+        for optimiser in self.optimisers.values():
+            optimiser.param_groups[0]["lr"] = schedules.learning_rate
+        lucks = rng.spawn(len(rollouts))
+        credits = list(pool.map(self._credit, rollouts, itertools.repeat(schedules), lucks))
         sums, learned = torch.zeros(len(FIGURES), device=self.device), 0
         for minibatch in self._minibatches(rollouts, rng):
             size = sum(map(len, minibatch))
-            for samples, credit, part in zip(rollouts, credits, minibatch, strict=True):
-                for rows in self._pieces(part[credit.weights[part] > 0]):
-                    loss, figures = self._loss(samples, rows, credit, schedules)
-                    torch.autograd.backward(loss / size)
-                    sums += figures
-            self.group.average_gradients(parameters)
-            torch.nn.utils.clip_grad_norm_(parameters, 1.0, foreach=True)
-            self.optimiser.step()
-            self.optimiser.zero_grad()
+            pieces = [
+                (samples, rows, credit)
+                for samples, credit, part in zip(rollouts, credits, minibatch, strict=True)
+                for rows in self._pieces(part[credit.weights[part] > 0])
+            ]
+            totals = [torch.zeros_like(each) for each in self.parameters]
+            for figures, *found in pool.map(gradients, pieces):
+                sums += figures
+                for total, gradient in zip(totals, found, strict=True):
+                    total.add_(gradient, alpha=1 / size)
+            for parameter, mean in zip(self.parameters, self.group.average(totals), strict=True):
+                parameter.grad = mean
+            torch.nn.utils.clip_grad_norm_(self.parameters, 1.0, foreach=True)
+            for optimiser in self.optimisers.values():
+                optimiser.step()
             learned += size
         return learned, dict(zip(FIGURES, (sums / max(learned, 1)).tolist(), strict=True))

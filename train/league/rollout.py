@@ -1,18 +1,24 @@
 """A training table: games that go on between updates, and the learner's decisions in them."""
 
-from dataclasses import dataclass, fields
-from typing import Any, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from zombi_env.agents.arena import Arena
-from zombi_env.agents.bot import SightBot
-from zombi_env.agents.neural.features import SEAT_WIDTH, TABLE_WIDTH
-from zombi_env.agents.neural.featurize import featurize
-from zombi_env.agents.neural.policy import masked_softmax, sample
-from zombi_env.agents.neural.seat_policy import SeatPolicy
-from zombi_env.arrays import Bytes, Floats, Ints
-from zombi_env.compiled import action_count, as_sight, as_state, clear_bytes, entry, has
+from zombi_env.agents.bot import Bot, SightBot
+from zombi_env.agents.neural.features import TableFeatures
+from zombi_env.agents.neural.manners import breaking, with_manners
+from zombi_env.agents.neural.policy import LeaguePolicy, masked_softmax, sample
+from zombi_env.arrays import Bytes, Flags, Floats, Ints
+from zombi_env.compiled import (
+    NONE,
+    Handicap,
+    as_sight,
+    as_state,
+    entry,
+    has,
+    lowest_bit,
+)
 from zombi_env.core.games import Core
 from zombi_env.rules import Rules
 from zombi_env.train.league.credit import LAST, OPEN
@@ -21,20 +27,21 @@ from zombi_env.train.league.critic_features import (
     as_critic_features,
     describe_secrets,
 )
-from zombi_env.train.league.matchmaking import LEARNER, League
+from zombi_env.train.league.matchmaking import LEARNER, League, Matchmaker
 from zombi_env.train.league.shaping import (
     DEFECTOR,
     add_pledge_noise,
-    breaking,
     dissenting,
+    handing_back,
     lying,
-    mark_defectors,
+    offering,
     withholding,
 )
 from zombi_env.train.settings.config import Config
 
 # What `Samples.kinds` says of each action.
-ILLEGAL, PLAIN, BREAKS, LIES, WITHHOLDS, DISSENTS = range(6)
+ILLEGAL, PLAIN, BREAKS, LIES, WITHHOLDS, DISSENTS, OFFERS, RETURNS = range(8)
+TOLD_DEFECTOR = vars(TableFeatures)["defector"].offset
 # Each option's other values, listed in proportion to how often a variant game has them.
 VARIANTS: dict[str, list[Any]] = {
     "talk": ["public", "none", "whispers"],
@@ -43,41 +50,32 @@ VARIANTS: dict[str, list[Any]] = {
     "binding": [False, False, False, True],
     "victory": ["plurality"] * 4 + ["majority"],
     "attic_deck": ["reshuffled"] * 3 + ["drawn_down"],
+    "applications": ["open", "open", "sealed"],
+    "revote": ["all", "all", "tied"],
+    "ledger": [True] * 5 + [False],
+}
+# The same for games as other frontends play them.
+FRONTENDS: dict[str, list[Any]] = {
+    "applications": ["sealed"] * 4 + ["open"],
+    "revote": ["tied", "tied", "all"],
+    "ledger": [True, True, False],
+    "talk": ["public", "public", "none"],
 }
 
 
-@dataclass(frozen=True)
-class Samples:
+class Samples(NamedTuple):
     """A row for each decision of the learner that had a choice."""
 
     tables: Bytes
-    seats: Bytes
+    rest: Bytes  # of the network's inputs
+    hidden: Floats
     critic_features: Bytes
     kinds: Bytes
-    hidden: Floats
     actions: Ints
     probabilities: Floats
     taught: Ints
     following: Ints
     scores: Floats
-
-    @classmethod
-    def allocate(cls, count: int, players: int, hidden: int) -> Self:
-        return cls(
-            tables=np.zeros((count, TABLE_WIDTH), np.int8),
-            seats=np.zeros((count, players, SEAT_WIDTH), np.int8),
-            critic_features=np.zeros((count, CRITIC_WIDTH), np.int8),
-            kinds=np.zeros((count, action_count(players)), np.int8),
-            hidden=np.zeros((count, hidden), np.float32),
-            actions=np.zeros(count, np.int64),
-            probabilities=np.zeros(count, np.float32),
-            taught=np.zeros(count, np.int64),
-            following=np.full(count, OPEN, np.int64),
-            scores=np.zeros(count, np.float32),
-        )
-
-    def first(self, count: int) -> Self:
-        return type(self)(*(getattr(self, field.name)[:count] for field in fields(self)))
 
 
 @entry
@@ -98,67 +96,101 @@ def _note_decisions(
         if latest[game, sight.table.me] != OPEN:
             following[latest[game, sight.table.me]] = index
         latest[game, sight.table.me], following[index] = index, OPEN
-        clear_bytes(critic_features[index], CRITIC_WIDTH)
-        secrets = as_critic_features(critic_features[index])
+        secrets = as_critic_features(critic_features[place])
         describe_secrets(as_state(games[game]), seating[game], handicaps[game], secrets)
         breaks, lies, withholds = breaking(sight), lying(sight), withholding(sight)
         dissents, defector = dissenting(sight), handicaps[game, sight.table.me] & DEFECTOR
-        for action in range(kinds.shape[1]):
-            kind = LIES if has(lies, action) else WITHHOLDS if has(withholds, action) else PLAIN
+        offers, returns, legal = offering(sight), handing_back(sight), sight.legal
+        while legal:
+            action = lowest_bit(legal)
+            legal &= legal - 1
+            kind = OFFERS if has(offers, action) else RETURNS if has(returns, action) else PLAIN
+            kind = LIES if has(lies, action) else WITHHOLDS if has(withholds, action) else kind
             kind = BREAKS if has(breaks, action) else DISSENTS if has(dissents, action) else kind
-            kind = PLAIN if defector else kind
-            kinds[index, action] = kind if has(sight.legal, action) else ILLEGAL
+            kinds[place, action] = PLAIN if defector else kind
 
 
 class Table:
+    """It has its own luck, so that tables can be played in threads and a seed still repeats."""
+
     def __init__(self, rules: Rules, config: Config, league: League) -> None:
-        self.config, self.league, rng = config, league, league.rng
+        self.config, (rng,) = config, league.rng.spawn(1)
+        self._matchmaker = Matchmaker(config.league, league.names, rng)
         games = config.tables.games
-        batch = Core(rules, np.zeros(games), autoreset=True)
-        for game in range(round(games * config.tables.variants)):
-            drawn = {name: values[rng.integers(len(values))] for name, values in VARIANTS.items()}
-            batch.set_rules(game, rules.model_copy(update=drawn))
-        batch.restart(np.arange(games), rng.integers(2**63, size=games))
-        self.arena = Arena(batch, [])
+        core, self._hushed = Core(rules, np.zeros(games), autoreset=True), set()
+        variants, frontends = (
+            round(games * s) for s in (config.tables.variants, config.tables.frontends)
+        )
+        for game, options in enumerate(([VARIANTS] * variants + [FRONTENDS] * frontends)[:games]):
+            drawn = {name: values[rng.integers(len(values))] for name, values in options.items()}
+            core.set_rules(game, rules.model_copy(update=drawn))
+            if options is FRONTENDS and rng.random() < 0.5:  # nobody speaks, and no rule says so
+                self._hushed.add(game)
+        core.restart(np.arange(games), rng.integers(2**63, size=games))
+        self.arena = Arena(core, [])
         for game in range(games):
             self._seat(game)
 
     def _seat(self, game: int) -> None:
         arena = self.arena
         rows = arena.core.state(game).board.seats[: arena.core.rules.players]
-        arena.seating[game], arena.handicaps[game] = self.league.seat([row.team for row in rows])
+        seated = self._matchmaker.seat([row.team for row in rows])
+        arena.seating[game], arena.handicaps[game] = seated
+        if game in self._hushed:
+            arena.handicaps[game] |= Handicap.MUTE
 
-    def roll_out(self, learner: SeatPolicy, teacher: SightBot | None, out: Samples) -> Samples:
-        """Play the configured steps, and give the part of `out` that they filled."""
-        arena, batch, count = self.arena, self.arena.core, 0
-        arena.bots = self.league.line_up(learner)
+    def _choices(self, learner: LeaguePolicy) -> tuple[Ints, Bytes, Bytes, Ints, Flags] | None:
+        """Move for the others, and where manners leave the learner no choice.
+
+        Gives its other games, their sights without manners and with, keys, and who defects.
+        """
+        arena = self.arena
+        if not (waiting := arena.ask().get(LEARNER)):
+            return None
+        asked, sights, keys = waiting
+        defectors = arena.handicaps[asked, arena.core.seats[asked]] & DEFECTOR != 0
+        if not learner.has_manners:
+            return asked, sights, sights, keys, defectors
+        narrow, forced = with_manners(sights, defectors)
+        arena.actions[asked], free = forced, np.flatnonzero(forced == NONE)
+        choices = asked[free], sights[free], narrow[free], keys[free], defectors[free]
+        return choices if len(free) else None
+
+    def roll_out(
+        self, learner: LeaguePolicy, bots: list[Bot | None], teacher: SightBot | None
+    ) -> Samples | None:
+        """Play the configured steps. Gives None if the learner had no choice in them."""
+        arena, core, count, steps = self.arena, self.arena.core, 0, []
+        arena.bots, most = bots, len(core) * self.config.tables.steps
         latest = np.full(arena.seating.shape, OPEN, np.int64)
+        following, scores = np.empty(most, np.int64), np.zeros(most, np.float32)
         for _ in range(self.config.tables.steps):
-            if waiting := arena.ask().get(LEARNER):
-                asked, sights, keys = waiting
-                new = slice(count, count + len(asked))
-                featurize(sights, out.tables[new], out.seats[new])
-                mark_defectors(sights, asked, arena.handicaps, out.tables[new])
-                logits, out.hidden[new] = learner.forward(out.tables[new], out.seats[new])
+            if choices := self._choices(learner):
+                asked, seen, sights, keys, defectors = choices
+                tables, rest = learner.encode(seen)
+                # One network plays both parts, so the cheat is as skilled as those it cheats.
+                tables[:, TOLD_DEFECTOR] = defectors
+                logits, hidden = learner.forward(tables, rest)
                 probabilities = masked_softmax(sights, logits)
-                if self.config.guidance.pledge_noise:
-                    add_pledge_noise(
-                        sights, self.config.guidance.pledge_noise, out.tables[new], probabilities
-                    )
-                out.actions[new] = arena.actions[asked] = sample(probabilities, keys)
-                out.probabilities[new] = probabilities[np.arange(len(asked)), out.actions[new]]
-                if teacher is not None:
-                    out.taught[new] = teacher.choose_actions(sights, keys)
+                if noise := self.config.guidance.pledge_noise:
+                    add_pledge_noise(sights, noise, defectors, probabilities)
+                arena.actions[asked] = actions = sample(probabilities, keys)
+                drawn = probabilities[np.arange(len(asked)), actions]
+                taught = teacher.choose_actions(sights, keys) if teacher else actions
+                secrets = np.zeros((len(asked), CRITIC_WIDTH), np.int8)
+                kinds = np.zeros((len(asked), core.masks.shape[1]), np.int8)
                 _note_decisions(
-                    batch.rows, arena.seating, arena.handicaps, asked, sights, count,
-                    latest, out.following, out.kinds, out.critic_features,
+                    core.rows, arena.seating, arena.handicaps, asked, sights, count,
+                    latest, following, kinds, secrets,
                 )  # fmt: skip
-                count = new.stop
+                steps.append((tables, rest, hidden, secrets, kinds, actions, drawn, taught))
+                count += len(asked)
             arena.advance(arena.actions)
-            for game in batch.done.nonzero()[0].tolist():
+            for game in core.done.nonzero()[0].tolist():
                 played = latest[game] != OPEN
-                out.following[latest[game, played]] = LAST
-                out.scores[latest[game, played]] = batch.rewards[game, played]
+                following[latest[game, played]] = LAST
+                scores[latest[game, played]] = core.rewards[game, played]
                 latest[game] = OPEN
                 self._seat(game)
-        return out.first(count)
+        columns = [np.concatenate(column) for column in zip(*steps, strict=True)]
+        return Samples._make([*columns, following[:count], scores[:count]]) if count else None

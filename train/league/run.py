@@ -2,6 +2,7 @@
 
 import contextlib
 import signal
+import sys
 import tempfile
 import threading
 import time
@@ -10,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from zombi_env.agents import load
-from zombi_env.agents.neural.policy import Weights
-from zombi_env.agents.neural.policy_file import write_policy
-from zombi_env.agents.neural.seat_policy import SeatPolicy, widths
+from zombi_env.agents.neural.policy import LeaguePolicy, Weights
+from zombi_env.agents.neural.policy_file import read_policy, write_policy
+from zombi_env.agents.neural.seat_policy import SeatPolicy
 from zombi_env.agents.neural.tensor_file import MAX_BYTES
 from zombi_env.errors import ZombiError
 from zombi_env.eval.match import play_match
@@ -20,8 +21,10 @@ from zombi_env.files import write_atomically
 from zombi_env.train.league.checkpoint import CHECKPOINT, Checkpoint, Spent
 from zombi_env.train.league.learner import Learner
 from zombi_env.train.league.log import TrainingLog
+from zombi_env.train.league.network import make_network
 from zombi_env.train.league.ppo import Schedules
-from zombi_env.train.settings.config import EXPLOITER, SNAPSHOT, Config, best_response
+from zombi_env.train.league.surgery import as_defector, grown
+from zombi_env.train.settings.config import EXPLOITER, SNAPSHOT, Config, best_response, differences
 from zombi_env.train.settings.config_file import to_toml
 from zombi_env.train.support.folder import claim, write_versions
 from zombi_env.train.support.process_group import ProcessGroup
@@ -47,24 +50,67 @@ def _interruption() -> Iterator[threading.Event]:
         yield asked
 
 
+def _first_weights(config: Config) -> tuple[Config, Weights | None]:
+    """What `start_from` gives, and the config with its widths."""
+    if not config.start_from:
+        return config, None
+    start = load(config.bot(config.start_from))
+    kind = "own" if config.network.module else "seats"
+    if not isinstance(start, LeaguePolicy) or start.network != kind:
+        wanted = f"of {config.network.module}" if config.network.module else "from this trainer"
+        raise ZombiError(f"start_from must be a policy {wanted}, not {config.start_from}")
+    weights = start.weights if config.network.manners else as_defector(start.weights)
+    if not isinstance(start, SeatPolicy):
+        return config, weights
+    if config.network.grow:
+        return config, grown(weights, make_network(config, None).export())
+    names = "network.seat", "network.trunk", "network.hidden"
+    return config.changed(dict(zip(names, start.shape, strict=False))), weights
+
+
+def _settled(config: Config) -> tuple[Config, Weights | None]:
+    """A user's network is not told when it defects, so it has no such games."""
+    return _first_weights(
+        config.changed({"league.defectors": 0}) if config.network.module else config
+    )
+
+
 def _begin(config: Config, group: ProcessGroup) -> Checkpoint:
-    start = load(config.start_from) if config.start_from else None
-    if start is not None and not isinstance(start, SeatPolicy):
-        raise ZombiError(f"start_from must be a policy from this trainer, not {config.start_from}")
+    config, weights = _settled(config)
     for baseline in config.baselines:
-        load(baseline)
-    weights = start.weights if start else None
-    if weights:
-        names = "network.seat", "network.trunk", "network.hidden"
-        config = config.changed(dict(zip(names, widths(weights), strict=True)))
-    first = Checkpoint.of(Learner(config, group, weights), Spent())
+        load(config.bot(baseline))
+    try:
+        first = Checkpoint.of(Learner(config, group, weights), Spent())
+    except ValueError as error:
+        raise ZombiError(str(error)) from None
     copies = 3 + config.league.snapshots + config.league.exploiters  # Adam keeps two
     if copies * sum(array.nbytes for array in first.parts["network"].values()) > 0.99 * MAX_BYTES:
         raise ZombiError(
             f"a checkpoint would outgrow its limit of {MAX_BYTES:,} bytes: "
             "narrow the network, or lower league.snapshots"
         )
+    _warm_up(config)  # a user's network that does not fit fails here, before any file is written
     return first
+
+
+def _restart(saved: Checkpoint, wanted: Config, out: Path) -> Checkpoint:
+    """The same command again. Only the budget and the use of the machine may have changed."""
+    free = {
+        name: getattr(wanted, name)
+        for name in ("minutes", "samples", "workers", "threads", "device")
+    }
+    stored = saved.config.changed(free)
+    # The run itself sets these: widths from `start_from`, and imitation when it is made longer.
+    own = (
+        "guidance.imitation",
+        *(("network.seat", "network.trunk", "network.hidden") * bool(wanted.start_from)),
+    )
+    own += ("league.defectors",) * bool(wanted.network.module)
+    if other := [name for name in differences(stored, wanted) if name not in own]:
+        raise ZombiError(f"the run in {out} has another {other[0]}: choose another folder")
+    if saved.spent.share_of(stored) >= 1:
+        return Checkpoint(stored, saved.spent, saved.parts)
+    return saved.changed(free, total=True)
 
 
 def _warm_up(config: Config) -> None:
@@ -78,7 +124,9 @@ def _warm_up(config: Config) -> None:
 def _train_exploiter(learner: Learner, spent: Spent) -> Weights:
     """A short best response to the learner as it is now."""
     frozen, config = learner.network.export(), learner.config
-    exploiter = Learner(best_response(config, SNAPSHOT), learner.group, frozen, -spent.updates)
+    exploiter = Learner(
+        best_response(config, SNAPSHOT), learner.group, as_defector(frozen), -spent.updates
+    )
     exploiter.league.past[SNAPSHOT].append(frozen)
     for update in range(config.league.exploiter_updates):
         exploiter.update(Schedules.at(exploiter.config, update / config.league.exploiter_updates))
@@ -86,8 +134,8 @@ def _train_exploiter(learner: Learner, spent: Spent) -> Weights:
 
 
 def _save_policy(path: Path, learner: Learner, spent: Spent) -> None:
-    notes = {"samples": str(spent.samples), "minutes": f"{spent.seconds / 60:.1f}"}
-    write_policy(path, "seats", learner.network.export(), **notes)
+    policy = learner.policy()
+    write_policy(path, policy.network, policy.weights, samples=str(spent.samples))
 
 
 def _save(out: Path, learner: Learner, spent: Spent) -> None:
@@ -145,22 +193,48 @@ def _from_first(checkpoint: Checkpoint | None, out: Path, group: ProcessGroup) -
         return Checkpoint.load(Path(folder) / CHECKPOINT)
 
 
-def run_training(out: Path, config: Config | None, changes: dict[str, Any]) -> tuple[Spent, bool]:
+def _policy_lags(out: Path, spent: Spent) -> bool:
+    """Whether a kill came between the last checkpoint and its policy."""
+    path = out / POLICY
+    return not path.is_file() or read_policy(path)[0].get("samples") != str(spent.samples)
+
+
+def _open_folder(out: Path, learner: Learner, spent: Spent) -> TrainingLog:
+    _save(out, learner, spent)  # first, so that a folder with any file in it can be resumed
+    write_atomically(out / "config.toml", to_toml(learner.config).encode())
+    write_versions(out)
+    (out / "snapshots").mkdir(exist_ok=True)
+    for snapshot in (out / "snapshots").glob("[0-9]" * 12 + ".safetensors"):
+        if int(snapshot.stem) > spent.samples:  # from a stretch that was lost
+            snapshot.unlink()
+    return TrainingLog(out / "logs", learner.config, spent)
+
+
+def run_training(
+    out: Path, config: Config | None, changes: dict[str, Any], restartable: bool = False
+) -> tuple[Spent, bool]:
     """Train in `out`, resuming if there is no config. Also tells if the budget was all spent."""
     with contextlib.ExitStack() as stack:
         group, checkpoint, log = stack.enter_context(ProcessGroup()), None, None
+        stack.enter_context(contextlib.redirect_stdout(sys.stderr))  # what users' bots print
         if not group.rank:
-            checkpoint = _begin(config.changed(changes), group) if config else None
-            stack.enter_context(claim(out, CHECKPOINT, resume=config is None))
-            checkpoint = checkpoint or Checkpoint.load(out / CHECKPOINT).changed(changes)
+            begun = config is None or (restartable and (out / CHECKPOINT).is_file())
+            checkpoint = _begin(config.changed(changes), group) if config and not begun else None
+            stack.enter_context(claim(out, CHECKPOINT, resume=begun))
+            if checkpoint is None:
+                saved = Checkpoint.load(out / CHECKPOINT)
+                checkpoint = (
+                    _restart(saved, config.changed(changes), out)
+                    if config
+                    else saved.changed(changes)
+                )
             learner = checkpoint.restore(group)
-            _save(out, learner, checkpoint.spent)
-            write_atomically(out / "config.toml", to_toml(checkpoint.config).encode())
-            write_versions(out)
-            (out / "snapshots").mkdir(exist_ok=True)
-            log = stack.enter_context(
-                TrainingLog(out / "logs", checkpoint.config, checkpoint.spent)
-            )
+            if checkpoint.spent.share_of(checkpoint.config) < 1:
+                log = stack.enter_context(_open_folder(out, learner, checkpoint.spent))
+            elif _policy_lags(out, checkpoint.spent):
+                _save_policy(out / POLICY, learner, checkpoint.spent)
+        if group.all_sum(log is not None) == [0]:
+            return checkpoint.spent if checkpoint else Spent(), True
         checkpoint = _from_first(checkpoint, out, group)
         if group.rank:
             learner = checkpoint.restore(group)

@@ -1,46 +1,25 @@
 """What keeps talk meaningful. These costs and this noise are the trainer's, never the game's."""
 
-from zombi_env.agents.neural.features import as_table_features
-from zombi_env.arrays import Bytes, Floats, Ints
+from zombi_env.arrays import Bytes, Flags, Floats
 from zombi_env.compiled import (
     ATTIC_CARDS,
     NONE,
     PASS,
     Action,
+    Card,
     Phase,
     Sight,
     Step,
     as_sight,
-    candidates,
     count_bits,
     entry,
     has,
-    lowest_bit,
     rule,
+    seat_action,
     seat_actions,
-    strays,
-    truces_broken,
 )
 
-DEFECTOR = (
-    256  # a handicap bit that only the trainer reads: this team pays no cost and has no noise
-)
-
-
-@rule
-def breaking(sight: Sight) -> int:
-    """The ballots that break a pledge or a truce, and the pledges that would break a truce."""
-    table = sight.table
-    if table.draft.step != Step.FIRST or (table.phase != Phase.VOTE and table.phase != Phase.TALK):
-        return 0
-    seats, left = 0, candidates(sight)
-    while left:
-        choice = lowest_bit(left)
-        left &= left - 1
-        voting = table.phase == Phase.VOTE
-        if (voting and strays(sight, table.me, choice)) or truces_broken(sight, table.me, choice):
-            seats |= 1 << choice
-    return seat_actions(sight, seats)
+DEFECTOR = 256  # a handicap bit for the trainer alone: no manners, no costs and no noise
 
 
 @rule
@@ -72,22 +51,33 @@ def dissenting(sight: Sight) -> int:
     return sight.legal & ~seat_actions(sight, backed) if backed else 0
 
 
+@rule
+def offering(sight: Sight) -> int:
+    return sight.legal & ~PASS if sight.table.draft.step == Step.OFFER_TO else 0
+
+
+@rule
+def handing_back(sight: Sight) -> int:
+    """In a window, a gift to a seat of the kind of card that it last gave."""
+    table, actions = sight.table, 0
+    for seat in range(table.players if table.phase == Phase.WINDOW else 0):
+        card = sight.seats[seat].gift_from
+        other_kind = table.ammo if card == Card.WEAPON else table.weapons
+        if card and table.draft.step == Step.FIRST and not other_kind:
+            actions |= 1 << seat_action(sight, seat)
+        if card and table.draft.to == seat:
+            actions |= 1 << (Action.WEAPON + card - Card.WEAPON)
+    return actions
+
+
 @entry
-def add_pledge_noise(sights: Bytes, share: float, tables: Bytes, probabilities: Floats) -> None:
+def add_pledge_noise(sights: Bytes, share: float, defectors: Flags, probabilities: Floats) -> None:
     """Make a share of pledges at random. Without surprises a teammate has no need to listen."""
     for index in range(len(sights)):
         sight = as_sight(sights[index])
         pledges = sight.legal & ~PASS
         pledging = sight.table.phase == Phase.TALK and sight.table.draft.step == Step.FIRST
-        if pledging and pledges and not as_table_features(tables[index]).defector:
+        if pledging and pledges and not defectors[index]:
             for action in range(probabilities.shape[1]):
                 uniform = 1 / count_bits(pledges) if has(pledges, action) else 0.0
                 probabilities[index, action] += share * (uniform - probabilities[index, action])
-
-
-@entry
-def mark_defectors(sights: Bytes, asked: Ints, handicaps: Ints, tables: Bytes) -> None:
-    """One network plays both parts, so the cheat is always as skilled as those it cheats."""
-    for index in range(len(sights)):
-        handicap = handicaps[asked[index], as_sight(sights[index]).table.me]
-        as_table_features(tables[index]).defector = handicap & DEFECTOR != 0

@@ -11,7 +11,7 @@ from zombi_env.agents.neural.policy import Weights
 from zombi_env.agents.neural.tensor_file import flatten, nest, read_tensors, write_tensors
 from zombi_env.errors import ZombiError
 from zombi_env.rules import Rules
-from zombi_env.train.support.adam import adam_parts, restore_adam
+from zombi_env.train.support.optimisers import optimiser_parts, restore_optimiser
 
 CHECKPOINT = "sb3-checkpoint.safetensors"
 KIND, VERSION = "sb3-checkpoint", 1
@@ -21,6 +21,7 @@ KIND, VERSION = "sb3-checkpoint", 1
 class Checkpoint:
     path: Path
     steps: int
+    seconds: float
     parts: dict[str, Weights]  # "policy", "adam.N" for each parameter, and "snapshot.N"
 
     def restore(self, model: MaskablePPO) -> list[Weights]:
@@ -29,7 +30,7 @@ class Checkpoint:
         try:
             policy.load_state_dict({k: torch.tensor(v) for k, v in self.parts["policy"].items()})
             if self.steps:
-                restore_adam(policy.optimizer, self.parts, whole=True)
+                restore_optimiser("adam", policy.optimizer, self.parts, whole=True)
             count = sum(name.startswith("snapshot.") for name in self.parts)
             snapshots = [self.parts[f"snapshot.{number}"] for number in range(max(count, 1))]
             for snapshot in snapshots:
@@ -39,11 +40,14 @@ class Checkpoint:
         return snapshots
 
 
-def write_checkpoint(out: Path, rules: Rules, model: MaskablePPO, snapshots: list[Weights]) -> None:
+def write_checkpoint(
+    out: Path, rules: Rules, model: MaskablePPO, snapshots: list[Weights], seconds: float
+) -> None:
     policy = {name: tensor.cpu().numpy() for name, tensor in model.policy.state_dict().items()}
-    parts = {"policy": policy, **adam_parts(model.policy.optimizer)}
+    parts = {"policy": policy, **optimiser_parts("adam", model.policy.optimizer)}
     parts |= {f"snapshot.{number}": weights for number, weights in enumerate(snapshots)}
     header = {"rules": rules.model_dump_json(), "steps": str(model.num_timesteps)}
+    header["seconds"] = str(seconds)
     write_tensors(out / CHECKPOINT, KIND, VERSION, header, flatten(parts))
 
 
@@ -52,10 +56,11 @@ def read_checkpoint(out: Path, rules: Rules) -> Checkpoint:
     try:
         header, arrays = read_tensors(path, KIND, VERSION)
         before, steps = dict(Rules.model_validate_json(header["rules"])), int(header["steps"])
+        seconds = float(header.get("seconds", 0))
         if steps < 0:
             raise ValueError(f"it has taken {steps} steps")
     except (KeyError, ValueError) as error:
         raise ZombiError(f"cannot resume from {path}: {error!s:.300}") from None
     if changed := [f"{name}={before[name]}" for name, value in rules if value != before[name]]:
         raise ZombiError(f"the run in {out} has other rules: {', '.join(changed)}")
-    return Checkpoint(path, steps, nest(arrays))
+    return Checkpoint(path, steps, seconds, nest(arrays))

@@ -5,13 +5,14 @@ import math
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from rich.console import Console
 from rich.progress import Progress
 from sb3_contrib import MaskablePPO
-from stable_baselines3.common.logger import configure
+from stable_baselines3.common.logger import KVWriter, Logger
 
 from zombi_env.agents.neural.flat_policy import FlatPolicy, Inputs, flat_weights
 from zombi_env.agents.neural.policy import Weights
@@ -22,6 +23,7 @@ from zombi_env.train.convert import actor_layers
 from zombi_env.train.sb3.checkpoint import CHECKPOINT, Checkpoint, read_checkpoint, write_checkpoint
 from zombi_env.train.sb3.inputs import Encoded, chosen_inputs
 from zombi_env.train.support.device import find_device
+from zombi_env.train.support.events import EventFile
 from zombi_env.train.support.folder import claim, write_versions
 from zombi_env.train.vec_env import SeatVecEnv
 
@@ -33,15 +35,25 @@ SNAPSHOTS = 16  # kept at most
 
 
 def train_sb3(
-    rules: Rules, minutes: float, out: Path, seed: int, resume: bool = False, device: str = "cpu"
+    rules: Rules,
+    minutes: float,
+    out: Path,
+    seed: int,
+    resume: bool = False,
+    device: str = "cpu",
+    restartable: bool = False,
 ) -> Path:
     """Train for about `minutes`, at least one update, and give the policy file's path."""
     if not (math.isfinite(minutes) and minutes > 0):
         raise ZombiError(f"minutes must be a positive number, not {minutes}")
     seed, where = make_seed(seed), find_device(device)
+    resume |= restartable and (out / CHECKPOINT).is_file()
     with claim(out, CHECKPOINT, resume):
         saved = read_checkpoint(out, rules) if resume else None
-        return _train(rules, minutes, out, seed, saved, where)
+        before = saved.seconds if saved and restartable else 0
+        if before < 60 * minutes:
+            _train(rules, minutes, out, seed, saved, where, before)
+        return out / "policy.safetensors"
 
 
 def _train(
@@ -51,26 +63,27 @@ def _train(
     seed: int,
     saved: Checkpoint | None,
     device: torch.device,
-) -> Path:
-    began = time.monotonic()
+    before: float,
+) -> None:
+    began = time.monotonic() - before
     # A resumed run must not deal the same games again.
     rng = np.random.default_rng([seed, saved.steps if saved else 0])
     games, inputs = SeatVecEnv(GAMES, whole_team=True, rules=rules), chosen_inputs(rules.players)
     model = _model(Encoded(games, inputs), int(rng.integers(2**32)), device)
     snapshots = saved.restore(model) if saved else [_actor(model, inputs)]
-    write_versions(out)
-    model.set_logger(configure(str(out / "logs"), ["tensorboard"]))
 
     def save() -> None:
-        write_checkpoint(out, rules, model, snapshots)
+        write_checkpoint(out, rules, model, snapshots, spent * 60 * minutes)
         notes = {"algo": "sb3", "rules": rules.model_dump_json(), "steps": str(model.num_timesteps)}
         write_policy(out / "policy.safetensors", "flat", snapshots[-1], **notes)
 
-    spent = 0.0
+    spent = before / 60 / minutes
+    save()  # first, so that a folder with any file in it can be resumed
+    write_versions(out)
+    model.set_logger(Logger(None, [_Events(EventFile(out / "logs", model.num_timesteps + 1))]))
     progress = Progress(console=Console(stderr=True))
     with _lean_torch(), progress, contextlib.closing(model.logger):
         bar = progress.add_task("MaskablePPO", total=1)
-        save()
         while spent < 1:
             older = snapshots[rng.integers(len(snapshots))]
             games.set_opponents(["bloc", FlatPolicy(snapshots[-1]), FlatPolicy(older)])
@@ -84,7 +97,20 @@ def _train(
                 del snapshots[rng.integers(SNAPSHOTS - 1)]
             snapshots.append(_actor(model, inputs))
             save()
-    return out / "policy.safetensors"
+
+
+class _Events(KVWriter):
+    def __init__(self, file: EventFile) -> None:
+        self._file = file
+
+    def write(
+        self, key_values: dict[str, Any], key_excluded: dict[str, Any], step: int = 0
+    ) -> None:
+        shown = {k: v for k, v in key_values.items() if "tensorboard" not in key_excluded[k]}
+        self._file.add(step, {name: float(value) for name, value in shown.items()})
+
+    def close(self) -> None:
+        self._file.close()
 
 
 def _model(env: Encoded, seed: int, device: torch.device) -> MaskablePPO:

@@ -1,18 +1,35 @@
 """A training run's settings. docs/training.md explains each.
 
-Stored runs lack any setting added later, so its default must keep their behaviour.
+Stored runs lack any setting added later, so a default that changes play needs a new version.
 """
 
 from typing import Annotated, Any, Literal, Self, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
-from zombi_env.agents.loading import HELD_OUT, NAMES
+from zombi_env.agents.loading import CLASS, FIRST_LEVELS, NAMES, is_held_out
 from zombi_env.errors import ZombiError, explain, one_of, suggest
 from zombi_env.files import check_version
-from zombi_env.rules import MAX_SEED, Rules
+from zombi_env.rules import Rules, make_seed
 
-VERSION = 1
+VERSION = 2
+# What a config of version 1 means by the settings that it leaves out.
+FIRST_DEFAULTS: dict[str, Any] = {
+    "ppo.optimizer": "adam",
+    "ppo.keep": 1.0,
+    "ppo.learning_rate": (3e-3, 1e-4),
+    "ppo.entropy": (0.02, 0.005),
+    "ppo.minibatch": 2048,
+}
 SELF, SNAPSHOT, EXPLOITER = "self", "snapshot", "exploiter"
 ALIASES = {
     "step_size": "learning_rate",
@@ -25,7 +42,10 @@ ALIASES = {
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Amount = Annotated[float, Field(ge=0, le=1000)]
-Schedule = tuple[Amount, Amount]  # at the start and at the end
+# At the start and at the end. One number stands for both.
+Schedule = Annotated[
+    tuple[Amount, Amount], BeforeValidator(lambda v: (v, v) if type(v) in (int, float) else v)
+]
 Width = Annotated[int, Field(ge=4, le=2048)]
 
 
@@ -58,9 +78,10 @@ class Tables(Section):
     steps: Annotated[int, Field(ge=64, le=2048)] = 256
     per_update: Annotated[int, Field(ge=1, le=16)] = 2
     variants: Share = 0.0
+    frontends: Share = 0.0
 
 
-class League(Section):
+class LeagueSettings(Section):
     opponents: dict[str, Amount] = {
         SELF: 3, SNAPSHOT: 1.5, EXPLOITER: 0.5, "bloc": 1, "tactician": 1.5, "diplomat": 1.5,
         "liar": 1, "trusting": 0.3, "staller": 0.1, "martyr": 0.1, "random": 0.1,
@@ -99,21 +120,26 @@ class League(Section):
         return min(int(share * (self.exploiters + 1)), self.exploiters)
 
 
-class Network(Section):
+class NetworkSettings(Section):
     seat: Width = 40
     trunk: Width = 128
     hidden: Width = 64
     critic: Literal["hidden", "own"] = "hidden"
+    grow: bool = False
+    manners: bool = False
+    module: Annotated[str, Field(pattern=f"^({CLASS})?$")] = ""
 
 
-class Ppo(Section):
+class PpoSettings(Section):
+    optimizer: Literal["adam", "muon"] = "muon"
     learning_rate: Schedule = (3e-3, 1e-4)
     entropy: Schedule = (0.02, 0.005)
     gae_lambda: Share = 0.65
     clip: Annotated[float, Field(gt=0, le=1)] = 0.2
     value: Amount = 2.0
     routine: Annotated[float, Field(gt=0, le=1)] = 0.15
-    minibatch: Annotated[int, Field(ge=16, le=1_000_000)] = 2048
+    keep: Annotated[float, Field(gt=0, le=1)] = 0.25
+    minibatch: Annotated[int, Field(ge=16, le=1_000_000)] = 8192
 
 
 class Guidance(Section):
@@ -125,12 +151,14 @@ class Guidance(Section):
     stern_from: Share = 1.0
     silence: Amount = 0.03
     dissent: Amount = 0.06
+    offer: Amount = 0.0
+    hand_back: Amount = 0.0
     pledge_noise: Share = 0.02
 
 
 class Config(Section):
     version: int = VERSION
-    seed: Annotated[int, Field(ge=0, le=MAX_SEED)] = 0
+    seed: Annotated[int, Field(ge=0), AfterValidator(make_seed)] = 0
     minutes: Annotated[float, Field(gt=0, le=1e6)] = 10.0
     samples: Annotated[int, Field(ge=0)] = 0
     start_from: str = ""
@@ -138,14 +166,15 @@ class Config(Section):
     device: Literal["cpu", "cuda"] = "cpu"
     precision: Literal["auto", "fp32", "bf16"] = "auto"
     threads: Annotated[int, Field(ge=1, le=256)] = 1
+    workers: Annotated[int, Field(ge=0, le=256)] = 0
     reports: Annotated[int, Field(ge=0, le=1000)] = 10
     report_deals: Annotated[int, Field(ge=2, le=100_000)] = 100
     baselines: list[str] = ["random", "bloc"]
     rules: dict[str, Any] = {}
     tables: Tables = Tables()
-    league: League = League()
-    network: Network = Network()
-    ppo: Ppo = Ppo()
+    league: LeagueSettings = LeagueSettings()
+    network: NetworkSettings = NetworkSettings()
+    ppo: PpoSettings = PpoSettings()
     guidance: Guidance = Guidance()
 
     @model_validator(mode="before")
@@ -168,10 +197,14 @@ class Config(Section):
         if self.tables.players and self.rules.keys() & {"players", "teams"}:
             raise ValueError("give tables.players or the rules' players and teams, not both")
         pools = [*self.league.opponents, *self.league.teammates, self.guidance.teacher]
-        held = [name for name in pools if name.strip().lower() in HELD_OUT]
+        held = [name for name in (*pools, self.start_from) if is_held_out(name)]
         if held and not self.use_held_out:
             raise ValueError(f"{held[0]} is held out; to train on it, set use_held_out = true")
         return self
+
+    def bot(self, name: str) -> str:
+        """What to load for a name. A level means the policy that it named at this version."""
+        return FIRST_LEVELS.get(name.strip().lower(), name) if self.version == 1 else name
 
     def table_rules(self) -> list[Rules]:
         """The tables to draw from. The first is where reports are measured."""
@@ -190,6 +223,18 @@ class Config(Section):
         return make_config(settings, "settings")
 
 
+def differences(one: Config, other: Config) -> list[str]:
+    """The settings that differ, each as `section.key` or `key`."""
+    names = []
+    for name, value in one:
+        if isinstance(value, Section):
+            theirs = getattr(other, name)
+            names += [f"{name}.{key}" for key, mine in value if mine != getattr(theirs, key)]
+        elif value != getattr(other, name):
+            names.append(name)
+    return names
+
+
 def best_response(config: Config, target: str) -> Config:
     """Settings for one team that plays `target` alone, and cares for nothing but its score."""
     league = dict.fromkeys(
@@ -200,6 +245,8 @@ def best_response(config: Config, target: str) -> Config:
         {
             "league": league | {"opponents": {target: 1}},
             "guidance": guidance | {"imitation_weight": (0, 0)},
+            "network.manners": False,
+            "tables.frontends": 0,
             "ppo.learning_rate": (2e-3, 5e-5),
             "ppo.entropy": (0.02, 0.002),
             "baselines": [] if target == SNAPSHOT else [target],
@@ -210,6 +257,12 @@ def best_response(config: Config, target: str) -> Config:
 
 def make_config(settings: dict[str, Any], source: str) -> Config:
     try:
-        return Config.model_validate(settings)
+        config = Config.model_validate(settings)
     except ValidationError as error:
         raise ZombiError(f"{source}: {explain(error)}") from None
+    left_out = {
+        name: value
+        for name, value in (FIRST_DEFAULTS if config.version == 1 else {}).items()
+        if name.split(".")[1] not in getattr(config, name.split(".")[0]).model_fields_set
+    }
+    return config.changed(left_out) if left_out else config

@@ -5,8 +5,9 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from zombi_env.agents.loading import LEVELS
 from zombi_env.errors import ZombiError, suggest
-from zombi_env.files import read_text
+from zombi_env.files import read_text, read_toml
 from zombi_env.train.settings.config import Config, make_config
 
 MAX_BYTES = 65_536
@@ -32,17 +33,20 @@ def to_toml(config: Config) -> str:
 def read_config(name: str | Path) -> Config:
     """From a TOML file, or a preset's name."""
     presets = {path.stem: path for path in sorted(PRESETS.glob("*.toml"))}
+    presets = {
+        level: presets[frozen] for level, frozen in LEVELS.items() if frozen in presets
+    } | presets
     path = presets.get(str(name).lower(), Path(name))
     if not path.suffix and not path.exists():
         raise ZombiError(
             f"no config file or preset {str(name)!r:.60}. {suggest(str(name), presets)}"
         )
-    if not (text := read_text(path, MAX_BYTES, ZombiError)).strip():
+    if not read_text(path, MAX_BYTES, ZombiError).strip():
         raise ZombiError(f"{path} is empty; for the default settings, leave out --config")
-    try:
-        return make_config(tomllib.loads(text), str(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise ZombiError(f"{path} is not TOML: {error}") from None
+    settings = read_toml(path, MAX_BYTES, ZombiError)
+    if "version" not in map(str.lower, settings):
+        settings["version"] = 1  # the first release did not ask for it
+    return make_config(settings, str(path))
 
 
 def read_settings(lines: list[str]) -> dict[str, Any]:

@@ -14,14 +14,17 @@ def find_device(name: str) -> torch.device:
         raise ZombiError(f"the device must be cpu or cuda, not {name!r:.40}")
     if not torch.cuda.is_available():
         raise ZombiError("the device is cuda, but torch finds no CUDA device; use --device cpu")
-    return torch.device(name, int(os.environ.get("LOCAL_RANK", 0)))
+    if (rank := int(os.environ.get("LOCAL_RANK", 0))) >= (gpus := torch.cuda.device_count()):
+        raise ZombiError(
+            f"local rank {rank} has no GPU, as this machine has {gpus}: lower --nproc-per-node"
+        )
+    return torch.device(name, rank)
 
 
 def wants_bf16(device: torch.device, precision: str) -> bool:
-    """Without instructions for it, bf16 is emulated and slower."""
+    """Converting costs a processor more than it gains, unless it has AMX."""
     if precision != "auto":
         return precision == "bf16"
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    has = torch.cpu.get_capabilities()
-    return bool(has.get("avx512_bf16") or has.get("amx_bf16"))
+    return bool(torch.cpu.get_capabilities().get("amx_bf16"))

@@ -1,6 +1,7 @@
 """A run's folder, which one run at a time may write."""
 
 import contextlib
+import errno
 import importlib.metadata
 import json
 import platform
@@ -10,7 +11,7 @@ from pathlib import Path
 import filelock
 
 from zombi_env.errors import ZombiError
-from zombi_env.files import write_atomically
+from zombi_env.files import drafts_in, write_atomically
 
 LOCK = ".lock"
 PACKAGES = ("zombi-env", "numpy", "numba", "torch", "stable-baselines3")
@@ -24,7 +25,7 @@ def claim(out: Path, checkpoint: str, resume: bool) -> Iterator[None]:
         begun = (out / checkpoint).is_file()
         if resume and not begun:
             raise ZombiError(f"{out} holds no such run to resume: it has no {checkpoint}")
-        if not resume and out.exists() and any(each.name != LOCK for each in out.iterdir()):
+        if not resume and out.exists() and set(out.iterdir()) - {out / LOCK, *drafts_in(out)}:
             more = ", or go on with its run by --resume" if begun else ""
             raise ZombiError(f"{out} is not empty: choose another folder{more}")
 
@@ -37,7 +38,16 @@ def claim(out: Path, checkpoint: str, resume: bool) -> Iterator[None]:
     with lock:
         try:
             check()  # another run may have come and gone meanwhile
+            for draft in (*drafts_in(out), *drafts_in(out / "snapshots")):
+                draft.unlink()
             yield
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
+            how = "with --resume" if (out / checkpoint).is_file() else "as it was"
+            raise ZombiError(
+                f"cannot write in {out}: {error.strerror}. Make room, then repeat the command {how}"
+            ) from None
         finally:
             with contextlib.suppress(OSError):
                 (out / LOCK).unlink()

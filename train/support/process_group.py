@@ -1,21 +1,40 @@
 """The processes of a run under torchrun. Each plays its own games, and all share gradients."""
 
 import os
-from collections.abc import Sequence
-from typing import Self
+from collections.abc import Callable, Sequence
+from typing import Any, Self
 
 import torch
 import torch.distributed as dist
 from torch import Tensor
+
+from zombi_env.errors import ZombiError
+
+
+def _talk(collective: Callable[..., Any], *arguments: Any) -> None:
+    try:
+        collective(*arguments)
+    except RuntimeError as error:
+        cause = " ".join(str(error).split())[:200]
+        raise ZombiError(f"lost another process of this run: {cause}") from None
 
 
 class ProcessGroup:
     """One process, unless it is entered under torchrun."""
 
     rank, count = 0, 1
+    neighbours = 1  # the processes on this machine
 
     def __enter__(self) -> Self:
-        if int(os.environ.get("WORLD_SIZE", 1)) > 1:
+        if os.environ.get("WORLD_SIZE", "1") not in ("", "1"):
+            if lacking := [
+                n for n in ("RANK", "MASTER_ADDR", "MASTER_PORT") if not os.environ.get(n)
+            ]:
+                raise ZombiError(
+                    f"WORLD_SIZE is set, and {lacking[0]} is not: start the run with torchrun, "
+                    "or unset WORLD_SIZE"
+                )
+            self.neighbours = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
             dist.init_process_group("gloo")  # the network is too small to gain from NCCL
             self.rank, self.count = dist.get_rank(), dist.get_world_size()
         return self
@@ -28,7 +47,7 @@ class ProcessGroup:
         """Each number summed over the processes."""
         sums = torch.tensor(numbers, dtype=torch.float64)
         if self.count > 1:
-            dist.all_reduce(sums)
+            _talk(dist.all_reduce, sums)
         return sums.tolist()
 
     def broadcast(self, data: bytes) -> bytes:
@@ -37,15 +56,14 @@ class ProcessGroup:
             return data
         (size,) = self.all_sum(0 if self.rank else len(data))
         buffer = torch.frombuffer(bytearray(int(size) if self.rank else data), dtype=torch.uint8)
-        dist.broadcast(buffer, 0)
+        _talk(dist.broadcast, buffer, 0)
         return buffer.numpy().tobytes()
 
-    def average_gradients(self, parameters: Sequence[Tensor]) -> None:
+    def average(self, own: Sequence[Tensor]) -> Sequence[Tensor]:
+        """Each tensor's mean over the processes."""
         if self.count == 1:
-            return
-        own = [torch.zeros_like(each) if each.grad is None else each.grad for each in parameters]
-        flat = torch.cat([gradient.flatten() for gradient in own]).cpu()
-        dist.all_reduce(flat)
+            return own
+        flat = torch.cat([each.flatten() for each in own]).cpu()
+        _talk(dist.all_reduce, flat)
         means = torch.split((flat / self.count).to(own[0].device), [each.numel() for each in own])
-        for parameter, mean in zip(parameters, means, strict=True):
-            parameter.grad = mean.view_as(parameter)
+        return [mean.view_as(each) for mean, each in zip(means, own, strict=True)]

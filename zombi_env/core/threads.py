@@ -51,3 +51,9 @@ class ThreadPool:
         """A helper lost its core in the middle of a share: offer it ours."""
         while sharing.finished(self._counters) < self._games:
             time.sleep(1e-5)
+
+
+def all_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -1,0 +1,146 @@
+"""The fixed norm inside a policy that has manners. It narrows the legal actions, in training too.
+
+docs/champion.md states it. Policy files depend on it, so a change needs a new version of them.
+"""
+
+import numpy as np
+
+from zombi_env.arrays import Bytes, Flags, Ints
+from zombi_env.compiled import (
+    NONE,
+    PASS,
+    Action,
+    Bond,
+    Ledger,
+    Part,
+    Phase,
+    Sight,
+    Step,
+    Vote,
+    as_sight,
+    bonded,
+    candidates,
+    entry,
+    has,
+    lowest_bit,
+    members,
+    protected,
+    rule,
+    seat_actions,
+    strays,
+    truces_broken,
+)
+
+DEAL_GUILT = 4  # a broken deal with another team, in broken pledges
+PLEDGES_PER_PARDON, MOST_PARDONS = 6, 4
+OUTLAWED, CLEARLY_MORE = 3, 2  # the guilt that makes an outlaw, and its lead over any other team
+AMENDS = 8  # deals to keep for each one broken, before a betrayed team deals again
+
+
+@rule
+def breaking(sight: Sight) -> int:
+    """The ballots that break a pledge or a truce, and the pledges that would break a truce."""
+    table = sight.table
+    if table.draft.step != Step.FIRST or (table.phase != Phase.VOTE and table.phase != Phase.TALK):
+        return 0
+    seats, left = 0, candidates(sight)
+    while left:
+        choice = lowest_bit(left)
+        left &= left - 1
+        voting = table.phase == Phase.VOTE
+        if (voting and strays(sight, table.me, choice)) or truces_broken(sight, table.me, choice):
+            seats |= 1 << choice
+    return seat_actions(sight, seats)
+
+
+@rule
+def sanctions(sight: Sight) -> tuple[int, int]:
+    """The seats that it makes no deal with, and those of the one team that it votes against."""
+    ours = members(sight, sight.seats[sight.table.me].team)
+    suspects = shunned = worst = most = second = 0
+    for seat in range(sight.table.players):
+        ledger = sight.seats[seat].ledger
+        if ledger[Ledger.PLEDGES_BROKEN] or ledger[Ledger.OTHER_DEALS_BROKEN]:
+            suspects |= 1 << seat
+    suspects &= ~ours
+    while suspects:
+        left = team = members(sight, sight.seats[lowest_bit(suspects)].team)
+        suspects &= ~team
+        guilt = pledges_kept = owed = wronged = 0
+        while left:
+            seat = lowest_bit(left)
+            left &= left - 1
+            ledger = sight.seats[seat].ledger
+            broken = ledger[Ledger.OTHER_DEALS_BROKEN]
+            guilt += ledger[Ledger.PLEDGES_BROKEN] + DEAL_GUILT * broken
+            pledges_kept += ledger[Ledger.PLEDGES_KEPT]
+            owed += AMENDS * broken - ledger[Ledger.OTHER_DEALS_KEPT]
+            wronged |= bonded(sight, seat, Bond.BROKE) if broken else 0
+        guilt -= min(pledges_kept // PLEDGES_PER_PARDON, MOST_PARDONS)
+        if wronged & ours and owed > 0:
+            shunned |= team
+        second = max(second, min(guilt, most))
+        if guilt > most:
+            worst, most = team, guilt
+    outlaws = worst if most >= OUTLAWED and most >= second + CLEARLY_MORE else 0
+    return shunned | outlaws, outlaws
+
+
+@rule
+def narrowed(legal: int, wanted: int) -> int:
+    """A frontend's house rules may leave no action that is wanted."""
+    return legal & wanted or legal
+
+
+@rule
+def truthful(sight: Sight) -> int:
+    """It whispers the true card, and never claims one that everyone knows to be used."""
+    table = sight.table
+    if not table.forecast:
+        return PASS
+    if table.phase == Phase.WHISPER:
+        return 1 << (Action.CARD_1 + table.forecast - 1)
+    wanted = PASS
+    for card in range(6):
+        wanted |= (1 - table.used[card]) << (Action.CARD_1 + card)
+    return wanted
+
+
+@rule
+def mannerly(sight: Sight) -> int:
+    """The legal actions that the norm leaves."""
+    table, legal = sight.table, sight.legal
+    phase, step = table.phase, table.draft.step
+    if phase == Phase.CLAIM or phase == Phase.WHISPER:
+        return narrowed(legal, truthful(sight))
+    if not Phase.TALK <= phase <= Phase.VOTE or step == Step.TERMS or step == Step.EXTRA:
+        return legal
+    if phase != Phase.VOTE and not table.knows[Part.TALK]:
+        return narrowed(legal, PASS)  # it gives no word that its next view would not show it
+    shunned, outlaws = sanctions(sight)
+    if step == Step.OFFER_TO:
+        return narrowed(legal, ~seat_actions(sight, shunned))
+    running = candidates(sight)
+    fair_game = running & ~protected(sight, table.me)
+    choices = (fair_game & outlaws if table.vote == Vote.VICTIM else running & ~outlaws) or running
+    if phase == Phase.ANSWER:
+        known = table.offer_from != NONE and table.offer_choice != NONE
+        welcome = known and has(choices, table.offer_choice) and not has(shunned, table.offer_from)
+        return legal if welcome else narrowed(legal, PASS)
+    return narrowed(narrowed(legal, ~breaking(sight)), PASS | seat_actions(sight, choices))
+
+
+@entry
+def _narrow(sights: Bytes, exempt: Flags, forced: Ints) -> None:
+    for index in range(len(sights)):
+        sight = as_sight(sights[index])
+        if not exempt[index]:
+            sight.legal = mannerly(sight)
+        forced[index] = NONE if sight.legal & (sight.legal - 1) else lowest_bit(sight.legal)
+
+
+def with_manners(sights: Bytes, exempt: Flags) -> tuple[Bytes, Ints]:
+    """Copies with fewer legal actions, and each one's only action, or NONE if a choice is left."""
+    narrow, forced = sights.copy(), np.empty(len(sights), np.int64)
+    _narrow(narrow, exempt, forced)
+    return narrow, forced

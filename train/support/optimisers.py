@@ -1,0 +1,31 @@
+"""An optimiser's state as parts of a checkpoint, such as `adam.N` for the Nth parameter."""
+
+import torch
+
+from zombi_env.agents.neural.policy import Weights
+
+MOMENTS = {"adam": ("exp_avg", "exp_avg_sq"), "muon": ("momentum_buffer",)}
+
+
+def optimiser_parts(kind: str, optimiser: torch.optim.Optimizer) -> dict[str, Weights]:
+    return {
+        f"{kind}.{number}": {name: value.cpu().numpy() for name, value in state.items()}
+        for number, state in optimiser.state_dict()["state"].items()
+    }
+
+
+def restore_optimiser(
+    kind: str, optimiser: torch.optim.Optimizer, parts: dict[str, Weights], whole: bool
+) -> None:
+    """Raises KeyError or ValueError on a misfit. Unless `whole`, a parameter may have no state."""
+    saved = optimiser.state_dict()
+    for number, parameter in enumerate(optimiser.param_groups[0]["params"]):
+        if whole or f"{kind}.{number}" in parts:
+            state = parts[f"{kind}.{number}"]
+            wanted = dict.fromkeys(MOMENTS[kind], parameter.shape) | (
+                {"step": ()} if kind == "adam" else {}
+            )
+            if any(state[name].shape != shape for name, shape in wanted.items()):
+                raise ValueError(f"{kind}.{number} has the wrong shape")
+            saved["state"][number] = {name: torch.tensor(array) for name, array in state.items()}
+    optimiser.load_state_dict(saved)
