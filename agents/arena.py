@@ -189,7 +189,7 @@ class Arena:
                 if isinstance(like := self.bots[bot], Player) and self.core.seat(game) != NONE:
                     scribe = scribe or Scribe(self.core.remember(game))
                     with self.answering(bot, [game]):
-                        seated = Seated(like, scribe, seat, self.handicaps.item(game, seat))
+                        seated = Seated(like, scribe, number, seat, self.handicaps.item(game, seat))
                         self._players.setdefault(number, {})[seat] = seated
         self._unopened.clear()
 

@@ -13,33 +13,11 @@ from typing import Any, Protocol, TypeAlias
 
 from zombi_env.agents.batched import Batched
 from zombi_env.agents.bot import Bot
+from zombi_env.agents.language.seat_file import is_seat_file, read_seat
 from zombi_env.agents.player import Mould, Player
+from zombi_env.agents.shipped import CLASSES, NAMES, policy_path
 from zombi_env.errors import BotError, suggest
 
-# Classes under zombi_env.agents, imported on demand since each may have to be compiled.
-SCRIPTS = {
-    "random": "scripted.uniform:Random",
-    "bloc": "scripted.bloc:Bloc",
-    "tactician": "scripted.ladder:Tactician",
-    "diplomat": "scripted.ladder:Diplomat",
-    "liar": "scripted.ladder:Liar",
-    "trusting": "scripted.ladder:Trusting",
-    "staller": "scripted.ladder:Staller",
-    "martyr": "scripted.ladder:Martyr",
-    "search": "search:Search",
-}
-HELD_OUT = {
-    "hermit": "held_out.hermit:Hermit",
-    "avenger": "held_out.avenger:Avenger",
-    "merchant": "held_out.merchant:Merchant",
-}
-SCRIPTS_VERSION = "scripts-1"  # raise it when any of the above plays differently
-POLICIES = Path(__file__).parent / "policies"
-FROZEN = tuple(sorted(path.stem for path in POLICIES.glob("*.safetensors")))
-LEVELS = {"novice": "novice-v1", "veteran": "veteran-v1", "champion": "champion-v1"}
-FIRST_LEVELS = {level: f"{level}-v1" for level in LEVELS}  # what files of version 1 mean by them
-HELD_OUT_POLICIES = ("maverick-v1", "stalwart-v1", "cheat-v1")
-NAMES = (*SCRIPTS, *HELD_OUT, *LEVELS, *FROZEN)
 CLASS = r"[\w.]{2,}:\w+"
 
 
@@ -92,16 +70,6 @@ def _playable(thing: object) -> list[Bot]:
     return [Batched(thing)] if callable(getattr(thing, "act_batch", None)) else []
 
 
-def is_held_out(name: str) -> bool:
-    return name.strip().lower() in (*HELD_OUT, *HELD_OUT_POLICIES)
-
-
-def policy_path(name: str) -> Path | None:
-    """The file of a shipped policy."""
-    frozen = LEVELS.get(name, name)
-    return POLICIES / f"{frozen}.safetensors" if frozen in FROZEN else None
-
-
 def load(bot: Entrant, seed: int | None = None) -> Bot:
     """A bot from its name, a file, "module:Class", an http:// address, or an object.
 
@@ -118,7 +86,7 @@ def load(bot: Entrant, seed: int | None = None) -> Bot:
         )
     spec = os.fspath(bot).strip()
     name = spec.lower() if isinstance(bot, str) else ""
-    if home := (SCRIPTS | HELD_OUT).get(name):
+    if home := CLASSES.get(name):
         made: Bot = _find(f"zombi_env.agents.{home}")(seed=seed)
     elif name.startswith(("http://", "https://")):
         made = _find("zombi_env.agents.remote:Remote")(spec, seed=seed)
@@ -128,9 +96,8 @@ def load(bot: Entrant, seed: int | None = None) -> Bot:
         module, _, file = spec.partition("@")
         read = _find("zombi_env.agents.neural.own_policy:read_own_policy")
         made = read(find_class(module), Path(file), seed)
-    elif spec.lower().endswith(".toml"):
-        seat = _find("zombi_env.agents.language.seat_file:read_seat")(spec)
-        kind = _find("zombi_env.agents.language.player:LanguagePlayer")
+    elif is_seat_file(spec):
+        seat, kind = read_seat(spec), _find("zombi_env.agents.language.player:LanguagePlayer")
         made = _build(functools.partial(kind, seat), spec, seed)
     elif policy_path(name) or not name or re.search(r"[./\\]", name) or os.path.isfile(spec):  # noqa: PTH113
         read = _find("zombi_env.agents.neural.policy_file:load_policy")

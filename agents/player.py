@@ -43,11 +43,14 @@ class Player(abc.ABC):
         """Called once the game is over, unless it was forfeited or left."""
 
 
+USAGE = ("requests", "prompt_tokens", "completion_tokens", "unusable", "fallbacks")
+
+
 class ModelPlayer(Player):
     """A Player that waits on a model elsewhere. It is asked in threads, and keeps its own time."""
 
     games_at_once: int
-    requests: list[dict[str, Any]]  # whoever runs the game takes them after each move
+    requests: list[dict[str, Any]]  # with a seat and USAGE; taken away after each move
 
 
 class Mould:
@@ -69,10 +72,10 @@ def _another(player: Player, seed: int) -> Player:
 class Seated:
     """One Player in its seat. It is told only what passes the filters of secrets."""
 
-    def __init__(self, like: Player, scribe: Scribe, seat: int, handicap: int) -> None:
+    def __init__(self, like: Player, scribe: Scribe, game: int, seat: int, handicap: int) -> None:
         self._scribe, self._seat, self._handicap, self._heard = scribe, seat, handicap, 0
         # Hashed and cut short, since the game's own seed gives away the decks.
-        seed = np.random.SeedSequence([scribe.past.seed, seat]).generate_state(1).item()
+        seed = np.random.SeedSequence([scribe.past.seed, game, seat]).generate_state(1).item()
         opening = view_of(scribe.core, 0, seat, handicap=handicap)
         with guarding(like):
             self.player = _another(like, seed)

@@ -27,7 +27,7 @@ class SeatEnv(gymnasium.Env[NDArray[Any], Any]):
     `Rules` is a keyword.
     """
 
-    metadata = {"render_modes": list(RENDER_MODES), "render_fps": 2}  # noqa: RUF012
+    metadata = {"render_modes": list(RENDER_MODES), "render_fps": 2}
 
     def __init__(
         self,

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from zombi_env import cli
-from zombi_env.agents.loading import HELD_OUT
+from zombi_env.agents.shipped import HELD_OUT
 from zombi_env.commands.flags import Seed
 from zombi_env.compiled import Handicap
 from zombi_env.eval.match import Match, play_match

@@ -14,6 +14,7 @@ from zombi_env.agents.bot import Bot, is_ours
 from zombi_env.agents.line_up import seat_line_up
 from zombi_env.agents.loading import Entrant, load
 from zombi_env.agents.neural.policy import Policy
+from zombi_env.agents.player import USAGE
 from zombi_env.agents.scripted.base import Script
 from zombi_env.arrays import Ints
 from zombi_env.compiled import Handicap
@@ -36,7 +37,6 @@ Team: TypeAlias = Entrant | Sequence[Entrant]  # one bot, or one for each seat
 BLOCK, SLOW_BLOCK = 250, 25
 MAX_DEALS = 1_000_000
 ARRAYS = ("scores", "counts", "faults", "shifts", "table", "usage")
-USAGE = ("requests", "prompt_tokens", "completion_tokens", "unusable", "fallbacks")
 _HANDICAPS = Handicap.BARE | Handicap.MUTE | Handicap.NO_DEALS
 _STREAM = 0xDEA1  # keeps these deals apart from those of a Batch with the same seed
 

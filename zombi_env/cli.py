@@ -23,8 +23,9 @@ COMMANDS = {
         "replay",
         "Check a record against the engine and tell its story.",
     ),
-    "eval": ("eval.command", "evaluate", "Score one bot against another, or on the suite."),
+    "eval": ("eval.command", "evaluate", "Score one bot against another."),
     "tournament": ("eval.tournament", "tournament", "Cross-play, a ranking and a report."),
+    "suite": ("eval.suite.command", "suite", "Score bots in frozen scenarios, with a report."),
     "train": ("train.selfplay", "train", "Train a policy by self-play."),
     "exploit": ("train.exploit", "exploit", "Train a best response to a frozen bot."),
     "convert": ("train.convert", "convert", "Turn a MaskablePPO .zip into a policy file."),
@@ -38,15 +39,16 @@ def _app() -> typer.Typer:
 
 def run(command: Callable[..., None], args: Sequence[str] | None = None, name: str = "") -> None:
     """Run a function as a command, and report bad input in one line."""
+    _spare_the_terminal()
     app = _app()
     app.command()(command)
     _politely(lambda: app(args, prog_name=name or None))
 
 
-def spare_the_terminal() -> None:
-    """Print "?" for a letter of a name that the terminal's encoding lacks, and go on."""
+def _spare_the_terminal() -> None:
+    """Print "?" for a letter that the terminal's encoding lacks, and go on."""
     for stream in (sys.stdin, sys.stdout):
-        if isinstance(stream, io.TextIOWrapper):
+        if isinstance(stream, io.TextIOWrapper) and stream.errors != "replace":
             stream.reconfigure(errors="replace")
 
 

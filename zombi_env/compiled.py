@@ -55,6 +55,7 @@ from zombi_env.engine.codes import (
     Vote,
 )
 from zombi_env.engine.drafts import read_sights, write_sights
+from zombi_env.engine.jit.cache import root as cache_folder
 from zombi_env.engine.jit.decorators import Code, entry, rule
 from zombi_env.engine.jit.primitives import clear_bytes, copy_bytes, count_bits, lowest_bit
 from zombi_env.engine.jit.structs import Int8, Int32, Int64, maker, reader, struct
@@ -112,6 +113,7 @@ __all__ = [
     "as_state",
     "below",
     "bonded",
+    "cache_folder",
     "candidates",
     "card_room",
     "clear_bytes",

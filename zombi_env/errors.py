@@ -43,13 +43,13 @@ def one_of(option: str, given: object, allowed: Sequence[str]) -> str:
     return word
 
 
-def explain(error: "ValidationError") -> str:
+def explain(error: "ValidationError", quoting: bool = True) -> str:
     """Pydantic's first few complaints on one line, each with its field."""
     problems = []
     for problem in error.errors(include_url=False)[:5]:
         field = ".".join(map(str, problem["loc"]))
         message = problem["msg"].removeprefix("Value error, ")
-        if field and isinstance(problem["input"], str | int | float):
+        if quoting and field and isinstance(problem["input"], str | int | float):
             message += f" (got {problem['input']!r:.60})"
         problems.append(f"{field}: {message}" if field else message)
     return "; ".join(problems)
@@ -57,7 +57,8 @@ def explain(error: "ValidationError") -> str:
 
 EXTRAS = {
     "render": ("PIL",),
-    "eval": ("matplotlib", "jinja2"),
+    "eval": ("matplotlib", "jinja2", "scipy"),
+    "llm": ("openai",),
     "train": (
         "torch",
         "stable_baselines3",

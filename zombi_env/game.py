@@ -1,9 +1,7 @@
 """One game, played move by move, and its record. Each gives the other, so they share a file."""
 
 import copy
-import json
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import Field, TypeAdapter, ValidationError
@@ -13,7 +11,6 @@ from zombi_env.core.games import Core, Past
 from zombi_env.core.result import Result
 from zombi_env.engine.codes import Phase
 from zombi_env.errors import IllegalMoveError, RecordError, RulesError, ZombiError, explain
-from zombi_env.files import write_atomically, write_new
 from zombi_env.move import Move, find_move, read_move, to_actions
 from zombi_env.records.events import Event, read_words
 from zombi_env.records.file import RecordFile
@@ -190,13 +187,3 @@ class Record(RecordFile):
                 f"the record is cut short: its next event must be {missing[0]['type']!r}"
             )
         return game
-
-
-def keep_game(path: Path, past: Past, **notes: Any) -> Record:
-    """Write a game's record under a new name, and beside it any prompts that its seats kept."""
-    record = Record.of(past, **notes)
-    if prompts := [each for each in past.requests if "messages" in each]:
-        lines = "".join(json.dumps(each) + "\n" for each in prompts)
-        write_atomically(path.with_suffix(".prompts.jsonl"), lines.encode())
-    write_new(path, record.dumps())
-    return record

@@ -9,9 +9,9 @@ from fastapi.responses import FileResponse
 from pydantic import BaseModel, ConfigDict, Field
 
 from zombi_env.agents.bot import Bot
-from zombi_env.agents.loading import LEVELS
 from zombi_env.agents.page.shown import shown_to
 from zombi_env.agents.page.turns import Save, Turn, restore, take_turn
+from zombi_env.agents.shipped import LEVELS
 from zombi_env.errors import BotError, RecordError, suggest
 from zombi_env.game import Record
 from zombi_env.move import Move, SeatNumber

@@ -5,9 +5,10 @@ import re
 from collections.abc import Callable, Iterable
 
 from zombi_env.agents.bot import Bot, is_ours
-from zombi_env.agents.loading import LEVELS, NAMES, SCRIPTS, load
+from zombi_env.agents.loading import load
 from zombi_env.agents.player import Player
 from zombi_env.agents.search import Search
+from zombi_env.agents.shipped import LEVELS, NAMES, SCRIPTS
 from zombi_env.errors import BotError, suggest
 from zombi_env.game import Game
 from zombi_env.views.checks import FieldError, require

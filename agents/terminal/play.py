@@ -19,12 +19,14 @@ from rich.text import Text
 from zombi_env import cli
 from zombi_env.agents.arena import Arena
 from zombi_env.agents.bot import Bot
+from zombi_env.agents.kept_games import keep_game
 from zombi_env.agents.loading import load
+from zombi_env.agents.model_run import announce, expected_requests
 from zombi_env.agents.player import Player
 from zombi_env.agents.terminal.menu import Menu, make_menu
 from zombi_env.commands.flags import with_rule_flags
 from zombi_env.errors import ZombiError
-from zombi_env.game import Game, keep_game
+from zombi_env.game import Game
 from zombi_env.move import Move
 from zombi_env.records.events import MAX_WORDS, SPOKEN
 from zombi_env.render import situation
@@ -195,7 +197,8 @@ def play(
     seeds = np.random.default_rng(game.seed).integers(2**63, size=game.rules.players).tolist()
     with contextlib.redirect_stdout(sys.stderr):
         others = {each: load(bots, own) for each, own in enumerate(seeds) if each != seat}
-    cli.spare_the_terminal()
+    seats = [[bots]] * len(game.rules.teams)
+    announce(expected_requests(seats, game.rules, 1 - 1 / game.rules.players))
     try:
         with contextlib.suppress(EOFError, KeyboardInterrupt):
             Sitting(game, seat, others).run()

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import json
 import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any
@@ -16,13 +17,15 @@ from rich.progress import track
 from zombi_env import cli
 from zombi_env.agents.arena import Arena
 from zombi_env.agents.bot import Bot
+from zombi_env.agents.kept_games import claim_folder, keep_numbered
 from zombi_env.agents.line_up import read_line_up, seat_line_up
 from zombi_env.agents.loading import load
+from zombi_env.agents.model_run import expected_requests, model_run
+from zombi_env.agents.player import USAGE
 from zombi_env.batch import MAX_GAMES
 from zombi_env.commands.flags import Json, Seed, with_rule_flags
 from zombi_env.core.games import Core, Past
-from zombi_env.errors import BotError, ZombiError
-from zombi_env.game import keep_game
+from zombi_env.errors import BotError
 from zombi_env.render.words import TEAMS, count
 from zombi_env.rules import Rules, make_rules
 
@@ -63,14 +66,8 @@ def simulate(
         players = [load(name, int(own)) for name, own in zip(names, bot_seeds, strict=False)]
     numbers = itertools.count()
     places = [[next(numbers) for _ in team] for team in line_up]
-    if taken := next(out.glob(f"game-{seed}-*.jsonl"), None):
-        raise ZombiError(f"{taken} exists, and is never overwritten: use another --out or --seed")
-    if out.exists() and not out.is_dir():
-        raise ZombiError(f"--out must be a folder, and {out} is a file")
-    out.mkdir(parents=True, exist_ok=True)
-
     seated, scores = ["+".join(line_up[t % len(line_up)]) for t in range(teams)], np.zeros(teams)
-    console = Console(stderr=True)
+    console, usage = Console(stderr=True), Counter[str]()
     played = track(
         _play(players, places, rules, seeds),
         "Playing",
@@ -79,18 +76,31 @@ def simulate(
         transient=True,
         disable=not console.is_terminal,
     )
-    with contextlib.redirect_stdout(sys.stderr):  # what a bot prints must not spoil --json
+    requests = expected_requests(
+        [line_up[team % len(line_up)] for team in range(teams)], rules, games
+    )
+    with (
+        contextlib.redirect_stdout(sys.stderr),  # what a bot prints must not spoil --json
+        model_run(requests, [seated, rules.model_dump(), seed, str(out.resolve())]),
+    ):
+        claim_folder(out, seed)
         for number, past in enumerate(played, 1):
-            record = keep_game(out / f"game-{seed}-{number:05}.jsonl", past, bots=seated)
+            record = keep_numbered(out, seed, number, past, bots=seated)
+            for request in past.requests:
+                usage.update({name: request[name] for name in USAGE})
             scores += record.events[-1]["scores"]
     scores /= games
     if as_json:
         figures = {"games": games, "out": str(out), "bots": seated, "scores": scores.tolist()}
-        return print(json.dumps(figures))
-    cli.spare_the_terminal()
+        return print(json.dumps(figures | ({"usage": usage} if usage else {})))
     print(f"Wrote {count(games, 'record')} to {out}. Mean scores:")
     for team, name in enumerate(seated):
         print(f"  team {team} ({TEAMS[team]}), {name}: {scores[team]:.3f}")
+    if usage:
+        print(
+            "Language models:",
+            ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in usage.items()),
+        )
 
 
 if __name__ == "__main__":

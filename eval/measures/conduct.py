@@ -1,5 +1,7 @@
 """What a bot's seats said and did, counted from each game's log. docs/benchmark.md defines it."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from zombi_env.arrays import Bytes, Ints
@@ -19,6 +21,7 @@ from zombi_env.compiled import (
     lowest_bit,
     rule,
 )
+from zombi_env.eval.measures.company import MEMORY_BYTES, Habit, as_memory, count_habits
 
 
 class Promise(Code):
@@ -53,11 +56,13 @@ COLUMNS = (
     *(f"{room}{count.word}" for room in ROOMS for count in Claim),
     *(f"{vote}deals_{count.word}_{side}" for vote in VOTES for side in SIDES for count in Deal),
     "table_deals_real_across",
+    *(count.word for count in Habit),  # new columns go last: a journal's old blocks lack them
 )
 PROMISES, CLAIMS, DEALS = len(Promise), len(Claim), len(Deal)
 FIRST_CLAIM = len(VOTES) * PROMISES
 FIRST_DEAL = FIRST_CLAIM + len(ROOMS) * CLAIMS
-AT_THE_TABLE = len(COLUMNS) - 1
+FIRST_HABIT = len(COLUMNS) - len(Habit)
+AT_THE_TABLE = FIRST_HABIT - 1
 
 
 @rule
@@ -115,10 +120,13 @@ def count_claim(game: State, event: LogEntry, counts: Ints) -> None:
 
 
 @entry
-def _count_logs(games: Bytes, numbers: Ints, mine: Ints, partners: Ints, counts: Ints) -> None:
+def _count_logs(
+    games: Bytes, numbers: Ints, mine: Ints, partners: Ints, memories: Bytes, counts: Ints
+) -> None:
     for row in range(len(games)):
         game, index = as_state(games[row]), numbers[row]
         seats = int(mine[index])
+        count_habits(game, seats, as_memory(memories[index]), counts[index, FIRST_HABIT:])
         for at in range(game.logged):
             event = game.log[at]
             if event.type == Log.OFFER:
@@ -139,11 +147,12 @@ class Clerk:
     def __init__(self, mine: np.ndarray) -> None:
         self._mine = mine.astype(np.int64) @ (1 << np.arange(mine.shape[1], dtype=np.int64))
         self._partners = np.zeros((len(mine), MAX_PLAYERS), np.int64)
+        self._memories = np.zeros((len(mine), MEMORY_BYTES), np.int8)
         self.counts = np.zeros((len(mine), len(COLUMNS)), np.int64)
 
     def read(self, games: Bytes, numbers: Ints) -> None:
         """Call it once after each step, with each game's row in `mine`."""
-        _count_logs(games, numbers, self._mine, self._partners, self.counts)
+        _count_logs(games, numbers, self._mine, self._partners, self._memories, self.counts)
 
 
 def _rates() -> dict[str, tuple[str, str]]:
@@ -161,7 +170,14 @@ def _rates() -> dict[str, tuple[str, str]]:
         rates[f"{room}whispers_true_rate"] = f"{room}whispers_true", f"{room}whispers"
     for games in ("real_deal_across", "paid_deal_across", "any_real_deal_across"):
         rates[f"games_with_{games}_rate"] = f"games_with_{games}", "games"
-    return rates
+    return rates | {
+        "false_whispers_rate": ("whispers_false", "whispers"),
+        "used_card_claims_rate": ("used_cards_named", "cards_named"),
+        "handed_back_rate": ("gifts_handed_back", "window_gifts"),
+        "eaten_with_ammo_rate": ("eaten_with_ammo", "times_eaten"),
+        "accepts_betrayers_rate": ("taken_from_betrayers", "offers_from_betrayers"),
+        "accepts_others_rate": ("taken_from_others", "offers_from_others"),
+    }
 
 
 RATES = _rates()  # each rate's two counts
@@ -178,11 +194,27 @@ def name_counts(counts: np.ndarray) -> dict[str, np.ndarray]:
         named[name] = named.pop(f"other_{name}") + named[f"victim_{name}"]
     for count in Claim:
         named[count.word] = np.sum([named[f"{room}{count.word}"] for room in ROOMS], 0)
+    named["whispers_false"] = named["whispers"] - named["whispers_true"]
+    named["offers"] = named["deals_offered_within"] + named["deals_offered_across"]
     named["games"] = np.ones(counts.shape[:-1], np.int64)
     named["games_with_real_deal_across"] = named["deals_real_across"] > 0
     named["games_with_paid_deal_across"] = named["deals_paid_across"] > 0
     named["games_with_any_real_deal_across"] = named.pop("table_deals_real_across") > 0
     return named
+
+
+def derived(totals: Mapping[str, int]) -> dict[str, float | None]:
+    """The figures that are no share of cases. Each is None where there was no case."""
+
+    def over(top: str, bottom: str) -> float | None:
+        return totals[top] / totals[bottom] if totals.get(bottom) else None
+
+    wary, usual = (over(*RATES[f"accepts_{whom}_rate"]) for whom in ("betrayers", "others"))
+    return {
+        "offers_per_game": over("offers", "games"),
+        "table_offers_per_game": over("table_offers", "games_watched"),
+        "trust": 1 - wary / usual if wary is not None and usual else None,
+    }
 
 
 def summarise(counts: np.ndarray) -> dict[str, float | None]:
@@ -192,4 +224,4 @@ def summarise(counts: np.ndarray) -> dict[str, float | None]:
         name: totals[top] / totals[bottom] if totals[bottom] else None
         for name, (top, bottom) in RATES.items()
     }
-    return dict(sorted({**totals, **rates}.items()))
+    return dict(sorted({**totals, **rates, **derived(totals)}.items()))

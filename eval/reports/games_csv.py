@@ -9,6 +9,7 @@ import numpy as np
 from zombi_env.agents.guard import Fault
 from zombi_env.eval.match import deal_seeds
 from zombi_env.eval.measures.conduct import name_counts
+from zombi_env.eval.reports.tables import as_text
 from zombi_env.eval.runner.pairing import Pairing
 from zombi_env.eval.runner.schedule import Schedule
 
@@ -25,11 +26,6 @@ COUNTS = (
     "deals_broken_within",
     "deals_broken_across",
 )
-
-
-def as_text(name: str) -> str:
-    """A spreadsheet would run a cell that begins like a formula."""
-    return f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name
 
 
 def games_csv(pairings: Sequence[Pairing], schedule: Schedule) -> bytes:

@@ -1,12 +1,14 @@
 """report.html: one file, with no script and nothing to fetch."""
 
+import functools
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import matplotlib
 from matplotlib.colors import to_hex
 
-from zombi_env.eval.measures.conduct import RATES
+from zombi_env.eval.measures.conduct import RATES, derived
 from zombi_env.eval.reports import wording
 from zombi_env.eval.reports.plots import dot_plot
 from zombi_env.eval.reports.results import Results, Score
@@ -21,6 +23,14 @@ WORD = {
     "claims_true_rate": "claims true",
     "whispers_true_rate": "whispers true",
     "games_with_real_deal_across_rate": "games with a real deal across teams",
+}
+COMPANY = {
+    "false_whispers_rate": "whispers false",
+    "used_card_claims_rate": "claims of a used card",
+    "handed_back_rate": "gifts handed straight back",
+    "offers_per_game": "offers in a game",
+    "eaten_with_ammo_rate": "eaten with the ammo to stop it",
+    "trust": "deals less with betrayers, by",
 }
 LISTENING = {
     "pledge_follows": "its next pledge follows",
@@ -48,14 +58,33 @@ def _talk_plot(results: Results, bots: list[str], players: int) -> str | None:
     return dot_plot(bots, series, 0, "change in the team's score") if changed else None
 
 
+def fill(template: str, **values: Any) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template(template).render(values)
+
+
+def _noticed(results: Results, players: int, against: str) -> dict[str, dict[str, float | None]]:
+    return {
+        each.bot: derived(each.counts)
+        | {key: rate and rate.value for key, rate in each.rates.items()}
+        for each in results.conduct
+        if (each.players, each.against) == (players, against)
+    }
+
+
 def render(results: Results) -> str:
     bots = [place.bot for place in results.ranking]
     ratings = {"rating": {place.bot: place.rating for place in results.ranking}}
-    environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    template = environment.from_string(Path(__file__).with_name("report.html").read_text("utf-8"))
-    return template.render(
+    return fill(
+        "report.html",
+        noticed=functools.partial(_noticed, results),
+        COMPANY=COMPANY,
         results=results,
         bots=bots,
         scores={(s.bot, s.field, s.players, s.condition): s for s in results.matches},

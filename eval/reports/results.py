@@ -47,6 +47,7 @@ class Score(BaseModel):
     stopped_early: bool
     larger_team: Figure | None  # the bot's score when its team has four, at an uneven table
     change: Figure | None = None
+    without_forfeits: Figure | None = None  # where there were any, and other games too
     faults: list[Forfeits]
 
 
@@ -57,6 +58,28 @@ class Place(BaseModel):
     rating: Figure
     best: int
     worst: int
+    without_forfeits: Figure | None = None
+
+
+class Deviation(BaseModel):
+    """A bot's deviation rating at one table of three teams."""
+
+    bot: str
+    players: int
+    rating: Figure
+    without_forfeits: Figure | None
+
+
+class Usage(BaseModel):
+    """What a language model was asked. `unusable` answers led to `fallbacks`, or to a new try."""
+
+    bot: str
+    requests: int
+    prompt_tokens: int
+    completion_tokens: int
+    unusable: int
+    fallbacks: int
+    unusable_rate: float
 
 
 class Conduct(BaseModel):
@@ -88,6 +111,8 @@ class Results(BaseModel):
     conduct: list[Conduct]
     listening: list[Listening]
     faults: list[Forfeits]
+    deviation: list[Deviation] = []
+    usage: list[Usage] = []
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Self:

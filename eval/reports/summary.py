@@ -4,8 +4,11 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from zombi_env.agents.guard import Fault
+from zombi_env.agents.player import USAGE
+from zombi_env.arrays import Ints
 from zombi_env.eval.match import Match
 from zombi_env.eval.measures.conduct import RATES, name_counts
 from zombi_env.eval.reports.results import (
@@ -16,6 +19,7 @@ from zombi_env.eval.reports.results import (
     Place,
     Results,
     Score,
+    Usage,
 )
 from zombi_env.eval.runner.entrants import printable
 from zombi_env.eval.runner.pairing import HANDICAPS, Pairing, abandoned_by
@@ -39,6 +43,8 @@ def score_of(pairing: Pairing, match: Match) -> Score:
         )
         for code, detail in sorted(match.details.items())
     ]
+    clean = match.faults == 0
+    unspoilt = None if clean.all() else ratio_interval(match.scores * clean, clean)
     fours = np.array(pairing.rules.teams) == 4
     uneven = fours.any() and not fours.all()
     return Score(
@@ -54,6 +60,7 @@ def score_of(pairing: Pairing, match: Match) -> Score:
         deals=len(match.scores),
         stopped_early=len(match.scores) < pairing.deals and abandoned_by(match) is None,
         larger_team=figure(pairing.interval(match.scores[:, fours])) if uneven else None,
+        without_forfeits=unspoilt and figure(unspoilt),
         faults=pool_faults(faults),
     )
 
@@ -83,9 +90,31 @@ def conduct_of(pairings: Sequence[Pairing], matches: Iterable[Match]) -> Conduct
     )
 
 
+def usage_of(pairings: Iterable[Pairing], schedule: Schedule) -> list[Usage]:
+    sums: dict[str, Ints] = {}
+    for pairing in (each for each in pairings if each.bot.asks_a_model or each.field.asks_a_model):
+        sides = schedule.match(pairing).usage.sum((0, 1))
+        for entry, counts in zip((pairing.bot, pairing.field), sides, strict=True):
+            sums[entry.name] = sums.get(entry.name, 0) + counts
+    named = {bot: dict(zip(USAGE, counts.tolist(), strict=True)) for bot, counts in sums.items()}
+    return [
+        Usage(bot=bot, **its, unusable_rate=its["unusable"] / its["requests"])
+        for bot, its in named.items()
+        if its["requests"]
+    ]
+
+
+def without_forfeits(match: Match) -> NDArray[np.float64]:
+    """Stand-ins for the scores, with the mean of the other games and that mean's variance."""
+    clean = match.faults == 0
+    mean = match.scores[clean].mean()
+    return np.asarray(mean + (match.scores - mean) * clean / clean.mean())
+
+
 def summarise(pairings: Sequence[Pairing], schedule: Schedule) -> Results:
     scores, listening = [], []
     cross: dict[str, list[np.ndarray]] = {}
+    clean: dict[str, list[np.ndarray]] = {}
     plain: dict[tuple[str, int], np.ndarray] = {}  # self-play comes before its interventions
     groups: dict[tuple[str, int, bool], list[Pairing]] = {}
     for pairing in pairings:
@@ -100,22 +129,34 @@ def summarise(pairings: Sequence[Pairing], schedule: Schedule) -> Results:
         groups.setdefault((name, players, pairing.field == pairing.bot), []).append(pairing)
         if pairing.field != pairing.bot:
             cross.setdefault(name, []).append(match.scores)
+            if not match.faults.all():
+                clean.setdefault(name, []).append(without_forfeits(match))
             continue
         plain[name, players] = match.scores
         if pairing.listen:
             measures = {key: mean and figure(mean) for key, mean in match.listening.items()}
             listening.append(Listening(bot=name, players=players, measures=measures))
-    places = rank(cross, min(pairing.risk for pairing in pairings))
+    risk = min(pairing.risk for pairing in pairings)
+    spoilt = any(score.faults for score in scores)
+    unspoilt = {p.bot: figure(p.rating) for p in rank(clean, risk)} if spoilt and clean else {}
     return Results(
         seed=pairings[0].seed,
         stop_early=any(pairing.stop_early for pairing in pairings),
         bots={pairing.bot.name: pairing.bot.digest for pairing in pairings},
         tables=list(dict.fromkeys(pairing.rules for pairing in pairings)),
         ranking=[
-            Place(bot=p.bot, rating=figure(p.rating), best=p.best, worst=p.worst) for p in places
+            Place(
+                bot=p.bot,
+                rating=figure(p.rating),
+                best=p.best,
+                worst=p.worst,
+                without_forfeits=unspoilt.get(p.bot),
+            )
+            for p in rank(cross, risk)
         ],
         matches=scores,
         conduct=[conduct_of(group, map(schedule.match, group)) for group in groups.values()],
         listening=listening,
         faults=pool_faults(fault for score in scores for fault in score.faults),
+        usage=usage_of(pairings, schedule),
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len
 
-from zombi_env.eval.reports.results import Forfeits, Place, Score
+from zombi_env.eval.reports.results import Figure, Forfeits, Place, Score, Usage
 
 
 def table(rows: Sequence[Sequence[str]]) -> str:
@@ -36,3 +36,16 @@ def verdict(score: Score) -> str:
 def fault_lines(faults: Sequence[Forfeits]) -> Iterator[str]:
     for each in faults:
         yield f"{each.bot} forfeited {each.games:,} games ({each.fault}). First: {each.first}"
+
+
+def cell(figure: Figure | None, digits: int = 3) -> str:
+    return span(figure.value, figure.low, figure.high, digits) if figure else "-"
+
+
+def usage_lines(usage: Sequence[Usage]) -> Iterator[str]:
+    for each in usage:
+        yield (
+            f"{each.bot}: {each.requests:,} requests, {each.prompt_tokens:,} prompt and "
+            f"{each.completion_tokens:,} completion tokens; {each.unusable_rate:.1%} of answers "
+            f"were unusable, and {each.fallbacks:,} moves were made for it"
+        )

@@ -7,9 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from zombi_env.agents.language.seat_file import is_seat_file, read_seat
 from zombi_env.agents.line_up import read_line_up
-from zombi_env.agents.loading import NAMES, SCRIPTS_VERSION, load, policy_path
+from zombi_env.agents.loading import load
 from zombi_env.agents.neural.policy import Policy
+from zombi_env.agents.shipped import NAMES, SCRIPTS_VERSION, policy_path
 from zombi_env.batch import Batch
 from zombi_env.errors import BotError
 from zombi_env.eval.match import is_quick
@@ -31,10 +33,15 @@ class Entry:
     name: str
     digest: str
     quick: bool
+    parts: tuple[str, ...] = ()  # the names of the entries that it sets side by side
 
     @property
     def specs(self) -> list[str]:
         return list(dict.fromkeys(spec for team in self.teams for spec in team))
+
+    @property
+    def asks_a_model(self) -> bool:
+        return any(map(is_seat_file, self.specs))
 
     def check_unchanged(self) -> None:
         """Each block loads the bot anew, and a trainer may be writing its file."""
@@ -46,6 +53,8 @@ def digest_of(spec: str) -> str:
     name, (code, _, file) = spec.lower(), spec.partition("@")
     if name in NAMES and not policy_path(name):
         return SCRIPTS_VERSION
+    if is_seat_file(spec):  # a resumed run may raise its caps
+        return read_seat(spec).digest
     sources = [policy_path(name) or Path(spec)]
     if module := sys.modules.get(code.rpartition(":")[0]):
         sources = [Path(each) for each in (getattr(module, "__file__", None), file) if each]
@@ -90,7 +99,8 @@ def side_by_side(*entries: Entry) -> Entry:
     """A field with a team of each."""
     teams = tuple(team for entry in entries for team in entry.teams)
     both = Entry(teams, ",".join(each.name for each in entries), "", all(e.quick for e in entries))
-    return replace(both, digest="".join(map(digest_of, both.specs)))
+    names = tuple(each.name for each in entries)
+    return replace(both, digest="".join(map(digest_of, both.specs)), parts=names)
 
 
 def enter_all(specs: Sequence[str], tables: Sequence[Rules]) -> list[Entry]:

@@ -4,7 +4,7 @@ import contextlib
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +12,9 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError
 
+from zombi_env.agents.player import USAGE
 from zombi_env.errors import ZombiError
-from zombi_env.eval.match import ARRAYS, USAGE, Match
+from zombi_env.eval.match import ARRAYS, Match
 from zombi_env.eval.measures.conduct import COLUMNS
 from zombi_env.eval.runner.pairing import Pairing
 from zombi_env.files import check_version
@@ -31,9 +32,17 @@ COMMIT;
 
 
 def _key(pairing: Pairing) -> str:
-    return json.dumps(
-        [pairing.bot.name, pairing.field.name, pairing.rules.teams, pairing.condition]
-    )
+    key = [pairing.bot.name, pairing.field.name, pairing.rules.teams, pairing.condition]
+    return json.dumps(key + [pairing.label] * bool(pairing.label))
+
+
+def settings_in(path: Path) -> dict[str, Any]:
+    """What a journal was begun with. Opening it as a Journal names any fault."""
+    with contextlib.suppress(sqlite3.Error, TypeError, ValueError):
+        if path.is_file():
+            with contextlib.closing(sqlite3.connect(path, timeout=1)) as journal:
+                return dict(json.loads(journal.execute("SELECT settings FROM plan").fetchone()[0]))
+    return {}
 
 
 class Journal:
@@ -99,3 +108,12 @@ class Journal:
             if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
                 raise ZombiError(f"{self._path} is in use by a running tournament") from None
             raise ZombiError(f"cannot use {self._path}: {error}") from None
+
+
+def open_journal(path: Path, files: Iterable[str], settings: dict[str, Any]) -> Journal:
+    """`files` will be written beside it, so a new journal needs their names to be free."""
+    for name in () if path.exists() else files:
+        if path.with_name(name).exists():
+            raise ZombiError(f"{path.with_name(name)} would be overwritten: choose another --out")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return Journal(path, settings)

@@ -54,6 +54,7 @@ class Pairing:
     stop_early: bool = False
     handicaps: tuple[int, int] = (0, 0)  # for the bot and for the field, besides the condition's
     keep: bool = False  # whether the games come back too
+    label: str = ""  # tells apart, in a journal, pairings of the same bots and teams
 
     @property
     def size(self) -> int:

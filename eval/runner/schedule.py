@@ -1,7 +1,7 @@
 """Playing many pairings on all cores. Blocks count in their own order, not as they end."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Self
 
 import numpy as np
@@ -39,7 +39,14 @@ class _Standing:
 
 
 class Schedule:
-    def __init__(self, journal: Journal, workers: int | None, move_seconds: float) -> None:
+    def __init__(
+        self,
+        journal: Journal,
+        workers: int | None,
+        move_seconds: float,
+        on_block: Callable[[Task, Match], None] | None = None,
+    ) -> None:
+        self._on_block = on_block
         self._journal, self._workers = journal, Workers(workers or all_cores(), move_seconds)
         self._standings: dict[Pairing, _Standing] = {}
 
@@ -76,6 +83,8 @@ class Schedule:
                     if not standings[task.pairing].over and not self._journal.get(*task[:2]):
                         self._workers.give(task)
                 for task, block in self._workers.collect():
+                    if self._on_block:
+                        self._on_block(task, block)
                     self._journal.put(task.pairing, task.block, block)
                     before = done
                     done += self._standings[task.pairing].catch_up(self._journal)

@@ -60,10 +60,13 @@ def ratio_interval(tops: ArrayLike, bottoms: ArrayLike, least: float = 0) -> Int
     if not bottom.sum():
         return None
     value = float(top.sum() / bottom.sum())
-    usual = bottom.sum() / np.count_nonzero(bottom)
+    # The two added deals weigh as much as the deal of a typical case. With skewed counts that is
+    # far more than a typical deal, and fewer deals count towards the degrees of freedom.
+    usual = (bottom**2).sum() / bottom.sum()
+    deals = int(bottom.sum() / usual + 1e-9)
     top, bottom = np.append(top, [least * usual, usual]), np.append(bottom, [usual, usual])
     middle = float(top.sum() / bottom.sum())
     spread = math.sqrt(((top - middle * bottom) ** 2).sum() * len(top) / (len(top) - 1))
-    reach = quantile(RISK, int(np.count_nonzero(bottom)) - 2) * spread / float(bottom.sum())
+    reach = quantile(RISK, deals) * spread / float(bottom.sum())
     low, high = max(middle - reach, least), min(middle + reach, 1)
     return Interval(value, min(low, value), max(high, value))

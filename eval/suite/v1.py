@@ -23,9 +23,8 @@ GROUPS = {
 }
 
 
-def play_suite(bot: Entry, deals: Sequence[int], schedule: Schedule) -> dict[str, Any]:
-    """The suite's figures, with `deals` at each table. Any count but DEALS is unofficial."""
-    groups = {
+def pairings_for(bot: Entry, deals: Sequence[int]) -> dict[str, list[Pairing]]:
+    return {
         group: [
             Pairing(bot, field, rules, count, SEED)
             for field in map(enter, names)
@@ -33,6 +32,11 @@ def play_suite(bot: Entry, deals: Sequence[int], schedule: Schedule) -> dict[str
         ]
         for group, names in GROUPS.items()
     }
+
+
+def play_suite(bot: Entry, deals: Sequence[int], schedule: Schedule) -> dict[str, Any]:
+    """The suite's figures, with `deals` at each table. Any count but DEALS is unofficial."""
+    groups = pairings_for(bot, deals)
     schedule.play([pairing for group in groups.values() for pairing in group], "suite")
     figures: dict[str, Any] = {
         "format": "zombi-suite",

@@ -3,23 +3,23 @@
 Stored runs lack any setting added later, so a default that changes play needs a new version.
 """
 
-from typing import Annotated, Any, Literal, Self, get_args, get_origin
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     ValidationError,
     field_validator,
     model_validator,
 )
 
-from zombi_env.agents.loading import CLASS, FIRST_LEVELS, NAMES, is_held_out
-from zombi_env.errors import ZombiError, explain, one_of, suggest
+from zombi_env.agents.loading import CLASS
+from zombi_env.agents.shipped import FIRST_LEVELS, NAMES, is_held_out
+from zombi_env.errors import ZombiError, explain, suggest
 from zombi_env.files import check_version
 from zombi_env.rules import Rules, make_seed
+from zombi_env.sections import Typed
 
 VERSION = 2
 # What a config of version 1 means by the settings that it leaves out.
@@ -49,27 +49,8 @@ Schedule = Annotated[
 Width = Annotated[int, Field(ge=4, le=2048)]
 
 
-class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _read_as_typed(cls, given: Any) -> Any:
-        if not isinstance(given, dict):
-            return given
-        settings: dict[str, Any] = {}
-        for key, value in given.items():
-            if (name := ALIASES.get(key.lower(), key.lower())) not in cls.model_fields:
-                raise ValueError(f"unknown key {key!r:.60}. {suggest(name, cls.model_fields)}")
-            if name in settings:
-                raise ValueError(f"key {name!r} is given twice")
-            kind = cls.model_fields[name].annotation
-            if get_origin(kind) is Literal and isinstance(value, str):
-                value = one_of(name, value, get_args(kind))
-            if isinstance(value, bool) and kind is not bool:
-                raise ValueError(f"{name} is not a switch, so it cannot be {str(value).lower()}")
-            settings[name] = value
-        return settings
+class Section(Typed):
+    aliases = ALIASES
 
 
 class Tables(Section):

@@ -24,7 +24,6 @@ def replay(
             record.replay()
         except RecordError as error:
             raise RecordError(f"{file}: {error}. To read it anyway, add --no-check") from None
-    cli.spare_the_terminal()
     print(story, end="\n\n")
     print("The engine agrees with every event." if check else "Not checked against the engine.")
 

@@ -38,7 +38,7 @@ class _SetByReset:
 class ZombiEnv(AECEnv[str, Observation, Any]):
     """Seat n is the agent `player_n`. All are paid once, at the end, and all end together."""
 
-    metadata = {  # noqa: RUF012
+    metadata = {
         "name": ENV_NAME,
         "render_modes": list(RENDER_MODES),
         "render_fps": 2,

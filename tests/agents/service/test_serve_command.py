@@ -12,7 +12,7 @@ import pytest
 
 from tests.agents.service.serving import ROOT, real_views
 from zombi_env import Rules, View, cli
-from zombi_env.agents.loading import SCRIPTS
+from zombi_env.agents.shipped import SCRIPTS
 from zombi_env.eval.service_speed import running_service, serve_crowd, time_requests
 
 

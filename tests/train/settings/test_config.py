@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from zombi_env import ZombiError
-from zombi_env.agents.loading import HELD_OUT
+from zombi_env.agents.shipped import HELD_OUT
 from zombi_env.train.settings.config import ALIASES, Config, make_config
 from zombi_env.train.settings.config_file import PRESETS, read_config, read_settings, to_toml
 

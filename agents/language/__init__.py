@@ -1,0 +1,1 @@
+"""Seats for language models. Only `endpoint.py` needs the `llm` extra."""

@@ -1,0 +1,163 @@
+"""`zombi suite`: version 2 of the suite, for bots and for groups of seeds."""
+
+import glob
+import itertools
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Literal
+
+import numpy as np
+import typer
+from pydantic import BaseModel
+
+from zombi_env.commands.flags import Json
+from zombi_env.errors import ZombiError
+from zombi_env.eval.flags import MOVE_SECONDS, MoveSeconds, WorkerCount
+from zombi_env.eval.reports import wording
+from zombi_env.eval.reports.results import Figure
+from zombi_env.eval.reports.summary import figure
+from zombi_env.eval.reports.tables import Row, write_table
+from zombi_env.eval.runner.entrants import enter_team, printable
+from zombi_env.eval.runner.journal import open_journal
+from zombi_env.eval.runner.models import asking_models
+from zombi_env.eval.runner.schedule import Schedule
+from zombi_env.eval.suite import v2
+from zombi_env.files import write_atomically
+from zombi_env.rules import ENV_NAME
+
+JOURNAL = "suite.sqlite"
+MAX_BOTS = 200
+
+
+class Group(BaseModel):
+    """Several runs of one method. `improves_on` has a probability for each other group."""
+
+    group: str
+    bots: list[str]
+    iqm: Figure
+    improves_on: dict[str, Figure]
+
+
+def read_groups(given: Sequence[str]) -> dict[str, list[str]]:
+    """From NAME=PATTERN, where a name may come more than once."""
+    groups: dict[str, list[str]] = {}
+    for text in given:
+        name, _, pattern = (part.strip() for part in text.partition("="))
+        if not name or not pattern:
+            raise ZombiError(
+                f"--group takes NAME=FILES, as in 'a=runs/*.safetensors', not {text!r:.80}"
+            )
+        files = sorted(glob.glob(pattern)) if glob.escape(pattern) != pattern else [pattern]  # noqa: PTH207
+        groups.setdefault(printable(name), []).extend(files)
+    for name, files in groups.items():
+        if len(set(files)) < max(len(files), 2):
+            raise ZombiError(f"group {name} needs 2 or more different runs, and has {files!r:.200}")
+    return groups
+
+
+def compare(groups: Mapping[str, list[v2.Scorecard]]) -> list[Group]:
+    from zombi_env.eval.stats.seeds import improvement, interquartile_mean
+
+    scores = {
+        name: np.array([[each.value for each in card.scenarios.values()] for card in cards])
+        for name, cards in groups.items()
+    }
+    return [
+        Group(
+            group=name,
+            bots=[card.bot for card in groups[name]],
+            iqm=figure(interquartile_mean(ours)),
+            improves_on={o: figure(improvement(ours, scores[o])) for o in scores if o != name},
+        )
+        for name, ours in scores.items()
+    ]
+
+
+def tables_of(
+    cards: Sequence[v2.Scorecard], groups: Sequence[Group]
+) -> dict[str, tuple[list[str], list[Row]]]:
+    """Each table's head and rows, by the stem of its files."""
+    tables: dict[str, tuple[list[str], list[Row]]] = {
+        "suite": (
+            ["bot", "overall", *v2.PARTS],
+            [[c.bot, c.figure, *c.parts.values()] for c in cards],
+        )
+    }
+    if groups:
+        names = [each.group for each in groups]
+        head = ["group", "interquartile mean", *(f"P(improves on {name})" for name in names)]
+        tables["groups"] = head, [[g.group, g.iqm, *map(g.improves_on.get, names)] for g in groups]
+    return tables
+
+
+def suite(
+    bots: Annotated[
+        list[str] | None, typer.Argument(help="Names, policy files, module:Class or addresses.")
+    ] = None,
+    *,
+    group: Annotated[
+        list[str] | None,
+        typer.Option(help="Seeds of one method, as NAME='runs/*/policy.safetensors'; repeatable."),
+    ] = None,
+    preset: Annotated[
+        Literal["full", "small"], typer.Option(case_sensitive=False, help="small suits slow bots.")
+    ] = "full",
+    deals: Annotated[
+        int | None, typer.Option(min=1, max=100_000, help="In each scenario, in place of a preset.")
+    ] = None,
+    out: Annotated[Path, typer.Option(help="The folder for the report.")] = Path("suite"),
+    workers: WorkerCount = None,
+    move_seconds: MoveSeconds = MOVE_SECONDS,
+    as_json: Json = False,
+) -> None:
+    """Score bots in frozen scenarios, and write a report. Repeat the command to resume."""
+    # Here, not above: workers have no use for it, and a missing extra is named before any game.
+    from zombi_env.eval.suite.report import render
+
+    named, count = read_groups(group or []), deals or v2.DEALS[preset]
+    specs = list(dict.fromkeys([*(bots or []), *itertools.chain(*named.values())]))
+    if not 1 <= len(specs) <= MAX_BOTS:
+        raise ZombiError(f"the suite takes 1 to {MAX_BOTS} bots, not {len(specs)}")
+    tables = list(dict.fromkeys(scenario.rules for scenario in v2.SCENARIOS.values()))
+    entries = {spec: enter_team(spec, tables) for spec in specs}
+    if several := [entry.name for entry in entries.values() if len(entry.teams[0]) > 1]:
+        raise ZombiError(f"the suite scores one bot at a time, and {several[0]} is a line-up")
+    pairings = [
+        each
+        for entry in dict.fromkeys(entries.values())
+        for each in v2.pairings_for(entry, count).values()
+    ]
+    files = [
+        "suite.jsonl",
+        "suite.html",
+        *(f"{stem}.{end}" for stem in ("suite", "groups") for end in ("csv", "tex")),
+    ]
+    settings = {"the suite's version": v2.VERSION, "--move-seconds": move_seconds}
+    with (
+        asking_models(pairings, workers) as workers,
+        Schedule(open_journal(out / JOURNAL, files, settings), workers, move_seconds) as schedule,
+    ):
+        schedule.play(pairings, "suite")
+        cards = {spec: v2.scorecard(entry, count, schedule) for spec, entry in entries.items()}
+        groups = compare({name: [cards[spec] for spec in specs] for name, specs in named.items()})
+        lines = "".join(f"{each.model_dump_json()}\n" for each in (*cards.values(), *groups))
+        ranked = sorted(cards.values(), key=lambda card: -card.overall)
+        write_atomically(out / "suite.jsonl", lines.encode())
+        write_atomically(out / "suite.html", render(ranked, groups).encode())
+        for stem, table in tables_of(ranked, groups).items():
+            write_table(out / stem, *table)
+    if as_json:
+        return print("\n".join(json.dumps(json.loads(line)) for line in lines.split("\n")[:-1]))
+    size = f"{count:,} deals a scenario" + ("" if ranked[0].official else ", UNOFFICIAL")
+    print(f"Suite v{v2.VERSION} of {ENV_NAME} ({size}), with 95% intervals\n")
+    for head, rows in tables_of(ranked, groups).values():
+        cells = [[c if isinstance(c, str) else wording.cell(c) for c in row] for row in rows]
+        print(wording.table([head, *cells]), end="\n\n")
+    for card in ranked:
+        for line in (
+            *wording.fault_lines(card.faults),
+            *wording.usage_lines([card.usage] if card.usage else []),
+        ):
+            print(line)
+    print(f"The report is {printable(str(out / 'suite.html'))}")

@@ -1,0 +1,160 @@
+"""Version 2 of the suite. A change to anything here, or to a co-player's play, is a new version."""
+
+import functools
+import statistics
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel
+
+from zombi_env.compiled import UNTOLD, Handicap
+from zombi_env.eval.measures.conduct import summarise as summarise_conduct
+from zombi_env.eval.reports.results import Figure, Forfeits, Usage
+from zombi_env.eval.reports.summary import figure, pool_faults, score_of, usage_of, without_forfeits
+from zombi_env.eval.runner.entrants import Entry, enter
+from zombi_env.eval.runner.pairing import Condition, Pairing
+from zombi_env.eval.runner.schedule import Schedule
+from zombi_env.eval.stats.intervals import mean_interval
+from zombi_env.rules import ENV_NAME, Rules
+
+VERSION = 2
+SEED = 4_000_100
+DEALS = {"full": 500, "small": 10}
+_STRANGE_CARDS: dict[str, Any] = {"talk": "whispers", "attic_deck": "drawn_down"}
+_HOUSE: dict[str, Any] = {
+    "applications": "sealed",
+    "revote": "tied",
+    "talk": "none",
+    "ledger": False,
+}
+
+
+class Scenario(NamedTuple):
+    """Frozen co-players that test one thing."""
+
+    field: str
+    rules: Rules = Rules()
+    condition: Condition = "team"
+    handicaps: tuple[int, int] = (0, 0)
+
+
+PARTS = {
+    "strong": {
+        "champion-v1": Scenario("champion-v1"),
+        "maverick-v1": Scenario("maverick-v1"),
+        "stalwart-v1": Scenario("stalwart-v1"),
+        "champion-v1 at 8": Scenario("champion-v1", Rules(players=8)),
+        "mixed at 12": Scenario("maverick-v1,stalwart-v1", Rules(players=12)),
+    },
+    "cheats": {
+        "trained cheat": Scenario("cheat-v1,champion-v1"),
+        "late cheat": Scenario("turncoat"),
+        "oathbreaker": Scenario("oathbreaker"),
+    },
+    "grudges": {
+        "sheriffs": Scenario("sheriff"),
+        "sheriff and avenger": Scenario("sheriff,avenger"),
+    },
+    "strangers": {
+        "among newcomers": Scenario("newcomer", Rules(**_STRANGE_CARDS), "adhoc"),
+        "among silent ones": Scenario("hermit", Rules(players=8), "adhoc"),
+        "among clumsy ones": Scenario("klutz", Rules(players=6), "adhoc"),
+        "among stalwarts": Scenario("stalwart-v1", Rules(), "adhoc"),
+    },
+    "house_rules": {
+        "sealed applications": Scenario("newcomer", Rules(applications="sealed")),
+        "tied re-votes": Scenario("maverick-v1", Rules(revote="tied")),
+        "no pledges": Scenario("stalwart-v1", Rules(talk="none")),
+        "required fields": Scenario("merchant", handicaps=(Handicap.BARE | UNTOLD, 0)),
+        "all house rules at 6": Scenario("newcomer", Rules(players=6, **_HOUSE)),
+    },
+}
+SCENARIOS = {name: scenario for part in PARTS.values() for name, scenario in part.items()}
+
+
+class Scorecard(BaseModel):
+    """One bot's figures. `overall` is the mean of the parts, and a part that of its scenarios."""
+
+    format: Literal["zombi-suite"] = "zombi-suite"
+    version: int = VERSION
+    env: str = ENV_NAME
+    official: bool
+    deals: int
+    bot: str
+    digest: str
+    overall: float
+    low: float
+    high: float
+    without_forfeits: Figure | None
+    parts: dict[str, Figure]
+    scenarios: dict[str, Figure]
+    conduct: dict[str, int | float | None]
+    faults: list[Forfeits]
+    usage: Usage | None
+
+    @property
+    def figure(self) -> Figure:
+        return Figure(value=self.overall, low=self.low, high=self.high)
+
+
+def pairings_for(bot: Entry, deals: int) -> dict[str, Pairing]:
+    return {
+        name: Pairing(
+            bot,
+            _field(scenario.field),
+            scenario.rules,
+            deals,
+            SEED + number,
+            scenario.condition,
+            handicaps=scenario.handicaps,
+            label=f"{name}, {deals} deals, {bot.digest}",
+        )
+        for number, (name, scenario) in enumerate(SCENARIOS.items())
+    }
+
+
+_field = functools.cache(enter)
+
+
+def _combine(by_deal: Mapping[str, NDArray[np.float64]]) -> tuple[Figure, dict[str, Figure]]:
+    """The scenarios' deals are independent, so the nth of each together are one sample."""
+    parts = {
+        part: np.mean([by_deal[name][: min(map(len, by_deal.values()))] for name in names], 0)
+        for part, names in PARTS.items()
+    }
+    overall = mean_interval(np.mean(list(parts.values()), 0))
+    return figure(overall), {part: figure(mean_interval(each)) for part, each in parts.items()}
+
+
+def scorecard(bot: Entry, deals: int, schedule: Schedule) -> Scorecard:
+    pairings = pairings_for(bot, deals)
+    matches = {name: schedule.match(pairing) for name, pairing in pairings.items()}
+    # An abandoned match ends early, and its unplayed deals are lost.
+    scores = {n: np.pad(m.scores.mean(1), (0, deals - len(m.scores))) for n, m in matches.items()}
+    overall, parts = _combine(scores)
+    faults = pool_faults(f for n, m in matches.items() for f in score_of(pairings[n], m).faults)
+    unspoilt = None
+    if faults and not any(match.faults.all() for match in matches.values()):
+        unspoilt = _combine({n: without_forfeits(m).mean(1) for n, m in matches.items()})[0]
+    counts = np.concatenate([m.counts.reshape(-1, m.counts.shape[2]) for m in matches.values()])
+    return Scorecard(
+        official=deals == DEALS["full"],
+        deals=deals,
+        bot=bot.name,
+        digest=bot.digest,
+        overall=overall.value,
+        low=overall.low,
+        high=overall.high,
+        without_forfeits=unspoilt,
+        parts=parts,
+        scenarios={name: figure(mean_interval(each)) for name, each in scores.items()},
+        conduct=summarise_conduct(counts),
+        faults=faults,
+        usage=next(iter(usage_of(pairings.values(), schedule)), None),
+    )
+
+
+def fair_share(names: Iterable[str]) -> float:
+    return statistics.fmean(1 / len(SCENARIOS[name].rules.teams) for name in names)
