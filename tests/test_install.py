@@ -1,15 +1,17 @@
 """The built wheel, used outside the checkout with the core dependencies alone."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
 import pytest
 
-from zombi_env.errors import EXTRAS
+from zombi_env.errors import EXTRAS, how_to_install
 
 ROOT = Path(__file__).parents[1]
 FOLDERS = {"zombi_env": "zombi_env"} | {n: f"zombi_env/{n}" for n in ("agents", "eval", "train")}
@@ -79,7 +81,47 @@ def test_the_core_install_plays_with_the_champion(site):
 def test_a_missing_extra_gives_the_command_that_installs_it(site, args, extra):
     done = zombi(site, *args)
     assert done.returncode == 1 and "Traceback" not in done.stderr
-    assert f"pip install 'zombi-env[{extra}]'" in done.stderr
+    assert how_to_install(extra).partition("-m pip")[2] in done.stderr
+
+
+def test_that_command_names_the_extras_libraries_and_never_this_package():
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"][
+        "optional-dependencies"
+    ]
+    extras["train"] = extras["train"][1:] + extras["eval"]
+    for extra in extras.keys() - {"dev"}:
+        assert set(shlex.split(how_to_install(extra).partition("pip install")[2])) == set(
+            extras[extra]
+        )
+
+
+def test_a_clone_without_symlinks_imports_every_part(tmp_path):
+    for name in FOLDERS:
+        shutil.copytree(ROOT / name, tmp_path / name, symlinks=True)
+    for name in FOLDERS.keys() - {"zombi_env"}:
+        (tmp_path / "zombi_env" / name).unlink()
+        (tmp_path / "zombi_env" / name).write_text(f"../{name}")
+    program = "import zombi_env.agents.seat as seat, zombi_env.eval, zombi_env.train; print(seat.__file__)"
+    printed = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
+    assert printed.strip() == str(tmp_path / "agents" / "seat.py")
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "ascii"])
+def test_a_narrow_console_stops_no_command(tmp_path, encoding):
+    shutil.copy(ROOT / "agents/policies/novice-v1.safetensors", tmp_path / "é.safetensors")
+    env = os.environ | {
+        "LC_ALL": "C",
+        "PYTHONUTF8": "0",
+        "PYTHONCOERCECLOCALE": "0",
+        "PYTHONIOENCODING": encoding,
+    }
+    zombi = [sys.executable, "-m", "zombi_env"]
+    for args in (
+        ["simulate", "--bots", "é.safetensors", "--max-days", "1", "--out", "games"],
+        ["replay", "games/game-0-00001.jsonl"],
+        ["bench", "--only", "threads", "--rounds", "1", "--seconds", "0.01"],
+    ):
+        subprocess.run([*zombi, *args], cwd=tmp_path, env=env, check=True, capture_output=True)
 
 
 def test_help_waits_for_no_heavy_import(site):

@@ -1,6 +1,7 @@
 """Zombipocalypse as a reinforcement-learning environment."""
 
 import importlib
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
@@ -19,6 +20,10 @@ if TYPE_CHECKING:
     from zombi_env.rules import Rules
     from zombi_env.views.conversions import actions_to_move, move_to_actions, to_observation
     from zombi_env.views.view import View
+
+# A clone without symlinks, as on Windows, has files here in place of three folders.
+if Path(__file__).with_name("agents").is_file():
+    __path__.append(str(Path(__file__).parents[1]))
 
 # Loaded on first use, so that `zombi --help` does not wait for Numba.
 _HOMES = {

@@ -1,6 +1,7 @@
 """The errors that bad input causes. Each names its cause."""
 
 import difflib
+import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
@@ -55,24 +56,35 @@ def explain(error: "ValidationError", quoting: bool = True) -> str:
     return "; ".join(problems)
 
 
+# Each extra's modules, with the requirement that brings each.
+_EVAL = {"matplotlib": "matplotlib>=3.11", "jinja2": "jinja2>=3.1", "scipy": "scipy>=1.15"}
 EXTRAS = {
-    "render": ("PIL",),
-    "eval": ("matplotlib", "jinja2", "scipy"),
-    "llm": ("openai",),
-    "train": (
-        "torch",
-        "stable_baselines3",
-        "sb3_contrib",
-        "tensorboard",
-        "filelock",
-    ),
-    "serve": ("fastapi", "uvicorn", "starlette"),
+    "render": {"PIL": "pillow>=11"},
+    "eval": _EVAL,
+    "llm": {"openai": "openai>=3.76,<4"},
+    "train": {
+        "torch": "torch>=2.13,<3",
+        "stable_baselines3": "stable-baselines3>=2.9,<3",
+        "sb3_contrib": "sb3-contrib>=2.9,<3",
+        "tensorboard": "tensorboard>=2.22",
+        "filelock": "filelock>=3.12",
+        **_EVAL,
+    },
+    "serve": {
+        "fastapi": "fastapi>=0.168",
+        "starlette": "fastapi>=0.168",
+        "uvicorn": "uvicorn>=0.58",
+    },
+    "peers": {"pgx": "pgx>=2.6", "pyspiel": "open-spiel>=2.0", "pygame": "pygame-ce>=2.5"},
 }
 
 
-def how_to_install(extra: str) -> str:
-    """Pip takes the extra's list from the installed package, wherever that came from."""
-    return f"Run: pip install 'zombi-env[{extra}]'"
+def how_to_install(extras: str) -> str:
+    """It names the libraries and not this package, whose name anybody could publish."""
+    wanted = dict.fromkeys(each for name in extras.split(",") for each in EXTRAS[name].values())
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    listed = " ".join(f'"{each}"' for each in wanted)
+    return f"For the {extras} extra, run: {python} -m pip install {listed}"
 
 
 def missing_extra(error: ModuleNotFoundError) -> str | None:

@@ -30,12 +30,21 @@ def read_text(path: str | os.PathLike[str], limit: int, error: type[Exception]) 
         raise error(f"cannot read {os.fspath(path)!r}: {problem}") from None
     if len(data) > limit:
         raise error(f"{path} is larger than the limit of {limit:,} bytes")
+    try:
+        return plain_text(decode(data))
+    except ZombiError as problem:
+        raise error(f"{path}: {problem}") from None
+
+
+def decode(data: bytes | bytearray) -> str:
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
+        return data.decode("utf-16" if wide else "utf-8-sig")
     except UnicodeDecodeError as problem:
-        raise error(f"{path} is not UTF-8 text (byte {problem.start}); save it as UTF-8") from None
-    return plain_text(text)
+        raise ZombiError(
+            f"it is not UTF-8 text (byte {problem.start}). Save it as UTF-8, not in a code page "
+            "such as Windows-1252, and unpack it if it is compressed, as by gzip"
+        ) from None
 
 
 def read_toml(path: str | os.PathLike[str], limit: int, error: type[Exception]) -> dict[str, Any]:

@@ -46,15 +46,22 @@ def _unless_blank() -> Any:
 class Move(BaseModel):
     """An answer to the question at hand. Only the fields that its type needs are set."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
 
     type: MoveType
+    """The kind of move."""
     choice: SeatNumber | None = _unless_blank()
+    """The seat that is pledged, voted for or blocked."""
     to: SeatNumber | None = _unless_blank()
+    """The seat that gets a card or an offer."""
     terms: TermsName | None = _unless_blank()
+    """What an offer gives in return."""
     card: CardName | AtticCard | None = _unless_blank()
+    """The card kept or given, or the attic card claimed."""
     room: RoomName | None = _unless_blank()
+    """The room applied for or haunted."""
     extra: int = Field(default=0, ge=0, le=32, exclude_if=lambda value: value == 0)
+    """Ammo spent on extra votes."""
 
     @field_validator("choice", "to", "card", "extra", mode="before")
     @classmethod

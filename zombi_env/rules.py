@@ -21,21 +21,34 @@ def _house_rule(default: Any) -> Any:
 class Rules(BaseModel):
     """Every option of the game. `teams` and `max_days` follow from `players` if left out."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
 
     players: Annotated[int, Field(ge=6, le=16)] = 9
+    """How many seats there are."""
     teams: Annotated[tuple[int, ...], Field(max_length=5)] = ()
+    """Each team's size."""
     seating: Literal["drawn", "fixed"] = "drawn"
+    """Whether seats fall into teams by lot, or in order."""
     attic_deck: Literal["reshuffled", "drawn_down"] = "reshuffled"
+    """Whether the attic cards are shuffled daily, or only once all are used."""
     ballots: Literal["sealed", "open"] = "sealed"
+    """Whether ballots are shown together, or as they are cast."""
     talk: Literal["none", "public", "whispers"] = "public"
+    """Whether there are claims, pledges and deals, and whispers too."""
     talk_rounds: Annotated[int, Field(ge=1, le=3)] = 1
+    """Laps of talk before each ballot."""
     binding: bool = False
+    """Whether accepted deals limit the legal ballots."""
     victory: Literal["plurality", "majority"] = "plurality"
+    """Whether a team needs the most evacuees, or over half."""
     max_days: Annotated[int, Field(ge=1, le=MAX_SEED)] = 90
+    """The last day."""
     applications: Literal["open", "sealed"] = _house_rule("open")
+    """Whether rooms are asked for in sight, or shown only after the last."""
     revote: Literal["all", "tied"] = _house_rule("all")
+    """Whether all the candidates left stand in a re-vote, or only the tied."""
     ledger: bool = _house_rule(True)
+    """Whether seats are shown the ledger."""
 
     @model_validator(mode="before")
     @classmethod

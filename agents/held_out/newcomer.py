@@ -61,7 +61,7 @@ def pick_room(sight: Sight, key: int) -> int:
 
 
 @rule
-def pick_seat(sight: Sight, among: int, key: int) -> int:
+def pick_seat(sight: Sight, among: int) -> int:
     """Shelter for teammates, and the zombies for the largest other team. It joins the crowd."""
     table = sight.table
     against = table.vote == Vote.VICTIM or table.phase == Phase.BLOCK
@@ -75,8 +75,7 @@ def pick_seat(sight: Sight, among: int, key: int) -> int:
             worth += 5 if sight.seats[other].teammate and sight.seats[other].pledge == seat else 0
         if has(among, seat) and worth >= most:
             best, most = (best if worth == most else 0) | (1 << seat), worth
-    # With no pledge to join, people tend to the same obvious choice, though not always.
-    return lowest_bit(best) if below(key, 3) else any_of(best, mix(key, 1))
+    return lowest_bit(best)  # of equals the most obvious, on which a team agrees without a word
 
 
 @rule
@@ -111,7 +110,7 @@ def newcomer_action(sight: Sight, key: int) -> int:
         saves = table.night and 0 < excess(sight, table.room) <= table.ammo
         return spend_action(sight, 1) if saves else Action.PASS
     named &= ~kin(sight) if phase == Phase.BLOCK else named
-    return seat_action(sight, pick_seat(sight, named, key)) if named else Action.PASS
+    return seat_action(sight, pick_seat(sight, named)) if named else Action.PASS
 
 
 @entry

@@ -229,7 +229,7 @@ def describe_table(sight: Sight, rivals: int, out: TableFeatures) -> None:
     mark(out.rival_size, rival_size - 1)
     mark(out.lead, min(max(me.team_size - rival_size, -2), 2) + 2)
     out.others, out.teams_alive = count_bits(survivors(sight) & ~team), count_bits(teams_alive)
-    out.score, out.players = int(6 * score(sight, me.team)), table.players - 6
+    out.score, out.players = int(6 * score(sight, me.team)), max(table.players - 6, 0)
     out.day, out.last_day = min(table.day // 2, CAP), table.day > 0 and table.days_left == 0
     out.open_ballots, out.binding, out.majority = not table.sealed, table.binding, table.majority
     out.silent, out.whispers = table.talk == Talk.NONE, table.talk == Talk.WHISPERS

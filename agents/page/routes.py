@@ -1,14 +1,16 @@
 """The page's files and its JSON routes. No game is kept here: the browser sends its own."""
 
+import itertools
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeAlias, get_args
 
 from fastapi import APIRouter, HTTPException
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, ConfigDict, Field
 
 from zombi_env.agents.bot import Bot
+from zombi_env.agents.page.chances import chances
 from zombi_env.agents.page.shown import shown_to
 from zombi_env.agents.page.turns import Save, Turn, restore, take_turn
 from zombi_env.agents.shipped import LEVELS
@@ -16,7 +18,9 @@ from zombi_env.errors import BotError, RecordError, suggest
 from zombi_env.game import Record
 from zombi_env.move import Move, SeatNumber
 from zombi_env.records.events import FIELDS, Event
+from zombi_env.records.file import Header
 from zombi_env.records.promises import Promises
+from zombi_env.render.table_talk import Language, lines_in
 from zombi_env.rules import Rules
 
 STATIC = Path(__file__).parent / "static"
@@ -39,30 +43,53 @@ HEADERS = {
 }
 
 
+Maker: TypeAlias = Callable[[int | None], Bot]
+
+
 class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
 
 class TurnRequest(Body):
     save: Save
+    """The game so far."""
     move: Move | None = None
+    """The person's move, if it is their turn."""
     seen: Annotated[int, Field(ge=0, le=10**9)] = 0
+    """How many events the page has."""
 
 
 class RecordText(Body):
     text: Annotated[str, Field(max_length=MAX_TEXT)]
+    """A record, as JSON Lines."""
 
 
 class WatchRequest(RecordText):
     seat: SeatNumber | None = Field(None, description="Null shows the secrets.")
 
 
-class Watched(BaseModel):
+class Watched(Body):
     rules: Rules
+    """The options in force."""
     teams: list[list[int]]
+    """Each team's seats."""
     names: list[str] | None
+    """By seat, if the record has them."""
+    bots: list[str] | None
+    """By seat, if the record names them."""
     events: dict[int, Event] = Field(description="By their place in the record.")
     disagreement: str | None = Field(description="Where the engine's play differs, if it does.")
+
+
+def _bots_by_seat(header: Header) -> list[str] | None:
+    """A header's `bots` is anybody's note, so it may hold anything."""
+    bots = (header.model_extra or {}).get("bots")
+    if not isinstance(bots, list) or list(map(type, bots)) != [str] * len(header.teams):
+        return None
+    named = {}
+    for team, line_up in zip(header.teams, bots, strict=True):
+        named |= dict(zip(sorted(team), itertools.cycle(line_up.split("+", 3))))
+    return [named[seat][-80:].encode(errors="replace").decode() for seat in sorted(named)]
 
 
 def _watch(text: str, seat: int | None) -> Watched:
@@ -82,12 +109,13 @@ def _watch(text: str, seat: int | None) -> Watched:
         rules=header.rules,
         teams=header.teams,
         names=header.names,
+        bots=_bots_by_seat(header),
         events=events,
         disagreement=disagreement,
     )
 
 
-def page_router(bots: Mapping[str, Callable[[int | None], Bot]]) -> APIRouter:
+def page_router(bots: Mapping[str, Maker], first_levels: Mapping[str, Maker]) -> APIRouter:
     """`bots` maps each name that the page may offer to a function from a seed to that bot.
 
     Bad input raises a ZombiError, which the service answers with a 422.
@@ -107,6 +135,11 @@ def page_router(bots: Mapping[str, Callable[[int | None], Bot]]) -> APIRouter:
     def page() -> FileResponse:
         return page_file("index.html")
 
+    @router.get("/v1/page/lines")
+    def page_lines() -> dict[str, dict[str, list[str]]]:
+        """The bots' table talk, by language."""
+        return {language: lines_in(language) for language in get_args(Language)}
+
     @router.get("/v1/page/bots")
     def page_bots() -> list[str]:
         """The bots to play with, the levels first."""
@@ -118,16 +151,25 @@ def page_router(bots: Mapping[str, Callable[[int | None], Bot]]) -> APIRouter:
         name = body.save.bot.lower()
         if name not in makers:
             raise BotError(f"no bot {name!r} is offered. {suggest(name, makers)}")
-        return take_turn(body.save, body.move, body.seen, makers[name])
+        make = first_levels.get(name, makers[name]) if body.save.version == 1 else makers[name]
+        return take_turn(body.save, body.move, body.seen, make)
 
     @router.post("/v1/page/record")
     def page_record(save: Save) -> RecordText:
         """A saved game as a record, secrets included."""
-        return RecordText.model_construct(text=restore(save).record().dumps())
+        game = restore(save)
+        seated = [["person" if seat == save.seat else save.bot for seat in t] for t in game.teams]
+        record = Record.of(game.core.pasts[0], save.names, bots=list(map("+".join, seated)))
+        return RecordText.model_construct(text=record.dumps())
 
     @router.post("/v1/page/watch")
     def page_watch(body: WatchRequest) -> Watched:
         """A record's events as one seat saw them, or with their secrets."""
         return _watch(body.text, body.seat)
+
+    @router.post("/v1/page/chances")
+    def page_chances(body: WatchRequest) -> dict[int, list[float]]:
+        """Each team's chance of winning, by the number of events that have passed."""
+        return chances(Record.loads(body.text), body.seat)
 
     return router

@@ -19,12 +19,13 @@ from zombi_env.game import Game
 from zombi_env.move import Move, SeatNumber
 from zombi_env.records.events import Event
 from zombi_env.records.promises import Promises
+from zombi_env.render.hints import room_risks
 from zombi_env.rules import Rules
 from zombi_env.views.parts import Name, Voting
 from zombi_env.views.view import View
 
 logger = logging.getLogger(__name__)
-VERSION = 1
+VERSION = 2  # in version 1, a level means the first release's policy
 MAX_ACTIONS = 60_000  # a game of 16 takes under 10,000
 MAX_SEED = 2**53 - 1  # the last whole number that JavaScript holds exactly
 MOVES_AT_ONCE = 120
@@ -34,16 +35,26 @@ SECONDS_AT_ONCE = 0.5
 class Save(BaseModel):
     """All that the browser stores. `actions` are every seat's moves, as action numbers."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
 
     format: Literal["zombi-save"]
+    """What kind of file this is."""
     version: int
+    """The version of this format."""
     rules: Rules
+    """The options in force."""
     seed: Annotated[int, Field(ge=0, le=MAX_SEED)]
+    """What deals the game."""
     names: Annotated[list[Name], Field(min_length=6, max_length=16)]
+    """By seat."""
     seat: SeatNumber
+    """The person's."""
     bot: Name
-    actions: Annotated[list[Annotated[int, Field(ge=0, le=62)]], Field(max_length=MAX_ACTIONS)]
+    """Who plays the other seats."""
+    actions: Annotated[
+        list[Annotated[int, Field(ge=0, le=62)]], Field(max_length=MAX_ACTIONS, fail_fast=True)
+    ]
+    """All that have been taken."""
 
     @field_validator("version")
     @classmethod
@@ -61,12 +72,19 @@ class Save(BaseModel):
 class Turn(BaseModel):
     """What has happened since. With no `view` and no `end` event, the bots have more to play."""
 
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
     rules: Rules
+    """The options in force."""
     teams: list[list[int]]
+    """Each team's seats."""
     actions: list[int] = Field(description="To append to the save's.")
     events: list[Event] = Field(description="As the person's seat saw them, after those `seen`.")
     view: View | None = Field(description="Set when the person has a choice to make.")
     breaks_truce: list[int | None] = Field(description="The candidates whom a truce forbids.")
+    risks: dict[str, tuple[int, int]] = Field(
+        description="By room: the cards that would outnumber it, of how many."
+    )
 
 
 def restore(save: Save) -> Game:
@@ -142,4 +160,5 @@ def take_turn(
         events=list(events.values())[seen:],
         view=view,
         breaks_truce=breaking,
+        risks=room_risks(view) if view else {},
     )

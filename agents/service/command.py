@@ -1,6 +1,8 @@
 """`zombi serve`."""
 
+import contextlib
 import socket
+import sys
 from typing import Annotated
 
 import typer
@@ -9,6 +11,7 @@ import uvicorn
 from zombi_env import cli
 from zombi_env.agents.search.race import MAX_ROLLOUTS, ROLLOUTS
 from zombi_env.agents.service.app import create_app
+from zombi_env.agents.service.gate import is_loopback
 from zombi_env.errors import ZombiError
 
 
@@ -37,16 +40,25 @@ def serve(
         list[str] | None,
         typer.Option(help="A site whose pages may call the service. Repeat it for more."),
     ] = None,
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(help="A name, besides loopback, that a proxy sends as Host. Repeatable."),
+    ] = None,
     search_budget: Annotated[
         int, typer.Option(min=1, max=MAX_ROLLOUTS, help="The most rollouts for a move of `search`.")
     ] = ROLLOUTS,
 ) -> None:
     """Run the bot service and its page."""
     with listen(host, port) as listener:
-        app = create_app(None if bots is None else bots.split(","), origin or (), search_budget)
-        shown = f"[{host}]" if ":" in host else host
-        print(f"Serving on http://{shown}:{listener.getsockname()[1]} (Ctrl-C stops)", flush=True)
-        uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
+        bound, port = listener.getsockname()[:2]
+        address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        hosts = [host, *(allow_host or ())] if allow_host or is_loopback(bound) else None
+        offered = None if bots is None else bots.split(",")
+        with contextlib.redirect_stdout(sys.stderr):
+            app = create_app(offered, origin or (), search_budget, hosts, address)
+        print(f"Serving on {address} (Ctrl-C stops)", flush=True)
+        with contextlib.redirect_stdout(sys.stderr):  # what an operator's bot prints
+            uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
-"""What a request must pass before anything parses it: its origin, its size and its nesting."""
+"""What a request must pass before anything parses it: its host, origin, size and shape."""
 
+import ipaddress
 import re
 from collections.abc import Collection
+from urllib.parse import urlsplit
 
 import numpy as np
 from fastapi import Response
@@ -14,9 +16,9 @@ from zombi_env.errors import ZombiError
 MAX_BODY = 256 * 2**10
 MAX_PAGE_BODY = 4 * 2**20  # the page's routes carry whole records
 MAX_DEPTH = 16
-
-_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
-_OTHERS = bytes(set(range(256)) - set(b'[{]}"'))
+MAX_KEYS, MAX_PAGE_KEYS = 5000, 100  # in all; 1,024 offers have 4,096
+_STEPS = bytes.maketrans(b"[{]}:", b"\x01\x01\xff\xff\x00")
+_OTHERS = bytes(set(range(256)) - set(b'[{]}":'))
 
 
 def read_origin(text: str) -> str:
@@ -27,18 +29,37 @@ def read_origin(text: str) -> str:
     return re.sub(r"^(http://.*):80$|^(https://.*):443$", r"\1\2", origin)
 
 
-def depth(text: bytes) -> int:
-    """How deeply JSON text nests, in linear time whether or not it is well formed."""
+def read_host(text: str) -> str:
+    """A host's name in lower case, without any port; empty if it is malformed."""
+    try:
+        return (urlsplit(text if "//" in text else f"//{text.strip()}").hostname or "").rstrip(".")
+    except ValueError:
+        return ""
+
+
+def is_loopback(name: str) -> bool:
+    try:
+        return ipaddress.ip_address(name).is_loopback
+    except ValueError:
+        return name.rpartition(".")[2] == "localhost"
+
+
+def shape(text: bytes) -> tuple[int, int]:
+    """How deeply JSON text nests, and its keys, in linear time whether or not it is well formed."""
     marks = text.replace(b"\\\\", b"").replace(b'\\"', b"").translate(_STEPS, _OTHERS)
     outside_strings = b"".join(marks.replace(b'""', b"").split(b'"')[::2])
-    return int(np.frombuffer(outside_strings, np.int8).cumsum(dtype=np.int32).max(initial=0))
+    return int(
+        np.frombuffer(outside_strings, np.int8).cumsum(dtype=np.int32).max(initial=0)
+    ), outside_strings.count(0)
 
 
 class Gate:
     """ASGI middleware. Starlette's own size limit neither names the limit nor sees nesting."""
 
-    def __init__(self, app: ASGIApp, origins: Collection[str]) -> None:
-        self._app, self._origins = app, origins
+    def __init__(
+        self, app: ASGIApp, origins: Collection[str], hosts: Collection[str] | None
+    ) -> None:
+        self._app, self._origins, self._hosts = app, origins, hosts
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -59,11 +80,21 @@ class Gate:
         own |= headers.get("sec-fetch-site") == "same-origin"  # a proxy may have changed the host
         return own or origin in self._origins or "*" in self._origins
 
+    def _serves(self, host: str) -> bool:
+        """A page whose own name is pointed at this machine sends an origin that matches."""
+        if self._hosts is None or "*" in self._hosts:
+            return True
+        name = read_host(host)
+        return is_loopback(name) or name == "0.0.0.0" or name in self._hosts
+
     async def _admit(self, scope: Scope, receive: Receive) -> bytes | Response:
         headers = Headers(scope=scope)
+        if not self._serves(host := headers.get("host", "localhost")):
+            return refuse(403, f"host {host!r:.100} is not listed: see zombi serve --allow-host")
         if (origin := headers.get("origin")) and not self._welcomes(origin, headers):
             return refuse(403, f"origin {origin!r:.100} is not listed: see zombi serve --origin")
-        limit = MAX_PAGE_BODY if scope["path"].startswith("/v1/page/") else MAX_BODY
+        page = scope["path"].startswith("/v1/page/")
+        limit, most_keys = (MAX_PAGE_BODY, MAX_PAGE_KEYS) if page else (MAX_BODY, MAX_KEYS)
         declared, body, more = int(headers.get("content-length", 0)), bytearray(), True
         while more and max(declared, len(body)) <= limit:
             message = await receive()
@@ -74,6 +105,9 @@ class Gate:
         if max(declared, len(body)) > limit:
             return refuse(413, f"body: is larger than the limit of {limit:,} bytes", "body")
         whole = bytes(body)
-        if whole and depth(whole) > MAX_DEPTH:
+        depth, keys = shape(whole) if whole else (0, 0)
+        if keys > most_keys:  # pydantic would explain each unknown one
+            return refuse(422, f"body: has more keys than the limit of {most_keys:,}", "body")
+        if depth > MAX_DEPTH:
             return refuse(422, f"body: nests deeper than the limit of {MAX_DEPTH}", "body")
         return whole

@@ -1,41 +1,66 @@
 """What the service takes and gives, as its OpenAPI schema shows it."""
 
 import json
-from typing import Annotated
+import re
+from typing import Annotated, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from zombi_env.move import Move
-from zombi_env.render.table_talk import Language
-from zombi_env.rules import MAX_SEED
-from zombi_env.views.loose import without_mark
+from zombi_env.render.table_talk import Language, Reaction
+from zombi_env.views.loose import json_text
 from zombi_env.views.parts import Name
 from zombi_env.views.view import MOVES_LATER, View
 
 
-class MoveRequest(BaseModel):
+class Message(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+
+class ViewRequest(Message):
     model_config = ConfigDict(extra="forbid")
 
     view: View
-    bot: Name | None = Field(None, description="One of /v1/bots; the first if left out.")
-    seed: Annotated[int, Field(ge=0, le=MAX_SEED)] | None = Field(
-        None, description="The same request with the same seed gets the same answer."
-    )
+    """What the seat knows."""
+    seed: Annotated[int, Field(ge=0, lt=2**128)] | None = None
+    """The same request with the same seed gets the same answer."""
     language: Language = "en"
-    budget: Annotated[int, Field(ge=1)] | None = Field(
-        None, description="Rollouts for the `search` bot, up to `search_budget` in /v1/bots."
-    )
+    """Of the words in the reply. A locale such as ru_RU or en-GB is taken too."""
 
     @field_validator("language", mode="before")
     @classmethod
-    def _in_any_case(cls, language: object) -> object:
-        return language.lower() if isinstance(language, str) else language
+    def _from_a_locale(cls, language: object) -> object:
+        return (
+            re.split("[-_.]", language.lower(), maxsplit=1)[0]
+            if isinstance(language, str)
+            else language
+        )
 
 
-def read_request(body: bytes) -> MoveRequest:
+class MoveRequest(ViewRequest):
+    bot: Name | None = None
+    """One of /v1/bots; the first if left out."""
+    budget: Annotated[int, Field(ge=1)] | None = None
+    """Rollouts for the `search` bot, up to `search_budget` in /v1/bots."""
+
+
+class HintRequest(MoveRequest):
+    move: Move | None = None
+    """The move to explain; the bot's likeliest if left out."""
+
+
+class ReactionRequest(ViewRequest):
+    event: Reaction
+    """What has just happened to the seat."""
+
+
+Kind = TypeVar("Kind", bound=ViewRequest)
+
+
+def read_request(kind: type[Kind], body: bytes) -> Kind:
     """Read in one strict pass, so that `false` is never taken for seat 0."""
     try:
-        return MoveRequest.model_validate_json(without_mark(body), strict=True, context=MOVES_LATER)
+        return kind.model_validate_json(json_text(body), strict=True, context=MOVES_LATER)
     except ValidationError as error:
         if error.errors(include_input=False)[0]["type"] == "json_invalid":
             # Python's own parser reads half an emoji, so the field that holds it can be named.
@@ -43,22 +68,38 @@ def read_request(body: bytes) -> MoveRequest:
                 loose = json.loads(body)
             except ValueError:
                 raise error from None
-            MoveRequest.model_validate(loose)
+            kind.model_validate(loose)
         raise
 
 
-class Chance(BaseModel):
+class Chance(Message):
     move: Move
+    """A legal move."""
     probability: float
+    """The bot's chance of making it."""
 
 
-class MoveReply(BaseModel):
+class MoveReply(Message):
     move: Move
+    """The move made. It may be secret."""
     say: str = Field(description="The move in words. Everyone at the table may hear it.")
     whisper: str | None = Field(description="Words for the seat's own team, and nobody else.")
     probabilities: list[Chance] = Field(description="Every legal move, in the view's order.")
 
 
-class Offered(BaseModel):
+class Offered(Message):
     bots: list[str] = Field(description="The first is the default.")
     search_budget: int
+    """The most rollouts that a move of `search` may take."""
+
+
+class HintReply(Message):
+    move: Move
+    """The move that is explained."""
+    hint: str
+    """For that seat's eyes alone: it may use the seat's secrets."""
+
+
+class ReactionReply(Message):
+    say: str
+    """Words that everyone at the table may hear."""

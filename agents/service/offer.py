@@ -8,7 +8,7 @@ from zombi_env.agents.bot import Bot, is_ours
 from zombi_env.agents.loading import load
 from zombi_env.agents.player import Player
 from zombi_env.agents.search import Search
-from zombi_env.agents.shipped import LEVELS, NAMES, SCRIPTS
+from zombi_env.agents.shipped import FIRST_LEVELS, LEVELS, NAMES, SCRIPTS
 from zombi_env.errors import BotError, suggest
 from zombi_env.game import Game
 from zombi_env.views.checks import FieldError, require
@@ -34,6 +34,7 @@ class Offer:
 
     def __init__(self, entries: Iterable[str] | None, budget: int) -> None:
         self.makers: dict[str, Callable[[int | None], Bot]] = {}
+        self.first_levels: dict[str, Callable[[int | None], Bot]] = {}  # for the page's old saves
         self.quick: set[str] = set()
         self._budget = budget
         game = Game(seed=0)
@@ -49,6 +50,8 @@ class Offer:
                 )
             if is_ours(bot):
                 bot.probabilities(view)
+            if first := FIRST_LEVELS.get(spec.strip().lower()):
+                self.first_levels[name] = functools.partial(load, first)
             if type(bot) is Search:
                 self.makers[name] = Search(rollouts=budget).seeded
             elif is_ours(bot):

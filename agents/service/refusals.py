@@ -9,8 +9,9 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 
 from zombi_env.errors import ZombiError
+from zombi_env.records.file import FormError
 from zombi_env.views.checks import FieldError
-from zombi_env.views.parts import PRINTABLE
+from zombi_env.views.parts import FEWEST, PRINTABLE
 
 MAX_PROBLEMS = 5
 
@@ -18,11 +19,14 @@ MAX_PROBLEMS = 5
 class Refusal(BaseModel):
     detail: str = Field(description="What is wrong, in English.")
     field: str | None = Field(None, description="The first field at fault, such as view.hand.ammo.")
+    line: int | None = Field(
+        None, description="For the page: the line of a record that is at fault."
+    )
 
 
-def refuse(status: int, detail: str, field: str | None = None) -> Response:
+def refuse(status: int, detail: str, field: str | None = None, **more: Any) -> Response:
     # json escapes to ASCII, so even a lone surrogate in a field's name can be sent.
-    body = json.dumps({"detail": detail, "field": field})
+    body = json.dumps({"detail": detail, "field": field} | more)
     return Response(body, status, media_type="application/json")
 
 
@@ -38,6 +42,11 @@ def _problem(error: Mapping[str, Any]) -> tuple[str, str]:
     message = error["msg"].removeprefix("Value error, ")
     if error["type"] == "string_pattern_mismatch" and error["ctx"]["pattern"] == PRINTABLE:
         message = "cannot hold a line break or other control character"
+    if place == ["view", "players"] and error["type"] in ("too_long", "too_short"):
+        message = (
+            f"a view has {FEWEST} to 16 players. From a larger table, leave out the eaten, then "
+            "those in other rooms, and number the rest from 0"
+        )
     if isinstance(cause, FieldError):
         place, message = [*place, cause.field], cause.reason
     return ".".join(str(step)[:60] for step in place) or "body", message[:300]
@@ -45,7 +54,9 @@ def _problem(error: Mapping[str, Any]) -> tuple[str, str]:
 
 def refuse_fields(errors: Sequence[Mapping[str, Any]]) -> Response:
     # A newer view has fields that we do not know, and its version explains them all.
+    # So does a table that is too large, for its seats.
     newer = [error for error in errors if error["loc"][-2:] == ("view", "version")]
+    newer = newer or [error for error in errors if error["loc"][-2:] == ("view", "players")]
     problems = [_problem(error) for error in (newer or errors)[:MAX_PROBLEMS]]
     detail = "; ".join(f"{field}: {message}" for field, message in problems)
     return refuse(422, detail, problems[0][0])
@@ -59,6 +70,10 @@ def add_refusals(app: FastAPI) -> None:
     @app.exception_handler(FieldError)
     async def impossible(_: Request, error: FieldError) -> Response:
         return refuse(422, str(error), error.field)
+
+    @app.exception_handler(FormError)
+    async def bad_record(_: Request, error: FormError) -> Response:
+        return refuse(422, str(error), error.code, line=error.line)
 
     @app.exception_handler(ZombiError)
     async def bad_input(_: Request, error: ZombiError) -> Response:

@@ -26,6 +26,11 @@ class Noisy:
         return view.legal_moves.pop()
 
 
+class GivesDict:
+    def act(self, view):
+        return view.legal_moves[0].model_dump()
+
+
 class ViewedBloc:
     def __init__(self):
         self.act = load("bloc", 0).act

@@ -84,3 +84,9 @@ def test_tianshous_pettingzoo_wrapper_pays_every_seat():
         observation, rewards, over, _, _ = env.step(np.flatnonzero(observation["mask"])[-1])
         paid += rewards
     assert paid.tolist() == list(game.result.rewards)
+
+
+def test_the_recurrent_agent_trains_and_enters_a_match(run, moved, capsys):
+    run("recurrent_ppo.py", "0")
+    assert moved == [True] * 4
+    assert "games=600" in capsys.readouterr().out

@@ -1,10 +1,13 @@
+import gzip
+import json
 import os
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
-from zombi_env import Game, Record, View, ZombiError
-from zombi_env.files import write_atomically
+from zombi_env import Game, Record, RecordError, View, ZombiError
+from zombi_env.files import write_atomically, write_new
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path, monkeypatch):
@@ -53,3 +56,54 @@ def test_a_key_given_twice_is_refused_in_a_view_and_a_record():
         View.model_validate_json('{"seat": 1, ' + game.view(0).model_dump_json()[1:])
     with pytest.raises(ZombiError, match="line 1: the key 'seed' is given twice"):
         Record.loads('{"seed": 1, ' + game.record().dumps()[1:])
+
+
+def test_a_new_file_has_no_name_until_it_is_whole(tmp_path, monkeypatch):
+    seen = []
+    monkeypatch.setattr(os, "fsync", lambda _: seen.append((tmp_path / "new").exists()))
+    write_new(tmp_path / "new", "whole")
+    assert seen == [False] and [path.name for path in tmp_path.iterdir()] == ["new"]
+
+
+def test_a_file_that_a_reader_holds_on_windows_is_replaced_once_it_lets_go(tmp_path, monkeypatch):
+    refusals, replace = [PermissionError(13, "in use")] * 2, Path.replace
+
+    def reluctant(self, target):
+        if refusals:
+            raise refusals.pop()
+        replace(self, target)
+
+    monkeypatch.setattr(Path, "replace", reluctant)
+    write_atomically(tmp_path / "policy", b"new")
+    assert (tmp_path / "policy").read_bytes() == b"new"
+
+
+def as_pandas_writes(lines):
+    columns = {name for line in lines for name in line}
+    rows = [
+        dict.fromkeys(columns) | {k: float(v) if type(v) is int else v for k, v in line.items()}
+        for line in lines
+    ]
+    return "\n".join(map(json.dumps, rows)).encode()
+
+
+@pytest.mark.parametrize(
+    ("save", "cause"),
+    [
+        (lambda lines: gzip.compress(json.dumps(lines).encode()), "gzip"),
+        (lambda lines: json.dumps(lines).encode(), "an array with"),
+        (lambda lines: "".join(json.dumps(line, indent=2) for line in lines).encode(), "indented"),
+        (as_pandas_writes, "pandas"),
+    ],
+)
+def test_a_record_saved_another_way_is_told_why(tmp_path, save, cause):
+    lines = list(map(json.loads, Game(seed=0).record().dumps().splitlines()))
+    (tmp_path / "game").write_bytes(save(lines))
+    with pytest.raises(RecordError, match=cause):
+        Record.load(tmp_path / "game")
+
+
+def test_a_view_in_a_code_page_is_told_so():
+    saved = Game(seed=0, names=["Zoë"] * 9).view(0).model_dump_json().encode("cp1252")
+    with pytest.raises(ValueError, match="not UTF-8.*Windows-1252"):
+        View.model_validate_json(saved)

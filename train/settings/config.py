@@ -28,6 +28,9 @@ FIRST_DEFAULTS: dict[str, Any] = {
     "ppo.keep": 1.0,
     "ppo.learning_rate": (3e-3, 1e-4),
     "ppo.entropy": (0.02, 0.005),
+    "tables.games": 512,
+    "tables.steps": 256,
+    "league.exploiter_updates": 8,
     "ppo.minibatch": 2048,
 }
 SELF, SNAPSHOT, EXPLOITER = "self", "snapshot", "exploiter"
@@ -55,8 +58,8 @@ class Section(Typed):
 
 class Tables(Section):
     players: Annotated[list[Annotated[int, Field(ge=6, le=16)]], Field(max_length=100)] = []
-    games: Annotated[int, Field(ge=2, le=16_384)] = 512
-    steps: Annotated[int, Field(ge=64, le=2048)] = 256
+    games: Annotated[int, Field(ge=2, le=16_384)] = 1024
+    steps: Annotated[int, Field(ge=64, le=2048)] = 96
     per_update: Annotated[int, Field(ge=1, le=16)] = 2
     variants: Share = 0.0
     frontends: Share = 0.0
@@ -76,7 +79,7 @@ class LeagueSettings(Section):
     field_dropout: Share = 0.08
     snapshots: Annotated[int, Field(ge=1, le=100)] = 20
     exploiters: Annotated[int, Field(ge=0, le=20)] = 2
-    exploiter_updates: Annotated[int, Field(ge=1)] = 8
+    exploiter_updates: Annotated[int, Field(ge=1)] = 4
 
     @field_validator("opponents", "teammates")
     @classmethod
@@ -113,14 +116,14 @@ class NetworkSettings(Section):
 
 class PpoSettings(Section):
     optimizer: Literal["adam", "muon"] = "muon"
-    learning_rate: Schedule = (3e-3, 1e-4)
-    entropy: Schedule = (0.02, 0.005)
+    learning_rate: Schedule = (1e-2, 2e-4)
+    entropy: Schedule = (0.035, 0.005)
     gae_lambda: Share = 0.65
     clip: Annotated[float, Field(gt=0, le=1)] = 0.2
     value: Amount = 2.0
     routine: Annotated[float, Field(gt=0, le=1)] = 0.15
     keep: Annotated[float, Field(gt=0, le=1)] = 0.25
-    minibatch: Annotated[int, Field(ge=16, le=1_000_000)] = 8192
+    minibatch: Annotated[int, Field(ge=16, le=1_000_000)] = 6144
 
 
 class Guidance(Section):

@@ -31,6 +31,21 @@ MAX_BYTES = 32 * 2**20
 _schema = functools.cache(event_schema)
 
 
+_LINES = (
+    "A record is JSON Lines, with one whole object on each line: mend an indented one with "
+    "`jq -c .`, and an array with `jq -c '.[]'`"
+)
+_NUMBERS = "A table tool such as pandas turns whole numbers into decimals, and rounds the seed"
+
+
+class FormError(RecordError):
+    """A record's fault, with a `code` and a `line` by which the page explains it in Russian."""
+
+    def __init__(self, message: str, code: str = "", line: int | None = None) -> None:
+        super().__init__(message)
+        self.code, self.line = code, line
+
+
 class Header(BaseModel):
     model_config = ConfigDict(frozen=True, extra="allow")
 
@@ -57,18 +72,24 @@ def _parse_line(number: int, line: str) -> dict[str, Any]:
     try:
         fields = parse_json(line)
     except RepeatedKeyError as error:
-        raise RecordError(f"line {number}: {error}") from None
+        raise FormError(f"line {number}: {error}", "field", number) from None
     except (ValueError, RecursionError) as error:
-        raise RecordError(f"line {number} is not JSON: {error}") from None
+        raise FormError(f"line {number} is not JSON: {error}. {_LINES}", "json", number) from None
     if not isinstance(fields, dict):
-        raise RecordError(f"line {number} is not a JSON object")
+        raise FormError(f"line {number} is not a JSON object. {_LINES}", "json", number)
     return fields
 
 
 def _read_header(line: str, fields: dict[str, Any]) -> Header:
     if fields.get("format") != "zombi-game":
-        raise RecordError('not a game record: the first line must have "format": "zombi-game"')
-    check_version("game record", fields.get("version"), VERSION, RecordError)
+        wanted = 'the first line must have "format": "zombi-game"'
+        raise FormError(f"not a game record: {wanted}. {_LINES}. {_NUMBERS}", "format")
+    try:
+        check_version("game record", version := fields.get("version"), VERSION, ValueError)
+    except ValueError as error:
+        if type(version) is int:
+            raise FormError(str(error), "version") from None
+        raise FormError(f"{error}. {_NUMBERS}", "format") from None
     return Header.model_validate_json(line)
 
 
@@ -76,9 +97,13 @@ def _read_event(number: int, line: str, header: Header) -> Event:
     event: Event = _schema().validate_json(line, strict=True).model_dump()
     for seat in seats_named({name: event[name] for name in FIELDS[event["type"]]}):
         if seat is not None and seat >= header.rules.players:
-            raise RecordError(f"line {number}: no seat {seat} among {header.rules.players} players")
+            raise FormError(
+                f"line {number}: no seat {seat} among {header.rules.players} players",
+                "field",
+                number,
+            )
     if event["type"] == "end" and len(event["scores"]) != len(header.teams):
-        raise RecordError(f"line {number}: scores needs {len(header.teams)} entries")
+        raise FormError(f"line {number}: scores needs {len(header.teams)} entries", "field", number)
     return event
 
 
@@ -113,9 +138,9 @@ class RecordFile:
                 else:
                     events.append(_read_event(number, line, header))
             except ValidationError as error:
-                raise RecordError(f"line {number}: {explain(error)}") from None
+                raise FormError(f"line {number}: {explain(error)}", "field", number) from None
         if header is None:
-            raise RecordError("the record is empty")
+            raise FormError("the record is empty", "empty")
         return cls(header, events)
 
     @classmethod
@@ -130,7 +155,8 @@ class RecordFile:
     def dumps(self) -> str:
         """The record as JSON Lines."""
         lines = [self.header.model_dump(mode="json"), *self.events]
-        return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
+        text = "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
+        return text.encode(errors="backslashreplace").decode()  # a file's name may not be Unicode
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the record to a file, which appears whole or not at all."""

@@ -1,101 +1,131 @@
-"""A move as its player would say it. No line tells more than the rules make public."""
+"""What a player would say at the table. No line tells more than the rules make public.
 
-from typing import Literal
+The lines are in talk/, a file for each language, which the page reads too. The Russian keeps names
+in the nominative, and has no word that shows a gender.
+"""
+
+import functools
+import itertools
+import json
+import random
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal, NamedTuple, Self
 
 from zombi_env.move import Move
 from zombi_env.render.moves import kind_of
-from zombi_env.views.parts import AnswerQuestion, Voting
+from zombi_env.views.parts import AnswerQuestion, LedgerLine, Voting
 from zombi_env.views.view import View
 
 Language = Literal["en", "ru"]
-
-# English, then Russian. The Russian keeps names in the nominative, and has no gendered verb.
-LINES = {
-    "seat": ("Seat {}", "Игрок {}"),
-    "pass window": ("I'm done with my cards.", "С картами у меня всё."),
-    "pass claim": ("I won't say what I saw.", "Что видно с чердака, не скажу."),
-    "pass": ("I have nothing to add.", "Мне нечего добавить."),
-    "keep": ("I'm keeping one card.", "Одну карту оставляю себе."),
-    "give": ("{to}, take this card.", "{to}, держи карту."),
-    "shoot": ("I shoot a zombie!", "Стреляю в зомби!"),
-    "claim 1": ("One zombie is coming to the attic.", "На чердак лезет один зомби."),
-    "claim 2": ("Two zombies are coming to the basement.", "В подвал идут два зомби."),
-    "claim 3": ("Three zombies are coming to the basement.", "В подвал идут три зомби."),
-    "claim 4": ("Four zombies are coming to the hall.", "В холл идут четыре зомби."),
-    "claim 5": ("Five zombies are coming to the hall.", "В холл идут пять зомби."),
-    "claim 6": ("Six zombies are coming to the hall.", "В холл идут шесть зомби."),
-    "huddle": ("A moment with my team, please.", "Минутку, мне надо к своим."),
-    "apply hall": ("I'm staying in the hall.", "Остаюсь в холле."),
-    "apply attic": ("I want the attic.", "Хочу на чердак."),
-    "apply basement": ("I want the basement.", "Хочу в подвал."),
-    "for search": ("for {} to search", "так: подвал обыскивает {}"),
-    "for attic": ("to send {} to the attic", "так: на чердак идёт {}"),
-    "for basement": ("to send {} to the basement", "так: в подвал идёт {}"),
-    "for victim": ("to give {} to the zombies", "так: к зомби отправляется {}"),
-    "for my search": ("to do the search myself", "так: подвал обыскиваю я"),
-    "for my attic": ("to send me to the attic", "так: на чердак иду я"),
-    "for my basement": ("to send me to the basement", "так: в подвал иду я"),
-    "for my victim": ("to give me to the zombies", "так: к зомби отправляюсь я"),
-    "pledge": ("I'll vote {aim}.", "Буду голосовать {aim}."),
-    "offer request": (
-        "I'll vote {aim}. {to}, will you join me?",
-        "Буду голосовать {aim}. {to}, поддержишь?",
-    ),
-    "offer ammo": (
-        "I'll vote {aim}. {to}, join me and you get one ammo.",
-        "Буду голосовать {aim}. {to}, поддержи — и получишь патрон.",
-    ),
-    "offer weapon": (
-        "I'll vote {aim}. {to}, join me and you get a weapon.",
-        "Буду голосовать {aim}. {to}, поддержи — и получишь оружие.",
-    ),
-    "offer truce": (
-        "I'll vote {aim}. {to}, join me and we have a truce until morning.",
-        "Буду голосовать {aim}. {to}, поддержи — и у нас перемирие до утра.",
-    ),
-    "accept": ("It's a deal, {to}.", "{to}, по рукам."),
-    "decline": ("No deal, {to}.", "{to}, нет, не договоримся."),
-    "sealed": ("My ballot is in.", "Мой голос отдан."),
-    "vote": ("I vote {aim}.", "Голосую {aim}."),
-    "vote extra": (
-        "I vote {aim}, and spend {extra} ammo on it.",
-        "Голосую {aim}. Добавляю голосов за патроны: {extra}.",
-    ),
-    "block": ("Grr! Not a word from {choice}.", "Р-р-р! Пусть {choice} помолчит."),
-    "block nobody": ("Grr. Let them all speak.", "Р-р-р. Пусть говорят все."),
-    "haunt hall": ("Braaains! I'm in the hall.", "Мозги-и! Я в холле."),
-    "haunt attic": ("Braaains! I'm in the attic.", "Мозги-и! Я на чердаке."),
-    "haunt basement": ("Braaains! I'm in the basement.", "Мозги-и! Я в подвале."),
-    "haunt": ("I'll lurk outside.", "Поброжу снаружи."),
-}
+Reaction = Literal["betrayed", "eaten", "saved", "won", "lost"]
 
 
-def _line(view: View, move: Move) -> str:
-    """The key of what everyone may hear."""
-    asked = view.question.type if view.question else None
-    if asked == "whisper":
-        return "huddle"  # whether or not anything is whispered
-    if asked in ("vote", "block") and not (view.rules and view.rules.ballots == "open"):
-        return "sealed"
-    kind = kind_of(move, view)
-    return kind if kind in LINES else move.type
+@functools.cache
+def lines_in(language: Language) -> dict[str, list[str]]:
+    lines: dict[str, list[str]] = json.loads(
+        (Path(__file__).parent / "talk" / f"{language}.json").read_text("utf-8")
+    )
+    return lines
 
 
-def table_talk(view: View, move: Move, language: Language) -> tuple[str, str | None]:
-    """What the whole table may hear, and what only the speaker's team may."""
-    tongue, question = language == "ru", view.question
+class Standing(NamedTuple):
+    """The public facts that a line may give as its reason. Each is by seat."""
 
-    def name(seat: int | None) -> str:
+    teams: list[int]
+    alive: list[bool]
+    betrayed: list[list[int]]  # whom it has broken a deal with
+    lied: list[bool]
+
+    @classmethod
+    def of(cls, view: View) -> Self:
+        ledger = view.ledger or [LedgerLine()] * len(view.players)
+        return cls(
+            [player.team for player in view.players],
+            [player.alive for player in view.players],
+            [line.broke_with for line in ledger],
+            [line.claims_false > 0 for line in ledger],
+        )
+
+    def grievance(self, speaker: int, seat: int | None) -> str | None:
+        """The key of the strongest reason to go against a seat of another team, if there is one."""
+        if seat is None or (theirs := self.teams[seat]) == self.teams[speaker]:
+            return None
+        if any(self.teams[wronged] == self.teams[speaker] for wronged in self.betrayed[seat]):
+            return "because betrayer"
+        if self.lied[seat]:
+            return "because liar"
+        sizes = Counter(itertools.compress(self.teams, self.alive))
+        leads = sizes.pop(theirs, 0) > max(sizes.values(), default=0)
+        return "because leader" if leads else None
+
+
+class Speaker:
+    """Picks among a key's lines, by the seed and by what is public."""
+
+    def __init__(self, view: View, language: Language, seed: int | None) -> None:
+        self._view, self._lines = view, lines_in(language)
+        question, day = view.question, view.history and view.history.day
+        asked = question and (question.type, getattr(question, "candidates", None))
+        where = [(player.room, player.alive) for player in view.players]
+        self._luck = random.Random(
+            None if seed is None else repr((seed, view.seat, day, asked, where))
+        )
+
+    def say(self, keys: Iterable[str | None], move: Move | None = None, **fields: object) -> str:
+        question = self._view.question
+        to = question.offer.seat if isinstance(question, AnswerQuestion) else move and move.to
+        if move:
+            fields |= {"to": self._name(to), "choice": self._name(move.choice), "extra": move.extra}
+        return " ".join(
+            self._luck.choice(self._lines[key]).format_map(fields) for key in keys if key
+        )
+
+    def _name(self, seat: int | None) -> str:
         if seat is None:
             return ""
-        return view.players[seat].name or LINES["seat"][tongue].format(seat)
+        return self._view.players[seat].name or self._lines["seat"][0].format(n=seat)
 
-    aim = ""
-    if isinstance(question, Voting):
-        whose = "my " if move.choice == view.seat else ""
-        aim = LINES[f"for {whose}{question.kind}"][tongue].format(name(move.choice))
-    to = question.offer.seat if isinstance(question, AnswerQuestion) else move.to
-    say = LINES[_line(view, move)][tongue].format(
-        aim=aim, to=name(to), choice=name(move.choice), extra=move.extra
+
+def target_of(view: View, move: Move) -> int | None:
+    """The seat that a move goes against."""
+    question = view.question
+    if isinstance(question, AnswerQuestion):
+        return question.offer.seat if move.type == "decline" else None
+    hostile = isinstance(question, Voting) and (question.kind == "victim" or move.type == "block")
+    return move.choice if hostile else None
+
+
+def _keys(view: View, move: Move) -> list[str | None]:
+    """What everyone may hear."""
+    question, rules, own = view.question, view.rules, " self" * (move.choice == view.seat)
+    asked = question.type if question else None
+    if asked == "whisper":
+        return ["huddle"]  # whether or not anything is whispered
+    if asked in ("vote", "block") and not (rules and rules.ballots == "open"):
+        return ["sealed" if asked == "vote" else "sealed block"]
+    if asked == "apply" and rules and rules.applications == "sealed":
+        return ["sealed apply"]
+    kind, reason = (
+        kind_of(move, view),
+        Standing.of(view).grievance(view.seat, target_of(view, move)),
     )
-    return say, LINES[f"claim {move.card}"][tongue] if move.type == "whisper" else None
+    if move.type in ("pledge", "offer") and isinstance(question, Voting):
+        return [f"pledge {question.kind}{own}", reason, kind if move.type == "offer" else None]
+    if move.type == "vote":
+        return [f"vote{own}", "extra" if move.extra else None, reason]
+    return [kind if kind in lines_in("en") else move.type, reason]
+
+
+def table_talk(
+    view: View, move: Move, language: Language, seed: int | None = None
+) -> tuple[str, str | None]:
+    """What the whole table may hear, and what only the speaker's team may."""
+    speaker = Speaker(view, language, seed)
+    aloud = speaker.say(_keys(view, move), move)
+    return aloud, speaker.say([f"claim {move.card}"]) if move.type == "whisper" else None
+
+
+def reaction(view: View, event: Reaction, language: Language, seed: int | None = None) -> str:
+    return Speaker(view, language, seed).say([f"react {event}"])

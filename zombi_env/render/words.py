@@ -39,9 +39,12 @@ def hand(weapons: int, ammo: int) -> str:
     return listed(held or ["no cards"])
 
 
+def card_goes_to(card: int) -> str:
+    return "attic" if card == 1 else "basement" if card <= 3 else "hall"
+
+
 def attic_card(card: int) -> str:
-    room = "attic" if card == 1 else "basement" if card <= 3 else "hall"
-    return f"{count(card, 'zombie')} to the {room}"
+    return f"{count(card, 'zombie')} to the {card_goes_to(card)}"
 
 
 def options(rules: Rules) -> str:

@@ -37,6 +37,10 @@ def vote_room(view: Position, vote: Voting) -> str | None:
 
 
 def places(view: Position, vote: Voting) -> int:
+    return vote.places or _places_left(view, vote)
+
+
+def _places_left(view: Position, vote: Voting) -> int:
     taken = sum(p.admitted and p.applied == vote.kind for p in view.players)
     return CAPACITY.get(vote.kind, 1) - taken
 
@@ -87,7 +91,8 @@ def _check_sizes(view: Position) -> None:
                 raise FieldError(f"{name}.{field}", f"needs {count} entries")
     require(view.ledger is None or len(view.ledger) == count, "ledger", f"needs {count} entries")
     require(not view.cards or view.cards.hands, "cards.hands", f"needs {count} entries")
-    require(not view.rules or view.rules.players == count, "rules.players", f"must be {count}")
+    sized = not view.rules or view.rules.players == max(count, 6)
+    require(sized, "rules.players", f"must be {count}")
 
 
 def _check_house(view: Position) -> None:
@@ -113,7 +118,8 @@ def _check_house(view: Position) -> None:
     for room in haunted:
         if (haunting := haunted.count(room)) > getattr(view.zombies, room):
             raise FieldError(f"zombies.{room}", f"must count its {haunting} player-zombies")
-    require(view.hand.weapons <= count // 2, "hand.weapons", f"the game has {count // 2} weapons")
+    weapons = (count + 1) // 2  # some tables round up
+    require(view.hand.weapons <= weapons, "hand.weapons", f"the game has at most {weapons} weapons")
     require(view.hand.ammo <= 2 * count, "hand.ammo", f"the game has {2 * count} ammo")
     held = view.hand.weapons + view.hand.ammo
     require(players[view.seat].alive or not held, "hand", "the eaten hold no cards")
@@ -190,6 +196,8 @@ def check_playable(view: Position) -> None:
     sizes = [size for size in sizes if size]
     require(set(sizes) <= {3, 4}, "players.team", f"teams have 3 or 4 players, not {sizes}")
     require(not view.rules or list(view.rules.teams) == sizes, "rules.teams", f"must be {sizes}")
+    used = view.history.used if view.history else []
+    require(len(set(used)) < 6, "history.used", "all six are shuffled again: leave them out")
     if view.cards:
         for seat, held in enumerate(view.cards.hands):
             shown = sum(s[seat] for s in (view.cards.weapons_shown, view.cards.ammo_shown) if s)
@@ -210,6 +218,9 @@ def check_playable(view: Position) -> None:
     in_hall = all(p.room == "hall" for p in players if p.alive)
     require(in_hall or not gathered, "players.room", "by day all survivors are in the hall")
     if isinstance(question, Voting):
+        require(question.round <= 2, "question.round", "a lot ends a vote after round 2")
+        left = _places_left(view, question)
+        require(question.places in (None, left), "question.places", f"our rules leave {left}")
         contest = len(question.candidates) > places(view, question)
         require(contest, "question.candidates", "a vote needs more candidates than places")
         here = question.round == 2 or asked.room == vote_room(view, question)

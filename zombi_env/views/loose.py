@@ -1,25 +1,24 @@
 """Reading the parts of a view that are slow, or that people write loosely."""
 
-import codecs
-import contextlib
 import functools
 from typing import Any
 
 from pydantic import ValidationError
 
+from zombi_env.errors import ZombiError
+from zombi_env.files import decode
 from zombi_env.move import Move
 from zombi_env.rules import Rules
 from zombi_env.views.parts import MAX_MOVES
 
 
-def without_mark(text: str | bytes | bytearray) -> str | bytes | bytearray:
+def json_text(data: str | bytes | bytearray) -> str:
     """JSON text less its byte-order mark, which editors and PowerShell add."""
-    if isinstance(text, str):
-        return text.removeprefix("\ufeff")
-    if text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        with contextlib.suppress(UnicodeDecodeError):  # pydantic will say that it is not JSON
-            return text.decode("utf-16")
-    return text.removeprefix(codecs.BOM_UTF8)
+    try:
+        return data.removeprefix("\ufeff") if isinstance(data, str) else decode(data)
+    except ZombiError as problem:
+        error: Any = {"type": "value_error", "input": b"", "ctx": {"error": problem}}
+        raise ValidationError.from_exception_data("View", [error]) from None
 
 
 @functools.lru_cache(maxsize=2**14, typed=True)
@@ -41,12 +40,15 @@ def read_moves(given: Any) -> Any:
 
 
 def read_rules(given: Any, teams: list[int]) -> Any:
-    """Options that leave out the table's size or teams take them from the players' `teams`."""
+    """The players' `teams` give the table. For one that our games lack, the nearest stands in."""
     if not isinstance(given, dict):
         return given
     stated = {name: value for name, value in given.items() if value is not None}
-    if teams and not {str(name).lower() for name in stated} & {"players", "teams"}:
-        sizes = [teams.count(team) for team in range(max(teams) + 1)]
-        table = {"teams": sizes} if set(sizes) <= {3, 4} else {"players": len(teams)}
-        given = stated | table
+    sizes = [teams.count(team) for team in range(max(teams, default=-1) + 1)]
+    true = {"players": [len(teams)], "teams": [sizes, tuple(sizes), "+".join(map(str, sizes))]}
+    rest = {k: v for k, v in stated.items() if v not in true.get(str(k).lower(), ())}
+    if teams and not {str(name).lower() for name in rest} & true.keys():
+        given = rest | (
+            {"teams": sizes} if set(sizes) <= {3, 4} else {"players": max(len(teams), 6)}
+        )
     return Rules.model_validate(given)

@@ -22,7 +22,7 @@ def _assume_rules(view: View) -> Rules:
     teams = [player.team for player in view.players]
     ballots = view.question.ballots if isinstance(view.question, Voting) else []
     in_sight = any(ballot.seat != view.seat for ballot in ballots)
-    rules = Rules(players=len(teams), ballots="open" if in_sight else "sealed")
+    rules = Rules(players=max(len(teams), 6), ballots="open" if in_sight else "sealed")
     return rules.model_copy(update={"teams": tuple(map(teams.count, range(max(teams) + 1)))})
 
 

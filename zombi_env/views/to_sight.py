@@ -43,7 +43,7 @@ from zombi_env.views.parts import (
 
 ROOMS: dict[str | None, int] = {room.word: room.value for room in Room} | {None: Room.OUTSIDE.value}
 CARDS: dict[str | None, int] = {card.word: card.value for card in Card} | {None: 0}
-default_rules = functools.cache(lambda players: Rules(players=players))
+default_rules = functools.cache(lambda players: Rules(players=max(players, 6)))
 
 _FEATURES = {name: vars(Seat)[name].offset for name in Seat.__annotations__}
 _parts_of = operator.attrgetter(*(part.word for part in Part))
@@ -92,7 +92,7 @@ class _Writer:
 def _house(view: Position, writer: _Writer) -> None:
     table, players, zombies = writer.table, view.players, view.zombies
     teams, alive = [p.team for p in players], [p.team for p in players if p.alive]
-    table.teams = 1 + max(teams)
+    table.players, table.teams = len(players), 1 + max(teams)
     table.me, table.weapons, table.ammo = view.seat, view.hand.weapons, view.hand.ammo
     table.scout = view.seat if view.forecast else _or_none(view.scout)
     table.forecast = view.forecast or 0
@@ -127,8 +127,9 @@ def _question(view: Position, writer: _Writer) -> None:
     if isinstance(question, WindowQuestion):
         table.night, table.room = question.night, ROOMS[view.players[table.turn].room]
     if isinstance(question, Voting):
-        table.vote, table.round = Vote[question.kind.upper()], question.round
-        table.room, table.places = ROOMS[vote_room(view, question)], places(view, question)
+        table.vote, table.round = Vote[question.kind.upper()], min(question.round, 2)
+        table.room = ROOMS[vote_room(view, question)]
+        table.places = min(places(view, question), 3) if question.kind in ROOMS else 1
         table.night = question.kind == "victim"
         writer.mark("candidate", question.candidates)
         if question.kind in ROOMS:
@@ -156,7 +157,7 @@ def _history(history: History, writer: _Writer, rules: Rules) -> None:
     table = writer.table
     table.day, table.horde = min(history.day, MOST), history.horde or 0
     table.days_left = min(max(rules.max_days - history.day, 0), MOST)
-    for card in history.used:
+    for card in history.used if len(set(history.used)) < 6 else ():  # all six are shuffled again
         table.used[card - 1] = 1
     if history.last_vote:
         table.last_vote = Vote[history.last_vote.kind.upper()]

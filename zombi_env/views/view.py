@@ -10,7 +10,7 @@ from pydantic import (
 
 from zombi_env.files import check_version, parse_json
 from zombi_env.views.checks import check_possible
-from zombi_env.views.loose import read_moves, read_rules, without_mark
+from zombi_env.views.loose import json_text, read_moves, read_rules
 from zombi_env.views.parts import VERSION, Position
 from zombi_env.views.to_sight import fill_in_moves
 
@@ -25,7 +25,7 @@ class View(Position):
     @classmethod
     def model_validate_json(cls, json_data: str | bytes | bytearray, **options: Any) -> Self:
         """As pydantic's, but the text may start with a byte-order mark, and repeat no key."""
-        view = super().model_validate_json(text := without_mark(json_data), **options)
+        view = super().model_validate_json(text := json_text(json_data), **options)
         parse_json(text)
         return view
 

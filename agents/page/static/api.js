@@ -9,15 +9,20 @@ const FIRST_WAIT = 500;
 const LONGEST_WAIT = 5000;
 
 /** The server understood the request and said no, so sending it again is no use. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  constructor(detail, code, line) {
+    super(detail);
+    Object.assign(this, { code, line });
+  }
+}
 
 export function checkSize(bytes) {
-  if (bytes > MAX_BODY) throw new Refusal(text("record.large"));
+  if (bytes > MAX_BODY) throw new Refusal("", "large");
 }
 
 async function refusal(response) {
-  const { detail } = await response.json().catch(() => ({}));
-  return new Refusal(detail ?? `HTTP ${response.status}`);
+  const { detail, field, line } = await response.json().catch(() => ({}));
+  return new Refusal(detail ?? `HTTP ${response.status}`, field, line);
 }
 
 function showOffline(wait, signal) {

@@ -1,8 +1,8 @@
 // The dialog (rules, ledger, menu) and the notice above the table.
 
 import { byId, fill, h, icon } from "./dom.js";
-import { teamTag, whoInFull } from "./people.js";
-import { text } from "./words.js";
+import { teamTag, who, whoInFull } from "./people.js";
+import { listed, say, text } from "./words.js";
 
 const RULE_ICONS = {
   goal: "hall", house: "eye", day: "zombie", votes: "vote", cards: "weapon", talk: "speech",
@@ -15,7 +15,7 @@ const SIGN_WORDS = {
 
 const dialog = byId("dialog");
 
-function open(title, ...content) {
+export function open(title, ...content) {
   const close = h("button", { onclick: () => dialog.close() }, text("close"));
   const header = h("header", {}, h("h2", { id: "dialog-title" }, title), close);
   fill(dialog, h("div.sheet", {}, header, content)).showModal();
@@ -39,13 +39,19 @@ export function openRules() {
 }
 
 export function openPlayers({ story, step: { table } }) {
+  const kept = story.seat === null || story.rules.ledger !== false;
   const cell = (made, broken) =>
-    h(broken ? "td.false" : "td", {}, made ? text("ledger.of", { n: made - broken, made }) : "–");
+    kept && h(broken ? "td.false" : "td", {}, made ? text("ledger.of", { n: made - broken, made }) : "–");
+  const betrayal = ({ seat }) => {
+    const wronged = new Set(table.betrayals.filter(([by]) => by === seat).map(([, other]) => other));
+    const others = listed([...wronged].map((other) => who(story, other)));
+    return wronged.size > 0 && h("p", {}, say("ledger.betrayed", { who: who(story, seat), others }));
+  };
   const row = (player) =>
     h(
       player.alive ? "tr" : "tr.gone",
       {},
-      h("th", { scope: "row" }, whoInFull(story, player.seat)),
+      h("th", { scope: "row" }, whoInFull(story, player.seat), story.bots && h("small", {}, story.bots[player.seat])),
       h("td", {}, player.alive ? player.cards : text("eaten")),
       cell(player.pledges, player.brokenPledges),
       cell(player.deals, player.brokenDeals),
@@ -55,14 +61,15 @@ export function openPlayers({ story, step: { table } }) {
     h(
       "tbody",
       {},
-      h("tr", {}, h("th", { colspan: 5, scope: "rowgroup" }, teamTag(team))),
+      h("tr", {}, h("th", { colspan: columns.length, scope: "rowgroup" }, teamTag(team))),
       members.map((seat) => row(table.players[seat])),
     );
-  const columns = ["player", "cards", "pledges", "deals", "claims"];
+  const columns = ["player", "cards", ...(kept ? ["pledges", "deals", "claims"] : [])];
   const head = columns.map((name) => h("th", { scope: "col" }, text(`ledger.${name}`)));
   open(
     text("players"),
     h("table", {}, h("thead", {}, h("tr", {}, head)), story.teams.map(group)),
+    kept ? table.players.map(betrayal) : h("p.hint", {}, text("ledger.hidden")),
     h("p.hint", {}, text("ledger.deck", { n: table.deck })),
   );
 }
@@ -89,10 +96,10 @@ export function drawNotice() {
   const banner = byId("notice");
   banner.hidden = !notice;
   if (!notice) return;
-  const { key, values, cause, actions } = notice;
+  const { key, more, values, cause, actions } = notice;
   fill(
     banner,
-    h("p", {}, text(key, values), cause && h("small", {}, cause)),
+    h("p", {}, text(key, values), more && ` ${text(more, values)}`, cause && h("small", {}, cause)),
     buttons(actions ?? {}, () => {}),
     h("button.plain", { onclick: () => notify(null) }, text("close")),
   );

@@ -32,7 +32,7 @@ function token(story, table, player, active) {
     ["li.token", `team-${team}`, ...states].filter(Boolean).join("."),
     { "data-seat": seat },
     figure(player),
-    h("bdi.name", { title: nameOf(story, seat) }, nameOf(story, seat)),
+    h("bdi.name", { title: story.bots?.[seat] ?? nameOf(story, seat) }, nameOf(story, seat)),
     unseen(`${mine ? ` ${text("you")}` : ""}, ${teamName(team)}`),
     !player.alive && unseen(`, ${text("eaten")}`),
     h(
@@ -41,7 +41,7 @@ function token(story, table, player, active) {
       seat === table.scout && player.alive && badge("scout", "eye", text("scout")),
       applied && applied !== "hall" && badge("wish", applied, text(`badge.${applied}`)),
       player.blocked && badge("bad", "blocked", text("badge.blocked")),
-      player.caught && badge("liar", "broken", text("badge.caught")),
+      player.caught && story.rules.ledger !== false && badge("liar", "broken", text("badge.caught")),
     ),
     n > 0 && h("span.badges.right", {}, badge("pledged", "vote", text("count.pledge", { n }), n)),
     h("span.badges.held", {}, cardBadges(story, player)),

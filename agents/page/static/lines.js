@@ -4,6 +4,7 @@ import { h, icon, unseen } from "./dom.js";
 import { forecastText } from "./house.js";
 import { figure, nameOf, teamTag, who } from "./people.js";
 import { cardRoom } from "./story.js";
+import { talk } from "./talk.js";
 import { listed, say, text } from "./words.js";
 
 const cardText = (card) => text(card ? `a.${card}` : "a.card");
@@ -54,10 +55,12 @@ function tally(story, step) {
       h("span.ballots", {}, ballots.map(ballot)),
     );
   const named = { who: everyone(story, step.chosen), n: step.chosen.length };
+  const tied = step.chosen.length < step.places;
   const outcome = sentences(
     step.lot.length > 0 && text("vote.lot"),
     step.chosen.length > 0 && step.kind !== "block" && say(`chosen.${step.kind}`, named),
-    step.chosen.length < step.places && text("vote.tie"),
+    tied && text(step.kind === "block" ? "vote.tie.block" : "vote.tie"),
+    tied && story.rules.revote === "tied" && text("vote.tie.tied"),
   );
   return h(
     "li.tally",
@@ -73,6 +76,15 @@ function brokenPromise(story, { seat, choice, pledge, betrayed }) {
   const cheated = betrayed.length > 0 && say("broken.deal", { who: everyone(story, betrayed) });
   const deed = say(pledge === null ? "broken.truce" : "broken.pledge", names);
   return h("p", {}, sentences(deed, cheated));
+}
+
+/** Why the scores are what they are. */
+function verdictOn(story, evacuated) {
+  const saved = story.teams.map((team) => team.filter((seat) => evacuated.includes(seat)).length);
+  const n = Math.max(...saved);
+  if (!n) return text("end.why.nobody");
+  if (story.rules.victory === "majority" && 2 * n <= evacuated.length) return text("end.why.majority");
+  return text(saved.filter((each) => each === n).length > 1 ? "end.why.level" : "end.why.most", { n });
 }
 
 function ending(story, { evacuated, scores, reason }) {
@@ -91,7 +103,7 @@ function ending(story, { evacuated, scores, reason }) {
     {},
     icon("car"),
     h("h3", {}, say(verdict, { teams: listed(winners.map(teamTag)) })),
-    h("p", {}, text(evacuated.length ? `end.${reason}` : "end.nobody")),
+    h("p", {}, text(evacuated.length ? `end.${reason}` : "end.nobody"), " ", verdictOn(story, evacuated)),
     story.teams.map(row),
   );
 }
@@ -131,7 +143,9 @@ export function line(story, step) {
   const names = { who: who(story, step.seat ?? null) };
   if (step.to != null) names.to = who(story, step.to);
   if (step.choice != null) names.choice = who(story, step.choice);
-  const self = step.seat === step.choice ? ".self" : "";
+  const self = step.seat === step.choice ? " self" : "";
+  const says = (key) => talk(key, step.at, names);
+  const because = story.live && step.grievance && step.seat !== story.seat && [" ", says(step.grievance)];
   switch (step.type) {
     case "dawn":
       return h("li.chapter", {}, h("h3", {}, text("day", { n: step.table.day })));
@@ -156,22 +170,26 @@ export function line(story, step) {
       return narrate("shot", "weapon", say("shoot", names));
     case "claim": {
       const manner = step.whisper ? "whisper" : "claim";
-      return speech(story, step, say(manner, { forecast: forecastText(step.card) }), manner);
+      return speech(story, step, says(`claim ${step.card}`), manner);
     }
+    case "say":
+      return speech(story, step, h("q", {}, h("bdi", {}, step.text)), step.whisper ? "whisper" : "");
+    case "react":
+      return speech(story, step, says(`react ${step.feeling}`));
     case "apply":
-      return speech(story, step, text(`apply.${step.room}`));
+      return speech(story, step, says(`apply ${step.room}`));
     case "call": {
       const words = step.kind === "victim" ? `call.victim.${step.room}` : `call.${step.kind}`;
       return narrate(step.kind === "victim" ? "call.grim" : "call", "vote", text(words));
     }
     case "pledge":
-      return speech(story, step, say(`pledge.${step.kind}${self}`, names));
+      return speech(story, step, [says(`pledge ${step.kind}${self}`), because]);
     case "offer":
-      return speech(story, step, say(`offer.${step.terms}`, names), "deal");
+      return speech(story, step, says(`offer ${step.terms}`), "deal");
     case "answer":
       return step.accepted
-        ? speech(story, step, text("accept"), "deal")
-        : speech(story, step, text("decline"));
+        ? speech(story, step, says("accept"), "deal")
+        : speech(story, step, [says("decline"), because]);
     case "block": {
       const words = say(step.seat === null ? "block.nobody" : "block", names);
       return narrate("zombies", "zombie", words);
@@ -193,7 +211,13 @@ export function line(story, step) {
     case "haunt":
       return narrate("", "zombie", say(`haunt.${step.room ?? "outside"}`, names));
     case "eaten":
-      return narrate("grim", "zombie", h("b", {}, say(`meal.${step.room}`, names)));
+      return narrate(
+        "grim",
+        "zombie",
+        h("b", {}, say(`meal.${step.room}`, names)),
+        text("meal.why", step.odds),
+        text(`meal.why.${step.why}`),
+      );
     default:
       return ending(story, step);
   }

@@ -2,7 +2,7 @@
 
 import { byId, field, fill, h, select } from "./dom.js";
 import { drawHouse } from "./house.js";
-import { newSave, prefer, preference } from "./storage.js";
+import { finishedGames, newSave, prefer, preference } from "./storage.js";
 import { Story } from "./story.js";
 import { known, text } from "./words.js";
 
@@ -13,6 +13,9 @@ const HOUSE_RULES = {
   binding: ["false", "true"],
   victory: ["plurality", "majority"],
   attic_deck: ["reshuffled", "drawn_down"],
+  applications: ["open", "sealed"],
+  revote: ["all", "tied"],
+  ledger: ["true", "false"],
 };
 
 const form = byId("setup");
@@ -33,6 +36,7 @@ export function chosenGame() {
     players: Number(players),
     talk_rounds: Number(talk_rounds),
     binding: options.binding === "true",
+    ledger: options.ledger === "true",
   };
   const own = name.toWellFormed().replace(/\p{Cc}/gu, " ").trim();
   const me = own || text("lobby.stranger");
@@ -42,6 +46,7 @@ export function chosenGame() {
   const names = botNames().map((other, _, all) => (namesake(other) ? all[seat] : other));
   names[seat] = me;
   for (const [key, value] of Object.entries({ name: own, bot, players })) prefer(key, value);
+  prefer("intro", "seen");
   return newSave({ rules, seed, names: names.slice(0, rules.players), seat, bot });
 }
 
@@ -77,8 +82,29 @@ function opponents(bots, chosen) {
   );
 }
 
+function drawIntro() {
+  const skip = () => {
+    prefer("intro", "seen");
+    drawIntro();
+  };
+  byId("intro").hidden = preference("intro") === "seen";
+  fill(
+    byId("intro"),
+    h("h2", {}, text("intro.title")),
+    text("intro.text").split("\n").map((paragraph) => h("p", {}, paragraph)),
+    h("button.plain", { id: "skip-intro", onclick: skip }, text("intro.skip")),
+  );
+}
+
+function drawFinished(watch) {
+  const button = (save) =>
+    h("button", { onclick: () => watch(save) }, text("lobby.watch", { ...save.rules, bot: save.bot }));
+  const games = finishedGames();
+  fill(byId("finished"), games.length > 0 && h("p.hint", {}, text("lobby.finished")), games.map(button));
+}
+
 /** Draws the form again around what has been typed. `replacing` warns of a game that would go. */
-export function drawLobby(bots, replacing) {
+export function drawLobby(bots, replacing, watch) {
   const remembered = ["name", "bot", "players"].map((key) => [key, preference(key)]);
   const now = { ...Object.fromEntries(remembered), ...entries() };
   const numbers = (from, to) =>
@@ -97,14 +123,18 @@ export function drawLobby(bots, replacing) {
   const range = { type: "number", min: 0, max: Number.MAX_SAFE_INTEGER };
   const seed = h("input", { name: "seed", value: now.seed, ...range });
   const rounds = select({ name: "talk_rounds" }, numbers(1, 3), now.talk_rounds);
+  const seven = h("p.hint", { id: "seven", hidden: now.players !== "7" }, text("lobby.seven"));
+  const onchange = ({ target }) => (seven.hidden = target.value !== "7");
+  const players = select({ name: "players", onchange }, numbers(6, 16), now.players ?? "9");
   fill(
     form,
     h(
       "div.pair",
       {},
       field(text("lobby.name"), name),
-      field(text("lobby.players"), select({ name: "players" }, numbers(6, 16), now.players ?? "9")),
+      field(text("lobby.players"), players),
     ),
+    seven,
     opponents(bots, bots.includes(now.bot) ? now.bot : bots[0]),
     h(
       "details",
@@ -120,6 +150,9 @@ export function drawLobby(bots, replacing) {
     ),
     h(replacing ? "button" : "button.main", { id: "start" }, text("lobby.start")),
     replacing && h("p.hint", {}, text("lobby.replaces")),
+    h("p.hint", {}, text("lobby.length")),
   );
+  drawIntro();
+  drawFinished(watch);
   drawScene();
 }

@@ -6,9 +6,10 @@ import { byId, download } from "./dom.js";
 import { chosenGame, drawLobby } from "./lobby.js";
 import { Play } from "./play.js";
 import { onShow } from "./screen.js";
-import { loadSave, SAVE_KEY, savedText } from "./storage.js";
+import { keepWatched, loadSave, SAVE_KEY, savedText, watched } from "./storage.js";
+import { learnLines } from "./talk.js";
 import { readRecord, Viewer } from "./viewer.js";
-import { language, switchLanguage, text, translatePage } from "./words.js";
+import { known, language, switchLanguage, text, translatePage } from "./words.js";
 
 let bots = [];
 let current = null; // a Play, a Viewer, or null in the lobby
@@ -16,8 +17,8 @@ let game = null; // the last Play, which holds its save even if the browser will
 
 const app = {
   toLobby: () => enter(null),
-  saveRecord: () => withRecord((record) => download(`zombi-${game.save.seed}.jsonl`, record)),
-  watchGame: () => withRecord(watch),
+  saveRecord: () => withRecord(game.save, (record) => download(`zombi-${game.save.seed}.jsonl`, record)),
+  watchGame: () => withRecord(game.save, watch),
   cannotStore() {
     if (!app.warned) notify("save.unstored");
     app.warned = true;
@@ -32,12 +33,13 @@ function redraw() {
   byId("lobby").hidden = Boolean(current);
   byId("resume").hidden = !game || Boolean(game.story?.table.result);
   if (current) current.redraw();
-  else drawLobby(bots, game ? !byId("resume").hidden : savedText() !== null);
+  else drawLobby(bots, game ? !byId("resume").hidden : savedText() !== null, watchSave);
 }
 
 function enter(next) {
   current?.stop();
   current = next;
+  if (!(next instanceof Viewer)) keepWatched("record", null);
   redraw();
   scrollTo(0, 0);
 }
@@ -47,7 +49,7 @@ async function attempt(task, refused) {
   try {
     await task();
   } catch (error) {
-    if (error instanceof Refusal) refused(error.message);
+    if (error instanceof Refusal) refused(error);
     else if (error.name !== "AbortError") throw error;
   }
 }
@@ -65,7 +67,7 @@ function play(save) {
   notify(null);
   game = new Play(save, app);
   enter(game);
-  const refused = (cause) => {
+  const refused = ({ message: cause }) => {
     const offered = bots.some((bot) => bot.toLowerCase() === String(save.bot).toLowerCase());
     if (offered || typeof save.bot !== "string") {
       reject("save.refused", { cause }, { "offline.retry": resume });
@@ -84,24 +86,37 @@ function resume() {
   else enter(null);
 }
 
-async function watch(record) {
+async function watch(record, seat = null, at = undefined) {
   const viewer = new Viewer(record);
-  await viewer.load(null);
+  await viewer.load(seat, at);
+  const notes = [
+    viewer.disagreement && "record.disagrees",
+    !viewer.story.table.result && "record.unfinished",
+    !keepWatched("record", record) && "record.unstored",
+  ].filter(Boolean);
+  notify(notes[0], { more: notes[1], cause: viewer.disagreement });
   enter(viewer);
-  notify(viewer.disagreement && "record.disagrees", { cause: viewer.disagreement });
 }
 
-const recordRefused = (cause) => notify("record.refused", { cause });
+/** The page explains the kind of fault. The server's own words add detail, in English. */
+const recordRefused = (name) => ({ message, code, line }) => {
+  const more = `record.fault.${known(`record.fault.${code}`) ? code : "other"}`;
+  const detailed = language === "en" || code === "field" || more.endsWith("other");
+  notify("record.refused", { more, values: { name, line }, cause: detailed && message });
+};
 
-function withRecord(use) {
-  attempt(async () => use((await call("record", game.save)).text), recordRefused);
+function withRecord(save, use) {
+  attempt(async () => use((await call("record", save)).text), recordRefused(`zombi-${save.seed}.jsonl`));
 }
 
+function watchSave(save) {
+  withRecord(save, watch);
+}
 function menu() {
   const playing = current === game;
   const actions = {
     ...(game && !playing && { "game.back": () => play(game.save) }),
-    ...(playing && { "record.save": app.saveRecord }),
+    "record.save": playing ? app.saveRecord : () => download("zombi-game.jsonl", current.record),
     "record.open": () => byId("file").click(),
     "game.new": app.toLobby,
   };
@@ -128,12 +143,12 @@ byId("setup").addEventListener("submit", (event) => {
 
 byId("file").addEventListener("change", async ({ target }) => {
   const [file] = target.files;
-  if (file) await attempt(async () => watch(await readRecord(file)), recordRefused);
+  if (file) await attempt(async () => watch(await readRecord(file)), recordRefused(file.name));
   target.value = ""; // so that the same file can be chosen again
 });
 
 addEventListener("keydown", (press) => {
-  const taken = press.target.closest("select, input, dialog") || press.altKey || press.metaKey;
+  const taken = press.target.closest("input:not([type=range]), dialog") || press.altKey || press.metaKey;
   if (!taken && current instanceof Viewer && current.press(press.key)) press.preventDefault();
 });
 
@@ -151,4 +166,11 @@ addEventListener("storage", ({ key }) => {
 
 translatePage();
 bots = await call("bots");
-resume();
+learnLines(await call("lines"));
+const reopened = watched("record");
+if (reopened === null) resume();
+else {
+  const { save } = loadSave();
+  game = save ? new Play(save, app) : null;
+  await attempt(() => watch(reopened, ...JSON.parse(watched("place") ?? "[]")), resume);
+}

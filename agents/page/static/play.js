@@ -2,10 +2,11 @@
 
 import { call } from "./api.js";
 import { ask, heading, setDesk } from "./desk.js";
-import { h, icon, select } from "./dom.js";
+import { byId, fill, h, icon, select } from "./dom.js";
 import { teamOf } from "./people.js";
+import { shrug } from "./questions.js";
 import { PACES, pace, pauseAfter, scrollToLatest, setPace, show, showNothing } from "./screen.js";
-import { storeSave } from "./storage.js";
+import { keepFinished, prefer, preference, storeSave } from "./storage.js";
 import { Story } from "./story.js";
 import { text } from "./words.js";
 
@@ -20,6 +21,8 @@ export class Play {
   #seen = 0;
   #at = 0;
   #skipping = false;
+  #quiet = preference("quiet") === "true";
+  #answer = () => {};
   #wake = () => {};
   #drawDesk = () => {};
 
@@ -31,9 +34,23 @@ export class Play {
   stop() {
     this.#stopper.abort();
     this.#wake();
+    fill(byId("habits"));
+  }
+
+  /** They stay in sight, so that either can be undone at any time. */
+  #drawHabits() {
+    const onchange = ({ target }) => {
+      this.#quiet = target.checked;
+      prefer("quiet", this.#quiet);
+      const move = this.#quiet && this.view && shrug(this.view);
+      if (move) this.#answer(move);
+    };
+    const quiet = h("input", { id: "quiet", type: "checkbox", checked: this.#quiet, onchange });
+    fill(byId("habits"), h("label", {}, quiet, text("quiet")), paceSelect(() => this.#wake()));
   }
 
   redraw() {
+    this.#drawHabits();
     if (this.story) show(this.story, this.#at, { hand: this.view?.hand, afresh: true });
     else showNothing();
     this.#drawDesk();
@@ -49,11 +66,12 @@ export class Play {
       move = null;
       if (this.story.table.result) break;
       if (view) {
-        move = await this.#ask(view);
+        move = (this.#quiet && shrug(view)) || (await this.#ask(view));
         this.#setDesk(() => this.#waiting());
         scrollToLatest();
       }
     }
+    keepFinished(this.save);
     this.#setDesk(() => this.#over());
     scrollToLatest();
   }
@@ -65,9 +83,9 @@ export class Play {
     // Merely reopening a game writes nothing, so it does not disturb another tab.
     const changed = turn.actions.length > 0 || save.actions.length === 0;
     if (changed && !storeSave(this.save)) this.app.cannotStore();
-    this.story ??= new Story({ ...turn, names: save.names, seat: save.seat });
+    this.story ??= new Story({ ...turn, names: save.names, seat: save.seat, live: true });
     for (const event of turn.events) this.story.add(event);
-    if (turn.view) this.story.expect(turn.view.question, turn.breaks_truce);
+    if (turn.view) this.story.expect(turn.view.question, turn.breaks_truce, turn.risks);
     this.#seen += turn.events.length;
     return turn.view;
   }
@@ -93,7 +111,10 @@ export class Play {
     this.view = view;
     this.#skipping = false;
     show(this.story, this.#at, { hand: view.hand });
-    const move = await new Promise((answer) => this.#setDesk(() => ask(this.story, view, answer)));
+    const move = await new Promise((answer) => {
+      this.#answer = answer;
+      this.#setDesk(() => ask(this.story, view, answer));
+    });
     this.view = null;
     return move;
   }
@@ -112,7 +133,6 @@ export class Play {
       "waiting",
       h("p.hint", { tabindex: -1 }, text("waiting")),
       h("button", { id: "skip", onclick: skip }, text("skip"), icon("leap")),
-      paceSelect(() => this.#wake()),
     );
   }
 

@@ -120,20 +120,29 @@ class Pages {
     }).sort((a, b) => order.indexOf(a.moves[0].room) - order.indexOf(b.moves[0].room));
   }
 
+  risk(room) {
+    const [n, cards] = this.story.risks[room] ?? [];
+    if (n === undefined) return false;
+    const sure = room === "attic" ? "option.risk.attic" : "option.risk.sure";
+    const words = text(!n ? "option.risk.none" : n < cards ? "option.risk.some" : sure, { n, cards });
+    return [h("br"), h(2 * n >= cards ? "b.danger" : "b", {}, words)];
+  }
+
   apply(moves) {
-    const options = this.rooms(moves, (room) => text(`option.${room}`));
+    const options = this.rooms(moves, (room) => [text(`option.${room}`), this.risk(room)]);
     return { title: text("ask.apply"), hint: text("hint.apply"), options };
   }
 
   haunt(moves) {
     const count = (room) => this.view.players.filter((p) => p.alive && p.room === room).length;
+    const detail = (room) => text(room === "attic" ? "option.novote" : "count.survivor", { n: count(room) });
     const inside = moves.filter((move) => move.room);
     const outside = moves.filter((move) => !move.room);
     return {
       title: text("ask.haunt"),
       hint: text("hint.haunt"),
       options: [
-        ...this.rooms(inside, (room) => text("count.survivor", { n: count(room) })),
+        ...this.rooms(inside, detail),
         ...plain(outside, "option.outside", { tone: "quiet" }),
       ],
     };
@@ -153,13 +162,17 @@ class Pages {
   }
 
   talk(moves) {
-    const spoken = moves.filter((move) => move.type !== "pass");
     const next = (left) => this.listener(left);
+    const deal = (left) => ({
+      title: text("ask.deal"),
+      options: this.seats(left, "choice", (seat) => ({ ...this.standing(seat), next, always: true })),
+    });
     return {
       title: voteTitle(this.question),
       hint: text(this.story.rules.binding ? "hint.talk.binding" : "hint.talk"),
       options: [
-        ...this.seats(spoken, "choice", (seat) => ({ ...this.standing(seat), next })),
+        ...this.seats(only(moves, "pledge"), "choice", (seat) => this.standing(seat)),
+        ...plain(only(moves, "offer"), "option.deal", { next: deal, always: true }),
         ...plain(only(moves, "pass"), "option.silence", { tone: "quiet" }),
       ],
     };
@@ -174,10 +187,7 @@ class Pages {
     return {
       title: say("ask.listener", { choice: who(this.story, choice) }),
       hint: text("hint.listener"),
-      options: [
-        ...plain(only(moves, "pledge"), "option.pledge", { tone: "main" }),
-        ...this.seats(only(moves, "offer"), "to", describe),
-      ],
+      options: this.seats(moves, "to", describe),
     };
   }
 
@@ -211,12 +221,36 @@ class Pages {
       hint: text("hint.extra"),
       options: split(left, "extra", (n) => ({ label: label(n) })),
     });
+    const pledge = this.view.talk.pledges[this.view.seat];
+    const kept = moves.filter((move) => move.choice === pledge && !move.extra);
+    const keep = () => ({
+      moves: kept,
+      label: say("option.keep", { choice: who(this.story, pledge) }),
+      tone: "main",
+    });
+    const others = moves.filter((move) => !kept.includes(move));
     return {
       title: voteTitle(this.question),
       hint: h("b", {}, text(`hint.vote.${this.story.rules.ballots}`)),
-      options: this.seats(moves, "choice", (seat) => ({ ...this.standing(seat), next })),
+      options: [
+        ...kept.map(keep),
+        ...this.seats(others, "choice", (seat) => ({ ...this.standing(seat), next, always: seat === pledge })),
+      ],
     };
   }
+}
+
+/** The move that lets a question go by, if nothing is at stake in it; else undefined. */
+export function shrug({ question, players, seat, zombies, legal_moves }) {
+  const { room, team } = players[seat];
+  const crowd = players.filter((player) => player.alive && player.room === room).length;
+  const threatened = question.kind === "victim" && question.candidates.some((s) => players[s].team === team);
+  const idle = {
+    window: !question.night || zombies[room] <= crowd,
+    talk: !threatened,
+    answer: !threatened && !["ammo", "weapon"].includes(question.offer?.terms),
+  }[question.type];
+  return idle ? legal_moves.find((move) => move.type === "pass" || move.type === "decline") : undefined;
 }
 
 /** The first page of the view's question. */

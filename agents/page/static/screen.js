@@ -5,10 +5,9 @@ import { drawHouse } from "./house.js";
 import { line } from "./lines.js";
 import { prefer, preference } from "./storage.js";
 
-const LINES_KEPT = 120;
 const USUAL_PAUSE = 900;
 const PAUSES = {
-  apply: 450, haunt: 450, ballot: 550, call: 1200, offer: 1300, search: 1500, forecast: 1500,
+  apply: 450, say: 2200, haunt: 450, ballot: 550, call: 1200, offer: 1300, search: 1500, forecast: 1500,
   move: 1500, claim: 1800, broken: 2200, eaten: 2200, horde: 2600, vote: 2800,
 };
 
@@ -59,8 +58,9 @@ function announce(lines) {
 
 /** `afresh` redraws the lines already there, as after a change of language. */
 export function show(story, at, { hand, afresh } = {}) {
-  const onward = !afresh && shown?.story === story && shown.at <= at;
-  const from = Math.max(onward ? shown.at + 1 : 0, at + 1 - LINES_KEPT);
+  const same = !afresh && shown?.story === story;
+  const onward = same && shown.at <= at;
+  const from = same ? Math.min(shown.at, at) + 1 : 0;
   const lines = story.steps.slice(from, at + 1).map((step) => line(story, step));
   const lively = onward && lines.length === 1;
   if (lively) {
@@ -68,14 +68,10 @@ export function show(story, at, { hand, afresh } = {}) {
     feed.style.setProperty("--pace", PACES[pace]);
   }
   drawHouse(story, story.steps[at], { hand, lively });
-  if (onward) {
-    feed.append(...lines);
-    announce(lines);
-  } else {
-    fill(feed, lines);
-    following = true;
-  }
-  while (following && feed.childElementCount > LINES_KEPT) feed.firstChild.remove();
+  for (const later of [...feed.children].slice(from)) later.remove();
+  for (const each of lines) feed.append(each);
+  if (onward) announce(lines);
+  else following = true;
   shown = { story, at };
   if (following) scrollToLatest();
 }

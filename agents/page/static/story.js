@@ -22,9 +22,9 @@ export function partners(pairs, seat) {
 }
 
 export class Story {
-  /** `seat` is whose eyes these are; null sees every secret. */
-  constructor({ rules, teams, names, seat }) {
-    Object.assign(this, { rules, teams, names, seat, steps: [], origin: 0 });
+  /** `seat` is whose eyes these are; null sees every secret. Only in a `live` game do bots react. */
+  constructor({ rules, teams, names, seat, bots, live }) {
+    Object.assign(this, { rules, teams, names, seat, bots, live, steps: [], origin: 0 });
     const players = Array.from({ length: rules.players }, (_, seat) => {
       const team = teams.findIndex((members) => members.includes(seat));
       return { seat, team, ...ARRIVING, ...UNMARKED, ...EMPTY_HAND, ...CLEAN_LEDGER };
@@ -36,7 +36,7 @@ export class Story {
       zombies: { hall: 0, attic: 0, basement: 0 },
       deck: 2 * rules.players + Math.floor(rules.players / 2),
       ...{ scout: null, forecast: null, claim: null, whisper: null, horde: null },
-      ...{ vote: null, round: 1, deals: [], truces: [], result: null },
+      ...{ vote: null, round: 1, deals: [], truces: [], betrayals: [], result: null },
     };
     this.tell("arrive");
   }
@@ -51,17 +51,22 @@ export class Story {
   }
 
   /** Bring the table up to a question that the person is about to be asked. */
-  expect(question, breaksTruce = []) {
-    this.breaksTruce = breaksTruce;
+  expect(question, breaksTruce = [], risks = {}) {
+    Object.assign(this, { breaksTruce, risks });
     if (question.kind) this.call(this.table.players[question.candidates[0]].room);
   }
 
   tell(type, fields = {}) {
     const players = this.table.players.map((player) => ({ ...player }));
     const table = { ...this.table, players, zombies: { ...this.table.zombies } };
-    this.steps.push({ ...fields, type, table, origin: this.origin });
+    this.steps.push({ ...fields, type, table, origin: this.origin, at: this.steps.length });
   }
 
+  /** The first bot among these seats says how it feels. */
+  react(feeling, seats) {
+    const seat = seats.find((each) => each !== this.seat);
+    if (this.live && seat !== undefined) this.tell("react", { seat, feeling });
+  }
   everyone(change) {
     for (const player of this.table.players) Object.assign(player, change);
   }
@@ -158,6 +163,10 @@ export class Story {
     this.tell("claim", event);
   }
 
+  on_say(event) {
+    this.tell("say", event);
+  }
+
   on_apply(event, player) {
     const { scout, claim, players } = this.table;
     const first = players.every((other) => other.applied === null);
@@ -184,7 +193,7 @@ export class Story {
       table.deals = [...table.deals, pair];
       if (event.terms === "truce") table.truces = [...table.truces, pair];
     }
-    this.tell("answer", { seat: event.to, accepted: event.accepted });
+    this.tell("answer", { ...event, seat: event.to, to: event.seat });
   }
 
   on_block(event, player) {
@@ -206,6 +215,7 @@ export class Story {
     player.brokenPledges += strayed;
     player.deals += new Set([...partners, ...betrayed]).size;
     player.brokenDeals += betrayed.length;
+    this.table.betrayals = [...this.table.betrayals, ...betrayed.map((other) => [seat, other])];
     if (!strayed && !betrayed.length) return [];
     player.caught = true;
     return [{ seat, choice, betrayed, pledge: strayed ? pledge : null }];
@@ -233,6 +243,7 @@ export class Story {
     if (event.kind === "search") this.everyone({ admitted: false });
     this.tell("vote", { ...event, broken });
     if (broken.length) this.tell("broken", { broken });
+    this.react("betrayed", broken.flatMap((each) => each.betrayed));
   }
 
   on_move(event) {
@@ -267,14 +278,20 @@ export class Story {
   }
 
   on_eaten(event, player) {
+    const odds = { zombies: this.table.zombies[event.room], n: survivors(this.table, event.room).length };
+    const vote = this.last?.type === "vote" && this.last.kind === "victim" ? this.last : null;
     Object.assign(player, { alive: false, room: null, ...EMPTY_HAND });
     for (const other of haunters(this.table, event.room)) other.room = null;
     this.everyone({ admitted: false });
     this.table.zombies[event.room] = 0;
-    this.tell("eaten", event);
+    this.tell("eaten", { ...event, odds, why: !vote ? "alone" : vote.lot.length ? "lot" : "vote" });
+    this.react("eaten", [event.seat]);
+    const named = vote?.ballots.map((ballot) => ballot.choice) ?? [];
+    this.react("saved", named.filter((seat) => seat !== event.seat));
   }
 
   on_end(event) {
+    this.react("won", event.evacuated.filter((s) => event.scores[this.table.players[s].team] === 1));
     Object.assign(this.table, { phase: "over", result: event });
     this.tell("end", event);
   }

@@ -2,10 +2,12 @@
 
 import { call, checkSize, Refusal } from "./api.js";
 import { setDesk } from "./desk.js";
-import { field, fill, h, icon, select } from "./dom.js";
+import { byId, field, fill, h, icon, select } from "./dom.js";
+import { bySteps, drawChances, openMoments } from "./moments.js";
 import { nameOf, teamName, teamOf } from "./people.js";
 import { paceSelect } from "./play.js";
 import { pauseAfter, scrollToLatest, show } from "./screen.js";
+import { keepWatched } from "./storage.js";
 import { Story } from "./story.js";
 import { text } from "./words.js";
 
@@ -19,7 +21,7 @@ export async function readRecord(file) {
   try {
     return new TextDecoder(encoding ?? "utf-8", { fatal: true }).decode(bytes);
   } catch {
-    throw new Refusal(text("record.encoding"));
+    throw new Refusal("", "encoding");
   }
 }
 
@@ -27,13 +29,14 @@ export class Viewer {
   #stopper = new AbortController();
   #at = 0;
   #timer = null;
+  #points;
 
   constructor(record) {
     this.record = record;
   }
 
   /** Take this seat's eyes (null: all secrets), staying at the same moment of the game. */
-  async load(seat) {
+  async load(seat, at) {
     this.#stopper.abort();
     this.#stopper = new AbortController();
     const watched = await call("watch", { text: this.record, seat }, this.#stopper.signal);
@@ -45,9 +48,26 @@ export class Viewer {
     const { steps } = this.story;
     const same = steps.findIndex((step) => step.origin === origin && step.type === type);
     this.#at = same < 0 ? steps.findLastIndex((step) => step.origin <= origin) : same;
+    this.#at = Math.min(at ?? this.#at, steps.length - 1);
     this.disagreement = watched.disagreement;
+    this.#points = watched.disagreement ? null : undefined;
+    if (!watched.disagreement) this.#estimate(seat, this.#stopper.signal);
   }
 
+  async #estimate(seat, signal) {
+    try {
+      this.#points = bySteps(this.story, await call("chances", { text: this.record, seat }, signal));
+    } catch (error) {
+      if (signal.aborted) return;
+      if (!(error instanceof Refusal)) throw error;
+      this.#points = null;
+    }
+    if (byId("chances")) this.#drawChances();
+  }
+
+  #drawChances() {
+    drawChances(this.story, this.#points, this.#at, (at) => this.#go(at));
+  }
   stop() {
     this.#stopper.abort();
     clearTimeout(this.#timer);
@@ -64,6 +84,8 @@ export class Viewer {
     this.#timer = onward ? setTimeout(() => this.#go(this.#at + 1, true), wait) : null;
     show(this.story, this.#at);
     if (!playing) scrollToLatest();
+    this.#drawChances();
+    keepWatched("place", JSON.stringify([this.story.seat, this.#at]));
     this.slider.max = steps.length - 1;
     this.slider.value = this.#at;
     this.slider.setAttribute("aria-valuetext", text("day", { n: step.table.day }));
@@ -85,13 +107,16 @@ export class Viewer {
       PageUp: () => this.#leap(false),
       PageDown: () => this.#leap(true),
     }[key];
+    // On a list these keys would also choose another entry, and so show another seat's secrets.
+    if (action && document.activeElement.matches("select")) this.slider.focus();
     action?.();
     return Boolean(action);
   }
 
   #eyes() {
     const { story } = this;
-    const label = (seat) => `${nameOf(story, seat)} · ${teamName(teamOf(story, seat))}`;
+    const label = (seat) =>
+      [nameOf(story, seat), teamName(teamOf(story, seat)), story.bots?.[seat]].filter(Boolean).join(" · ");
     const seats = story.table.players.map(({ seat }) => [seat, label(seat)]);
     const onchange = async ({ target: { value } }) => {
       try {
@@ -117,6 +142,7 @@ export class Viewer {
     });
     this.toggle = button("play", null, () => this.#go(this.#at + !this.#timer, !this.#timer));
     const eyes = field(text("viewer.eyes"), this.#eyes());
+    const moments = () => openMoments(this.story, this.#points, (at) => this.#go(at));
     setDesk(
       "watching",
       h(
@@ -128,7 +154,9 @@ export class Viewer {
         button("next", icon("step"), () => this.#go(this.#at + 1)),
         button("tomorrow", icon("leap"), () => this.#leap(true)),
       ),
+      h("figure", { id: "chances" }),
       this.slider,
+      h("button", { id: "moments", onclick: moments }, text("viewer.moments")),
       h("div.pair", {}, eyes, field(text("pace"), paceSelect())),
     );
     show(this.story, this.#at, { afresh: true });

@@ -27,6 +27,10 @@ export function say(key, values = {}) {
   if (typeof line !== "string") {
     line = line[new Intl.PluralRules(language).select(values.n)] ?? Object.values(line).at(-1);
   }
+  return withValues(line, values);
+}
+
+export function withValues(line, values) {
   return line.split(/\{(\w+)\}/).map((part, index) => (index % 2 ? values[part] : part));
 }
 

@@ -6,7 +6,9 @@ async (given) => {
   const { line } = await import("/page/lines.js");
   const { firstPage, nextPage } = await import("/page/questions.js");
   const { switchLanguage } = await import("/page/words.js");
-  const story = new Story(setting);
+  const { learnLines } = await import("/page/talk.js");
+  learnLines(await (await fetch("/v1/page/lines")).json());
+  const story = new Story({ ...setting, live: true });
   const reached = ({ options }) =>
     options.flatMap((option) => {
       const page = nextPage(option);

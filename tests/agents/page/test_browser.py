@@ -19,7 +19,7 @@ from tests.agents.page.browser import (
     visit,
 )
 from tests.agents.page.games import finished, new_game, save_of, wander
-from zombi_env import Record
+from zombi_env import Game, Record
 from zombi_env.agents.page.shown import shown_to
 from zombi_env.records.promises import Promises
 
@@ -151,7 +151,7 @@ def test_the_viewer_shows_one_seat_or_every_secret(browser, server):
     ("damage", "message"),
     [
         (lambda save: json.dumps(save)[:-9], "damaged"),
-        (lambda save: json.dumps(save | {"version": 2}), "version 2"),
+        (lambda save: json.dumps(save | {"version": 3}), "version 3"),
         (lambda save: json.dumps(save | {"actions": None}), "damaged"),
         (lambda save: json.dumps(save | {"actions": [62]}), "action 1 is not legal"),
     ],
@@ -195,16 +195,16 @@ def test_a_deal_is_made_by_keyboard_and_the_bots_can_be_skipped(browser, server)
         for key in "ArrowRight", "Enter", "Escape":
             page.keyboard.press(key)
         assert page.inner_text("#desk") == first
-        for key in "ArrowRight", "Enter", "ArrowLeft", "Enter", "ArrowRight", "Enter":
+        for key in ["ArrowLeft", "ArrowLeft", "Enter", *["ArrowRight", "Enter"] * 3]:
             assert page.locator(".option").count() <= 17
             assert fits(page)
             page.keyboard.press(key)
         latest = page.locator("#feed > li").last
         expect(latest).to_contain_class("own")
-        expect(latest).not_to_contain_text("vote with me")
+        expect(latest).not_to_contain_class("deal")
         page.clock.run_for(2000)
-        expect(latest).to_contain_text("will you vote with me?")
-        expect(page.locator("#spoken > p").last).to_contain_text("will you vote with me?")
+        expect(latest).to_contain_class("deal")
+        expect(page.locator("#spoken > p").last).to_have_text(latest.text_content())
         page.click("#skip")
         page.wait_for_selector(SETTLED)
         for button, words in ("#open-rules", "The goal"), ("#open-players", "Pledges kept"):
@@ -222,6 +222,103 @@ def test_on_a_short_screen_the_house_shows_the_room_that_votes(browser, server):
         assert scene["height"] < 200
         assert scene["y"] < hall["y"] + hall["height"] / 2 < scene["y"] + scene["height"]
         assert fits(page)
+
+
+def test_the_viewer_says_why_and_keeps_its_place(browser, server):
+    game = finished(1, max_days=4)
+    game.core.pasts[0].words[next(iter(talk_moves(game)))] = MARKUP
+    record = Record.of(game.core.pasts[0], bots=["mine+bloc", "random"])
+    with visit(browser, server, viewport=LAPTOP) as page:
+        page.click("#language")
+        open_record(page, record.dumps()[:-30].encode())
+        expect(page.locator("#notice")).to_contain_text(
+            f"Строка {len(record.events) + 1} — не целый"
+        )
+        forgive(page, "422")
+        page.click("#language")
+        open_record(page, record.dumps().encode())
+        expect(page.locator("#chances polyline")).to_have_count(2)
+        expect(page.locator("#notice")).to_be_hidden()
+        expect(page.locator("#eyes")).to_contain_text("Red · mine")
+
+        page.select_option("#eyes", "2")
+        expect(page.locator(".token.me")).to_have_attribute("data-seat", "2")
+        page.focus("#eyes")
+        for key in ("ArrowRight", "PageDown", "ArrowLeft"):
+            page.keyboard.press(key)
+        assert page.input_value("#eyes") == "2" and page.input_value("[type=range]") != "0"
+
+        expect(page.locator("#chances polyline")).to_have_count(2)
+        page.click("#moments")
+        expect(page.locator("#turns")).to_contain_text("200 games")
+        page.click("#broken button >> nth=0")
+        expect(page.locator("#feed > li").last).to_contain_class("broken")
+        page.click("#moments")
+        page.fill("[type=search]", "ONERROR img")
+        page.click("#found button")
+        expect(page.locator("#feed > li").last).to_contain_text(MARKUP)
+        assert page.locator("img").count() == 0
+
+        feed = page.inner_text("#feed")
+        page.reload()
+        expect(page.locator("#eyes")).to_have_value("2")
+        assert page.inner_text("#feed") == feed
+        page.press("[type=range]", "End")
+        assert page.locator("#feed > li").count() > 120
+        expect(page.locator(".told.grim:not(.call)").first).to_contain_text(
+            "outnumbered the living"
+        )
+
+        page.click("#open-menu")
+        with page.expect_file_chooser() as chooser:
+            page.click("[data-action='record.open']")
+        cut = "".join(record.dumps().splitlines(True)[:40]).encode()
+        chooser.value.set_files({"name": "cut.jsonl", "mimeType": "text/plain", "buffer": cut})
+        expect(page.locator("#notice")).to_contain_text("stops before the end")
+
+
+def talk_moves(game):
+    """After how many actions each answer to a talk question ended."""
+    again = Game(seed=game.seed, rules=game.rules)
+    for event in (event for event in game.record().events if event["type"] == "act"):
+        asked = again.view(again.seat).question.type
+        again.play(event["move"])
+        if asked == "talk":
+            yield len(again.core.pasts[0].actions)
+
+
+def test_a_newcomer_is_told_the_risks_may_skip_and_loses_no_finished_game(browser, server):
+    with visit(browser, server) as page:
+        expect(page.locator("#intro")).to_contain_text("most survivors")
+        page.click("#skip-intro")
+        expect(page.locator("#intro")).to_be_hidden()
+        page.select_option("[name=players]", "7")
+        expect(page.locator("#seven")).to_be_visible()
+        page.click("#house-rules summary")
+        page.fill("[name=seed]", "3")
+        page.click("#start")
+        expect(page.locator(".option", has_text="Hall")).to_contain_text(
+            re.compile(r"on \d of 6 cards")
+        )
+        assert page.locator("#feed").bounding_box()["height"] > 150
+        page.check("#quiet")
+        asked = []
+        while page.wait_for_selector(SETTLED) and not page.locator("#watch-game").count():
+            expect(page.locator("#habits select")).to_be_visible()
+            asked.append(page.inner_text("#desk"))
+            page.click(".option >> nth=0")
+        assert not any("Anything to do with your cards" in each for each in asked)
+        assert all("Who gets eaten" in each for each in asked if "Say how you will vote" in each)
+        expect(page.locator(".ending")).to_contain_text(
+            re.compile("most survivors wins|each saved")
+        )
+        page.click("#new-game")
+        page.click("#start")
+        page.wait_for_selector(SETTLED)
+        page.click("#open-menu")
+        page.click("[data-action='game.new']")
+        page.click("#finished button")
+        expect(page.locator("#eyes")).to_contain_text("person")
 
 
 def check_table(table, view):
@@ -259,7 +356,7 @@ def test_the_table_from_events_is_the_engines_and_every_move_can_be_made(browser
         {"players": 7, "talk": "whispers"},
         {"players": 10, "ballots": "open", "binding": True},
         {"players": 6, "talk": "none", "max_days": 5},
-        {"players": 8, "talk_rounds": 2},
+        {"players": 8, "talk_rounds": 2, "applications": "sealed", "revote": "tied"},
     ]
     with visit(browser, server) as page:
         for seed, rules in enumerate(options):
@@ -281,7 +378,7 @@ def test_the_table_from_events_is_the_engines_and_every_move_can_be_made(browser
                     assert sorted(report["moves"], key=legal.index) == legal
                     asked |= {view.question.type} if len(legal) > 1 else set()
                 assert not re.search(
-                    r"undefined|null|false|NaN|object|\{", " ".join(found["lines"])
+                    r"undefined|null|false(?! forecast)|NaN|object|\{", " ".join(found["lines"])
                 )
     assert asked == {
         "keep", "share", "window", "claim", "whisper", "apply", "talk", "answer", "vote", "block",

@@ -8,12 +8,15 @@ import pytest
 from fastapi.testclient import TestClient
 
 from tests.agents.page.games import finished, new_game, save_of, wander
+from tests.zombi_env.engine.secrecy import changed_secrets
 from zombi_env import Record
 from zombi_env.agents.loading import load
 from zombi_env.agents.page import turns
+from zombi_env.agents.page.chances import chances
 from zombi_env.agents.page.routes import STATIC
 from zombi_env.agents.page.shown import shown_to
 from zombi_env.agents.service.app import create_app
+from zombi_env.agents.shipped import LEVELS
 from zombi_env.errors import BotError
 from zombi_env.records.promises import Promises
 
@@ -92,6 +95,7 @@ def test_a_seat_is_sent_no_secret_of_another():
         assert not {"act", "deck", "ballot"} & {event["type"] for event in shown.values()}
         for place, whole in enumerate(record.events):
             kind, event = whole["type"], shown.get(place)
+            (event or {}).pop("grievance", None)
             if whole.get("seat") == 0:
                 assert event == whole or kind == "act"
                 continue
@@ -141,7 +145,7 @@ def test_the_stored_save_opens(client):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "version 2"),
+        ({"version": 3}, "version 3"),
         ({"actions": [62]}, "action 1 is not legal"),
         ({"actions": [0] * (turns.MAX_ACTIONS + 1)}, "at most 60000"),
         ({"seat": 6}, "no seat 6"),
@@ -199,3 +203,37 @@ def test_odd_records_never_crash_the_service(client):
     )
     assert "line 1" in refusal(client, "watch", {"text": "hello"})
     assert "seat" in refusal(client, "watch", {"text": header, "seat": 6})
+
+
+def test_a_save_of_the_first_release_goes_on_with_its_own_champion(monkeypatch):
+    monkeypatch.setitem(LEVELS, "champion", "novice-v1")
+    monkeypatch.setattr(turns, "SECONDS_AT_ONCE", 3600)
+    client, game = (
+        TestClient(create_app(["champion", "champion-v1", "novice-v1"])),
+        new_game(players=16),
+    )
+
+    def played(bot, version):
+        save = save_of(game, (game.seat - 1) % 16, bot) | {"version": version}
+        return client.post("/v1/page/turn", json={"save": save}).json()["actions"]
+
+    assert played("champion", 1) == played("champion-v1", 2) != played("champion", 2)
+
+
+def test_chances_end_at_the_scores_and_a_seats_use_no_secret():
+    from zombi_env.agents.page.chances import _imagined
+
+    record = finished(2, max_days=2).record()
+    points = chances(record, None)
+    assert points[len(record.events)] == record.events[-1]["scores"]
+    assert len(points) > 3 and all(
+        sum(each) == pytest.approx(1, abs=0.01) for each in points.values()
+    )
+    for twins in [
+        t for t in changed_secrets() if t.secret in ("hand", "attic_card", "basement_deck")
+    ][:40]:
+        if twins.game.seat is not None:
+            one, other = (
+                _imagined(game, twins.strangers[0]).rows for game in (twins.game, twins.twin)
+            )
+            assert (one == other).all()

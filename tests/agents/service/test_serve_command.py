@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import httpx
 import pytest
@@ -57,8 +58,31 @@ def test_the_node_example_plays_a_day(address):
         eaten = re.findall(r"(\w+) is eaten", run.stdout)
         assert len(set(alive + eaten)) == len(alive + eaten) == 9
         story += run.stdout
-    for event in "It's a deal", "truce", "round 2", "The victim vote", "is eaten", "Мой голос":
+    for event in "It's a deal", "truce", "round 2", "The victim vote", "is eaten", "голос":
         assert event in story
+
+
+def test_the_node_example_fits_the_types_that_a_generator_makes_of_the_schema(address, tmp_path):
+    assert (tsc := shutil.which("tsc")), "`make test` installs TypeScript"
+    scripts = json.loads((ROOT / "examples/node/package.json").read_text())["scripts"]
+    (tmp_path / "node_modules").symlink_to(Path(tsc).parents[1])
+    (tmp_path / "schema.json").write_text(
+        httpx.get(f"{address}/v1/openapi.json", trust_env=False).text
+    )
+    generate = re.sub(r"http\S+", "schema.json", scripts["types"])
+    subprocess.run(generate.split(), cwd=tmp_path, check=True, capture_output=True)
+    source = (ROOT / "examples/node/day.mjs").read_text("utf-8")
+    for text, fits in (source, True), (source.replace('type: "apply"', 'type: "nap"'), False):
+        (tmp_path / "day.mjs").write_text(text, encoding="utf-8")
+        checked = subprocess.run(
+            scripts["check"].split(), cwd=tmp_path, capture_output=True, text=True
+        )
+        assert (checked.returncode == 0) == fits, checked.stdout
+
+
+def test_a_foreign_host_name_cannot_reach_it(address):
+    headers = {"host": "rebound.example"}
+    assert httpx.get(f"{address}/v1/bots", headers=headers, trust_env=False).status_code == 403
 
 
 def test_the_node_example_shows_a_refusal(address):

@@ -10,6 +10,7 @@ from zombi_env.agents import load
 from zombi_env.agents.search import race
 from zombi_env.agents.service.app import create_app
 from zombi_env.agents.service.messages import MoveReply
+from zombi_env.render.table_talk import lines_in
 
 SITE = "http://localhost:5173"
 
@@ -48,7 +49,7 @@ def post(client, view=None, **request):
 def test_a_view_of_required_fields_gets_a_move_its_chances_and_words(client):
     reply = MoveReply.model_validate_json(post(client, bot="BLOC", language="RU").content)
     assert reply.move == Move(type="vote", choice=3)
-    assert (reply.say, reply.whisper) == ("Мой голос отдан.", None)
+    assert reply.say in lines_in("ru")["sealed"] and reply.whisper is None
     legal = View.model_validate(plain_view()).legal_moves
     assert [chance.move for chance in reply.probabilities] == legal
     assert [c.probability for c in reply.probabilities] == [move == reply.move for move in legal]
@@ -192,7 +193,7 @@ def test_a_request_saved_on_windows_is_read_and_names_stay_text(client, encoding
     text = json.dumps({"view": view, "bot": "bloc"}, indent=2, ensure_ascii=False)
     response = client.post("/v1/move", content=text.replace("\n", "\r\n").encode(encoding))
     assert response.headers["content-type"] == "application/json"
-    assert response.json()["say"] == 'I vote to give Юля <b>{to}" to the zombies.'
+    assert 'Юля <b>{to}"' in response.json()["say"]
 
 
 @pytest.mark.parametrize("bot", ["liar", "policy.safetensors", "json:dumps", "http://"])
@@ -210,7 +211,7 @@ def test_an_operators_failing_bot_is_named_and_its_details_stay_in_the_log(clien
     assert response.status_code == 502
     assert bot in response.text
     assert "secret" not in response.text
-    assert {"cheat": "not a legal move", "crash": "secret"}[bot] in caplog.text
+    assert {"cheat": "not one of view.legal_moves", "crash": "secret"}[bot] in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -260,3 +261,91 @@ def test_the_schema_is_served_and_no_page_that_loads_scripts_from_elsewhere(clie
     assert body["schema"] == {"$ref": "#/components/schemas/MoveRequest"}
     assert all(path.startswith("/v1/") for path in schema["paths"])
     assert [client.get(path).status_code for path in ("/docs", "/redoc")] == [404, 404]
+
+
+def table_of(*sizes, **changes):
+    players = [
+        {"team": t, "alive": True, "room": "hall"} for t, n in enumerate(sizes) for _ in range(n)
+    ]
+    return plain_view(players=players, **changes)
+
+
+DOOR = {"type": "vote", "kind": "basement", "candidates": [0, 1, 3, 4]}
+
+
+@pytest.mark.parametrize("bot", [CHAMPION, "bloc", "random"])
+@pytest.mark.parametrize(
+    "view",
+    [
+        table_of(3, 2),
+        table_of(3, 2, rules={"players": 5, "ballots": "open"}),
+        table_of(5, 5, rules={"teams": [5, 5]}),
+        table_of(4, 3, hand={"weapons": 4, "ammo": 0}),
+        plain_view(history={"day": 7, "used": [1, 2, 3, 4, 5, 6]}),
+        plain_view(question=VOTE | {"round": 3}),
+        table_of(3, 3, question=DOOR | {"places": 2}),
+    ],
+)
+def test_other_peoples_rules_get_a_sensible_move(client, view, bot):
+    move = post(client, view, bot=bot, language="ru_RU").json()["move"]
+    assert move["choice"] in view["question"]["candidates"]
+    assert (
+        bot != "bloc"
+        or (move["choice"] >= 3) == (view["question"]["kind"] == "victim")
+        or len(view["players"]) > 6
+    )
+
+
+def test_a_table_of_over_sixteen_is_told_the_nearest_thing_that_works(client):
+    refusal = post(client, table_of(6, 6, 6, seat=17)).json()
+    assert refusal["field"] == "view.players" and "16 players" in refusal["detail"]
+    assert "leave out the eaten" in refusal["detail"]
+
+
+def test_a_hint_explains_a_move_and_a_reaction_needs_no_turn(client):
+    def call(route, **request):
+        return client.post(f"/v1/{route}", json={"view": plain_view()} | request).json()
+
+    assert call("hint", bot="bloc") == {
+        "move": {"type": "vote", "choice": 3},
+        "hint": call("hint", move={"type": "vote", "choice": 3})["hint"],
+    }
+    assert "Di is on another team" in call("hint", bot="bloc")["hint"]
+    assert call("hint", move={"type": "pass"})["field"] == "move"
+    for event in ("betrayed", "eaten", "saved", "won", "lost"):
+        reply = call("react", view=plain_view(question=None), event=event, language="ru", seed=1)
+        assert reply["say"] in lines_in("ru")[f"react {event}"]
+
+
+def test_every_field_of_the_schema_is_described_and_the_server_named(client):
+    schema = client.get("/v1/openapi.json").json()
+    models = schema["components"]["schemas"]
+    bare = [
+        f"{m}.{name}"
+        for m in models
+        for name, field in models[m].get("properties", {}).items()
+        if not field.get("description")
+    ]
+    assert bare == [] and schema["servers"][0]["url"].startswith("http://")
+
+
+def test_a_monitor_may_use_head_and_a_listed_site_a_password(client):
+    assert client.head("/v1/health").status_code == 204
+    asks = {"origin": SITE, "access-control-request-method": "POST"}
+    asks["access-control-request-headers"] = "authorization"
+    assert client.options("/v1/move", headers=asks).status_code == 200
+
+
+def test_only_loopback_and_listed_hosts_are_answered():
+    client = TestClient(create_app(["bloc"], hosts=["Bots.example:443"]))
+    for host in ("localhost:1", "127.0.0.1", "[::1]:8000", "app.localhost", "bots.example"):
+        assert client.get("/v1/bots", headers={"host": host}).status_code == 200
+    for host in ("rebound.example", "127.0.0.1.example", "localhost.example", "[bad"):
+        response = client.get("/v1/bots", headers={"host": host, "origin": f"http://{host}"})
+        assert response.status_code == 403 and "--allow-host" in response.text
+
+
+@pytest.mark.parametrize(("path", "keys"), [("move", 5001), ("hint", 5001), ("page/turn", 101)])
+def test_a_crowd_of_keys_is_refused_before_it_is_parsed(client, path, keys):
+    response = client.post(f"/v1/{path}", json=dict.fromkeys(map(str, range(keys)), ":"))
+    assert response.status_code == 422 and "more keys than the limit" in response.text

@@ -7,7 +7,7 @@ import pytest
 
 from tests.agents.service.serving import plain_view, served
 from zombi_env.agents.service.app import create_app
-from zombi_env.agents.service.gate import MAX_BODY, MAX_DEPTH, MAX_PAGE_BODY, depth
+from zombi_env.agents.service.gate import MAX_BODY, MAX_DEPTH, MAX_PAGE_BODY, shape
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +76,7 @@ def test_depth_is_exact_whatever_the_strings_hold():
         value = text()
         for _ in range(levels):
             value = rng.choice([[text(), value, text()], {text(): value}])
-        assert depth(json.dumps(value, ensure_ascii=False).encode()) == levels
+        assert shape(json.dumps(value, ensure_ascii=False).encode())[0] == levels
 
 
 def test_a_search_budget_over_the_operators_is_refused(connection):

@@ -101,3 +101,32 @@ def test_ratings_and_places_cover_the_truth():
     assert 0.935 <= np.mean(ratings) <= 0.972
     assert np.mean(places) >= 0.95
     assert [(each.best, each.worst) for each in ranks] == [(1, 1), (2, 3), (2, 3)]
+
+
+@pytest.mark.parametrize(("deals", "spread"), [(25, 1.5), (200, 1.5), (200, 2.5)])
+def test_a_ratio_of_skewed_counts_is_covered(deals, spread):
+    rng, covered = np.random.default_rng(0), 0
+    for _ in range(1000):
+        cases = rng.poisson(rng.lognormal(0, spread, deals))
+        _, low, high = ratio_interval(rng.binomial(cases, rng.beta(0.2, 1.8, deals)), cases)
+        covered += low <= 0.1 <= high
+    assert covered >= 940
+
+
+@pytest.mark.parametrize(
+    ("truth", "size"), [(1 / 3, 25), (0.36, 250), (0.42, 25), (0.02, 25), (0.9, 25)]
+)
+def test_a_match_that_may_stop_early_is_covered(truth, size):
+    bot = Entry((("a",),), "a", "", quick=size == 250)
+    pairing, rng, covered = (
+        Pairing(bot, bot, Rules(), 8 * size, 0, stop_early=True),
+        np.random.default_rng(0),
+        0,
+    )
+    for _ in range(2000):
+        luck = rng.beta(2 * truth, 2 * (1 - truth), (8, size, 1))
+        blocks = list((rng.random((8, size, 3)) < luck).astype(float))
+        played = next((n for n in range(1, 8) if pairing.is_clear(blocks[:n])), 8)
+        _, low, high = pairing.interval(np.concatenate(blocks[:played]))
+        covered += low <= truth <= high
+    assert covered >= 1900

@@ -1,7 +1,7 @@
 import numpy as np
 
 from zombi_env.engine.secrecy.handicaps import UNTOLD, Handicap
-from zombi_env.train.league.matchmaking import LEARNER, League
+from zombi_env.train.league.matchmaking import LEARNER, Matchmaker
 from zombi_env.train.league.shaping import DEFECTOR
 from zombi_env.train.settings.config import Config, best_response
 
@@ -11,7 +11,8 @@ PLAIN = dict.fromkeys(("strangers", "defectors", "mixed", "mute", "silent", "fie
 
 def tables(settings, count=200):
     """Each game's bots by name, and its handicaps. The first three seats stand for the teams."""
-    league = League(settings, np.random.default_rng(0))
+    names = ["self", "snapshot", "exploiter", *settings.opponents, *settings.teammates]
+    league = Matchmaker(settings, list(dict.fromkeys(names)), np.random.default_rng(0))
     for _ in range(count):
         seating, handicaps = league.seat(TEAMS)
         assert LEARNER in seating

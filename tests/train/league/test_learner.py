@@ -7,14 +7,16 @@ from zombi_env import Batch, Game, Rules
 from zombi_env.agents import load
 from zombi_env.agents.arena import Arena
 from zombi_env.agents.neural.features import TableFeatures
+from zombi_env.agents.neural.featurize import features_of
 from zombi_env.agents.neural.policy import masked_softmax
 from zombi_env.agents.neural.policy_file import write_policy
+from zombi_env.agents.neural.seat_policy import Shape
 from zombi_env.eval.match import play_match
 from zombi_env.train.league import rollout
 from zombi_env.train.league.credit import LAST, OPEN, estimate_advantages
 from zombi_env.train.league.learner import Learner
 from zombi_env.train.league.matchmaking import LEARNER
-from zombi_env.train.league.network import Network
+from zombi_env.train.league.network import SeatNetwork
 from zombi_env.train.league.ppo import Schedules, thin_out
 from zombi_env.train.support.process_group import ProcessGroup
 
@@ -30,24 +32,33 @@ def test_advantages_match_a_case_worked_by_hand():
 
 def test_thinning_drops_only_likely_choices_and_keeps_each_kinds_weight():
     probabilities = np.repeat(np.float32([0.1, 0.6, 0.9, 1]), 50_000)
-    weights = thin_out(probabilities, 0.15, np.random.default_rng(0)).reshape(4, -1)
+    rng, advantages = np.random.default_rng(0), np.tile(np.float32([0, 2]), 100_000)
+    weights = thin_out(probabilities, advantages, 0.15, 1, rng).reshape(4, -1)
     assert (weights > 0).mean(1) == pytest.approx([1, 1, 0.3, 0.15], abs=0.01)
     assert weights.mean(1) == pytest.approx([1] * 4, abs=0.03)
-    assert (thin_out(probabilities, 1, np.random.default_rng(0)) == 1).all()
+    assert (thin_out(probabilities, advantages, 1, 1, rng) == 1).all()
+    small, large = thin_out(probabilities, advantages, 1, 0.25, rng).reshape(-1, 2).T
+    assert ((small > 0).mean() + (large > 0).mean()) / 2 == pytest.approx(0.25, abs=0.01)
+    assert (large > 0).mean() > 5 * (small > 0).mean()
+    assert (small.mean(), large.mean()) == pytest.approx((1, 1), abs=0.04)
+
+
+def roll_out(table, learner):
+    policy = learner.policy()
+    return table.roll_out(policy, learner.league.line_up(policy, learner.network.policy), None)
 
 
 def test_a_defector_is_told_so_and_pays_no_cost_and_no_bot_in_play_is_one():
     config = small(league__defectors=1, tables__games=64, guidance__pledge_noise=1)
     learner = Learner(config, ProcessGroup())
     table = rollout.Table(Rules(), config, learner.league)
-    samples = table.roll_out(learner.policy(), None, rollout.Samples.allocate(64 * 128, 9, 8))
+    samples = roll_out(table, learner)
     defector = samples.tables.view(TableFeatures)["defector"][:, 0] == 1
     assert defector.mean() == pytest.approx(1 / 3, abs=0.05)
     assert samples.kinds[defector].max() == rollout.PLAIN
     assert {rollout.BREAKS, rollout.LIES, rollout.DISSENTS} <= set(samples.kinds[~defector].flat)
     _, sights, _ = Arena(table.arena.core, [None]).ask()[0]
-    rollout.featurize(sights, samples.tables, samples.seats)
-    assert not samples.tables[: len(sights)].view(TableFeatures)["defector"].any()
+    assert not features_of(sights)[0].view(TableFeatures)["defector"].any()
 
 
 def test_each_decision_leads_to_its_own_seats_next_and_then_to_its_teams_score(monkeypatch):
@@ -71,7 +82,7 @@ def test_each_decision_leads_to_its_own_seats_next_and_then_to_its_teams_score(m
 
     monkeypatch.setattr(table.arena, "ask", watched_ask)
     monkeypatch.setattr(batch, "step", watched_step)
-    samples = table.roll_out(learner.policy(), None, rollout.Samples.allocate(6000, 9, 8))
+    samples = roll_out(table, learner)
     assert len(ends) >= 4
     for index, (game, number, seat) in enumerate(made):
         if (game, number, seat) in made[index + 1 :]:
@@ -87,7 +98,7 @@ def test_each_decision_leads_to_its_own_seats_next_and_then_to_its_teams_score(m
 @pytest.mark.parametrize("players", [6, 9, 16])
 def test_a_policy_file_gives_the_probabilities_of_torch(tmp_path, players):
     torch.manual_seed(0)
-    network = Network(8, 16, 8)
+    network = SeatNetwork(Shape(8, 16, 8))
     for parameter in network.parameters():
         torch.nn.init.normal_(parameter, std=0.3)
     write_policy(tmp_path / "p.safetensors", "seats", network.export())
@@ -95,9 +106,7 @@ def test_a_policy_file_gives_the_probabilities_of_torch(tmp_path, players):
     for _ in range(150):
         batch.step(batch.random_actions())
     _, sights, _ = Arena(batch.core, [None]).ask()[0]
-    features = rollout.Samples.allocate(len(sights), players, 8)
-    rollout.featurize(sights, features.tables, features.seats)
-    expected = masked_softmax(sights, network(features.tables, features.seats)[0].detach().numpy())
+    expected = masked_softmax(sights, network(*features_of(sights))[0].detach().numpy())
     assert (expected.max(1) > 0.8).any()
     assert load(tmp_path / "p.safetensors").action_probabilities(sights) == pytest.approx(
         expected, abs=1e-4

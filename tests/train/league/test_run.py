@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import shutil
@@ -13,11 +14,13 @@ import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from tests.agents.service.serving import real_views
 from tests.train.runs import FLAGS, SMALL, ZOMBI, small
 from zombi_env import ZombiError, cli
 from zombi_env.agents import load
 from zombi_env.agents.neural.tensor_file import read_tensors, write_tensors
 from zombi_env.train.league.checkpoint import CHECKPOINT, Checkpoint
+from zombi_env.train.league.learner import Learner
 from zombi_env.train.league.ppo import Schedules
 from zombi_env.train.league.run import POLICY, run_training
 from zombi_env.train.settings.config_file import read_config, read_settings
@@ -150,8 +153,8 @@ def test_a_stored_checkpoint_resumes(tmp_path):
 def test_a_newer_or_damaged_checkpoint_is_refused(tmp_path):
     header, arrays = read_tensors(FIXTURE, "checkpoint", 1)
     more = {"minutes": 1, "samples": 0}
-    write_tensors(tmp_path / CHECKPOINT, "checkpoint", 2, header, arrays)
-    with pytest.raises(ZombiError, match="checkpoint is version 2"):
+    write_tensors(tmp_path / CHECKPOINT, "checkpoint", 3, header, arrays)
+    with pytest.raises(ZombiError, match="checkpoint is version 3"):
         run_training(tmp_path, None, more)
     for name in ("adam.0/exp_avg", "network/trunk.weight", "snapshot.0/seat.bias"):
         write_tensors(tmp_path / CHECKPOINT, "checkpoint", 1, header, arrays | {name: np.zeros(1)})
@@ -208,3 +211,93 @@ def test_exploit_reports_a_score_with_its_budget():
     assert found["low"] > found["fair"] == 0.5
     assert found["samples"] > 0 and found["minutes"] >= 0.01
     assert (found["start"], found["games"]) == ("champion", 60)
+
+
+@pytest.mark.parametrize("algo", ["league", "sb3"])
+def test_a_scheduler_can_repeat_one_command(tmp_path, algo, monkeypatch):
+    monkeypatch.setattr("zombi_env.train.sb3.recipe.GAMES", 8)
+    how = [*FLAGS, "--set=samples=3000"] if algo == "league" else ["--algo=sb3", "--minutes=1e-4"]
+    command = "train", "--restartable", *how, "--out", tmp_path
+    (tmp_path / f".{'0' * 16}.part").write_text("all that a kill in the first save left")
+    assert not zombi(*command)
+    written = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.*")}
+    assert not zombi(*command)
+    assert written == {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.*")}
+    assert not list(tmp_path.glob("*.part"))
+
+
+def test_a_restart_goes_on_to_the_same_total_and_drops_the_lost_stretch(tmp_path):
+    config = small(samples=9000, reports=0, league__snapshots=1)
+    run_training(tmp_path, config.changed({"samples": 3000}), {})
+    before = Checkpoint.load(tmp_path / CHECKPOINT)
+    Checkpoint(config, before.spent, before.parts).save(tmp_path / CHECKPOINT)
+    lost = [
+        tmp_path / "snapshots" / name for name in (f"{8999:012}.safetensors", f".{'a' * 16}.part")
+    ]
+    for path in lost:
+        path.touch()
+    with pytest.raises(ZombiError, match="has another ppo.clip"):
+        run_training(tmp_path, config, {"ppo.clip": 0.5}, restartable=True)
+    spent, finished = run_training(tmp_path, config, {}, restartable=True)
+    assert finished and 9000 <= spent.samples < 9000 + 16 * 128
+    assert spent.updates > before.spent.updates and not any(path.exists() for path in lost)
+
+
+def test_a_full_disk_is_one_line_with_the_folder_and_the_way_on(tmp_path, monkeypatch, capfd):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("zombi_env.train.support.events.EventFile.add", full)
+    said = zombi("train", *FLAGS, "--out", tmp_path)
+    assert f"cannot write in {tmp_path}: No space left" in said and "--resume" in said
+    assert "Traceback" not in capfd.readouterr().err
+
+
+def test_a_seeded_run_writes_the_same_bytes_with_any_number_of_workers(tmp_path):
+    for workers in (1, 3):
+        config = small(samples=5000, reports=0, tables__per_update=3, workers=workers)
+        run_training(tmp_path / str(workers), config, {})
+    assert (tmp_path / "1" / POLICY).read_bytes() == (tmp_path / "3" / POLICY).read_bytes()
+
+
+def test_half_a_launchers_variables_and_too_few_gpus_are_explained(tmp_path, monkeypatch):
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    assert "WORLD_SIZE is set, and RANK is not" in zombi("train", *FLAGS, "--out", tmp_path)
+    monkeypatch.delenv("WORLD_SIZE")
+    monkeypatch.setenv("LOCAL_RANK", "1")
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    assert "rank 1 has no GPU" in zombi("train", *FLAGS, "--device=cuda", "--out", tmp_path)
+
+
+def test_a_grown_network_plays_as_the_one_that_it_starts_from(tmp_path):
+    wide = {
+        "network__seat": 50,
+        "network__trunk": 170,
+        "network__hidden": 81,
+        "network__grow": True,
+    }
+    config = small(samples=1, reports=0, start_from="champion-v1", ppo__learning_rate=0, **wide)
+    run_training(tmp_path, config, {})
+    grown, old = load(tmp_path / POLICY), load("champion-v1")
+    assert grown.shape[:3] == (50, 170, 81) and grown.shape.seat_inputs > old.shape.seat_inputs
+    for view in real_views()[::20]:
+        assert grown.probabilities(view) == pytest.approx(old.probabilities(view), abs=1e-4)
+
+
+def test_a_sparring_bot_is_told_the_rules_of_its_own_game(monkeypatch):
+    told = set()
+
+    def act(self, view):
+        told.add((view.rules.ballots, view.rules.applications))
+        return view.legal_moves[0]
+
+    monkeypatch.setattr("tests.eval.bots.First.act", act)
+    config = small(
+        tables__variants=1,
+        tables__games=32,
+        tables__steps=64,
+        league__opponents={"tests.eval.bots:First": 1},
+    )
+    Learner(config, ProcessGroup()).update(Schedules.at(config, 0))
+    assert len(told) == 4

@@ -1,10 +1,11 @@
+import re
 import tomllib
 from pathlib import Path
 
 import pytest
 
 from zombi_env import ZombiError
-from zombi_env.agents.shipped import HELD_OUT
+from zombi_env.agents.shipped import is_held_out
 from zombi_env.train.settings.config import ALIASES, Config, make_config
 from zombi_env.train.settings.config_file import PRESETS, read_config, read_settings, to_toml
 
@@ -46,7 +47,9 @@ def test_a_config_reads_as_people_type_it(tmp_path, encoding, newline):
         ("[league]\nopponents = { bloc = 0 }", "weight above 0"),
         ("[league]\nopponents = { Bloc = 1, bloc = 2 }", "'bloc' is given twice"),
         ("[league]\nrogues = true", "defectors is not a switch"),
-        ("Version = 2\nnew_thing = 1", "config is version 2"),
+        ("Version = 3\nnew_thing = 1", "config is version 3"),
+        ('start_from = "C:\\Users\\me\\a.safetensors"', "backslash.*write a path as"),
+        ('start_from = "runs\\best.safetensors"', "backslash.*write a path as"),
         ("minutes = ", "is not TOML.*line 1|is not TOML.*end of document"),
         pytest.param("#" * 70_000, "larger than the limit", id="too large"),
     ],
@@ -78,7 +81,7 @@ def test_settings_from_the_command_line():
 @pytest.mark.parametrize("path", sorted(PRESETS.glob("*.toml")), ids=lambda path: path.stem)
 def test_no_preset_meets_a_held_out_bot(path):
     text = to_toml(read_config(path.stem.upper()))
-    assert not [name for name in HELD_OUT if name in text]
+    assert not list(filter(is_held_out, re.findall(r"[\w-]+", text)))
 
 
 def test_a_stored_config_opens_whole():
@@ -89,3 +92,18 @@ def test_a_stored_config_opens_whole():
         if type(value) is dict:
             now = {key: now[ALIASES.get(key, key)] for key in value}
         assert now == value
+
+
+def test_a_file_of_the_first_release_keeps_its_defaults_and_its_levels(tmp_path):
+    released = Path(__file__).parents[2] / "release" / "defaults.toml"
+    (tmp_path / "old.toml").write_text("seed = 0")
+    (tmp_path / "new.toml").write_text("version = 2")
+    old, new = read_config(tmp_path / "old.toml"), read_config(tmp_path / "new.toml")
+    assert old == read_config(released) and (old.ppo.optimizer, old.ppo.keep) == ("adam", 1)
+    assert new == Config()
+    assert (old.bot("Champion"), new.bot("champion")) == ("champion-v1", "champion")
+
+
+def test_one_number_is_a_constant_schedule():
+    config = Config().changed(read_settings(["ppo.step_size=0.001", "guidance.imitation_weight=0"]))
+    assert (config.ppo.learning_rate, config.guidance.imitation_weight) == ((0.001, 0.001), (0, 0))

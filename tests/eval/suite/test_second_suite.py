@@ -1,0 +1,72 @@
+import csv
+import hashlib
+import json
+import shutil
+import sqlite3
+
+import numpy as np
+import pytest
+
+from zombi_env import cli
+from zombi_env.agents.shipped import POLICIES
+from zombi_env.eval.faults import Pulse
+from zombi_env.eval.runner.entrants import enter
+from zombi_env.eval.suite import v2
+
+
+def test_the_co_players_play_is_pinned():
+    """If this fails, published figures no longer compare: make a new version of the suite."""
+    digest = hashlib.sha256()
+    for pairing in v2.pairings_for(enter("random"), 2).values():
+        match = pairing.play(0, (), Pulse())
+        digest.update(repr((match.scores.tolist(), match.conduct["ballots"])).encode())
+    assert (v2.VERSION, v2.DEALS, digest.hexdigest()[:16]) == (2, {"full": 500, "small": 10}, "PIN")
+
+
+def suite(capfd, *args):
+    with pytest.raises(SystemExit) as ended:
+        cli.main(["suite", *map(str, args)])
+    return ended.value.code, capfd.readouterr()
+
+
+def test_bots_and_groups_get_lines_tables_and_a_report_and_a_run_resumes(
+    tmp_path, capfd, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    for name in ("=a&1", "=a&2"):
+        shutil.copy(POLICIES / "champion-v1.safetensors", f"{name}.safetensors")
+    groups = "--group", "mine=*.safetensors", "--group", "weak=random", "--group", "weak=bloc"
+    status, printed = suite(capfd, *groups, "--deals", 2, "--json")
+    first, copy, random, _, mine, weak = map(json.loads, printed.out.splitlines())
+    assert not status and not first["official"]
+    assert first["low"] < first["overall"] == copy["overall"] < first["high"]
+    for part, names in v2.PARTS.items():
+        assert first["parts"][part]["value"] == pytest.approx(
+            np.mean([first["scenarios"][n]["value"] for n in names])
+        )
+    assert first["overall"] == pytest.approx(np.mean([p["value"] for p in first["parts"].values()]))
+    assert first["overall"] > random["overall"] and mine["improves_on"]["weak"]["value"] > 0.6
+    assert mine["iqm"]["value"] > weak["iqm"]["value"]
+
+    out = tmp_path / "suite"
+    assert (
+        next(csv.DictReader((out / "suite.csv").read_text().splitlines()))["bot"]
+        == "'=a&1.safetensors"
+    )
+    assert r"=a\&1" in (out / "suite.tex").read_text() and (out / "groups.tex").exists()
+    assert "=a&amp;1" in (out / "suite.html").read_text("utf-8")
+
+    with sqlite3.connect(out / "suite.sqlite") as journal:
+        journal.execute("DELETE FROM blocks WHERE rowid = 3")
+    journal.close()
+    again = suite(capfd, *groups, "--deals", 2, "--json")[1]
+    assert again.out == printed.out and "resuming after" in again.err
+
+
+@pytest.mark.parametrize(
+    ("args", "said"),
+    [([], "1 to 200 bots"), (["--group", "a=*.none"], "2 or more"), (["bloc+random"], "line-up")],
+)
+def test_a_bad_command_is_explained(args, said, capfd, tmp_path):
+    assert said in suite(capfd, *args, "--out", tmp_path / "new")[0]
+    assert not (tmp_path / "new").exists()
