@@ -101,7 +101,9 @@ def test_a_clone_without_symlinks_imports_every_part(tmp_path):
     for name in FOLDERS.keys() - {"zombi_env"}:
         (tmp_path / "zombi_env" / name).unlink()
         (tmp_path / "zombi_env" / name).write_text(f"../{name}")
-    program = "import zombi_env.agents.seat as seat, zombi_env.eval, zombi_env.train; print(seat.__file__)"
+    program = (
+        "import zombi_env.agents.seat as s, zombi_env.eval, zombi_env.train; print(s.__file__)"
+    )
     printed = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
     assert printed.strip() == str(tmp_path / "agents" / "seat.py")
 

@@ -111,7 +111,7 @@ def test_the_service_seats_a_batched_bot_and_refuses_a_player():
     client = TestClient(create_app([f"mine={HERE}:Highest"]))
     move = client.post("/v1/move", json={"view": plain_view()}).json()["move"]
     assert move == {"type": "vote", "choice": 4, "extra": 2}
-    with pytest.raises(BotError, match="is a Player.*keeps nothing between requests"):
+    with pytest.raises(BotError, match=r"is a Player.*keeps nothing between requests"):
         create_app([f"mine={HERE}:Diary"])
 
 

@@ -105,5 +105,5 @@ def test_a_record_saved_another_way_is_told_why(tmp_path, save, cause):
 
 def test_a_view_in_a_code_page_is_told_so():
     saved = Game(seed=0, names=["Zoë"] * 9).view(0).model_dump_json().encode("cp1252")
-    with pytest.raises(ValueError, match="not UTF-8.*Windows-1252"):
+    with pytest.raises(ValueError, match=r"not UTF-8.*Windows-1252"):
         View.model_validate_json(saved)

@@ -3,6 +3,7 @@
 Checkpoints depend on every field and its place. A change needs a new version of them.
 """
 
+import math
 from ctypes import Structure, sizeof
 from typing import Annotated
 
@@ -68,3 +69,13 @@ def describe_secrets(game: State, seating: Ints, handicaps: Ints, out: CriticFea
             add(out.opponents, min(int(seating[seat]), KINDS - 1), 1)
         else:
             out.strangers += seating[seat] != seating[table.turn]
+
+
+@rule
+def prior_logit(game: State) -> float:
+    """A guess at the team's score from the teams' sizes. A new critic only has to correct it."""
+    board = game.board
+    own, total = board.seats[board.table.turn].team_size ** 3, 0
+    for seat in range(board.table.players):
+        total += board.seats[seat].alive * board.seats[seat].team_size ** 2
+    return math.log((own + 0.03 * total + 0.01) / (1.03 * total - own + 0.01))

@@ -19,7 +19,7 @@ from zombi_env.agents.neural.own_policy import (
 )
 from zombi_env.agents.neural.policy import MANNERS, LeaguePolicy, Weights
 from zombi_env.agents.neural.seat_policy import PLAIN, UNSEATED, SeatPolicy, Shape, memberships
-from zombi_env.arrays import Bytes
+from zombi_env.arrays import Bytes, Floats
 from zombi_env.errors import ZombiError
 from zombi_env.train.league.critic_features import CriticFeatures
 from zombi_env.train.settings.config import Config
@@ -61,6 +61,8 @@ class Network(nn.Module):
         """Call it last. `scale` has an entry for each input besides the secrets."""
         inputs = [*scales(CriticFeatures), *scale]
         self.critic, self.value = Layer(len(inputs), width, 1.4, inputs), Layer(width, 1, 0.1)
+        self.prior = Layer(1, 1, 1)
+        nn.init.ones_(self.prior.weight)
 
     def forward(self, tables: Bytes, rest: Bytes) -> tuple[Tensor, Tensor]:
         """As a LeaguePolicy's."""
@@ -74,10 +76,12 @@ class Network(nn.Module):
         """NumPy widens bytes several times faster than torch does."""
         return torch.from_numpy(array.astype(np.float32, copy=False)).to(self.value.bias.device)
 
-    def judge(self, hidden: Tensor, critic_features: Bytes) -> Tensor:
+    def judge(self, hidden: Tensor, critic_features: Bytes, priors: Floats) -> Tensor:
         """The logit of the team's expected score."""
         inner = self.critic.forward(self.floats(critic_features), hidden).relu_()
-        return self.value.forward(inner)[:, 0].float()
+        return (self.value.forward(inner) + self.prior.forward(self.floats(priors[:, None])))[
+            :, 0
+        ].float()
 
     def layers(self) -> dict[str, Layer]:
         return {name: layer for name, layer in self.named_children() if isinstance(layer, Layer)}
@@ -94,6 +98,8 @@ class Network(nn.Module):
     @torch.no_grad()
     def take(self, weights: Weights) -> None:
         """The inverse of `export`. A missing or misshapen critic is left as it is."""
+        if "value.bias" in weights:
+            self.prior.weight.zero_()  # a critic of the first release has no prior
         for name, layer in self.layers().items():
             weight, bias = weights.get(f"{name}.weight"), weights.get(f"{name}.bias")
             if weight is None or bias is None:

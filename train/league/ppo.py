@@ -112,7 +112,9 @@ class Ppo:
     def _credit(self, samples: Samples, schedules: Schedules, rng: np.random.Generator) -> Credit:
         if self.config.network.critic == "own":
             samples.critic_features[:] = 0
-        judged = self.network.judge(self._tensor(samples.hidden), samples.critic_features)
+        judged = self.network.judge(
+            self._tensor(samples.hidden), samples.critic_features, samples.priors
+        )
         values = judged.sigmoid().cpu().numpy()
         advantages = np.empty_like(values)
         gae_lambda = self.config.ppo.gae_lambda
@@ -135,7 +137,9 @@ class Ppo:
         advantages, targets, weights = map(pick, credit)
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self._bf16):
             logits, hidden = self.network(samples.tables.take(rows, 0), samples.rest.take(rows, 0))
-            judged = self.network.judge(hidden, samples.critic_features.take(rows, 0))
+            judged = self.network.judge(
+                hidden, samples.critic_features.take(rows, 0), samples.priors[rows]
+            )
         kinds = samples.kinds.take(rows, 0)
         barrier = self._tensor((kinds == ILLEGAL) * np.float32(-1e4))
         logs = (logits.float() + barrier).log_softmax(1)

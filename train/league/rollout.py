@@ -26,6 +26,7 @@ from zombi_env.train.league.critic_features import (
     CRITIC_WIDTH,
     as_critic_features,
     describe_secrets,
+    prior_logit,
 )
 from zombi_env.train.league.matchmaking import LEARNER, League, Matchmaker
 from zombi_env.train.league.shaping import (
@@ -76,6 +77,7 @@ class Samples(NamedTuple):
     taught: Ints
     following: Ints
     scores: Floats
+    priors: Floats
 
 
 @entry
@@ -90,6 +92,7 @@ def _note_decisions(
     following: Ints,
     kinds: Bytes,
     critic_features: Bytes,
+    priors: Floats,
 ) -> None:
     for place in range(len(asked)):
         game, sight, index = asked[place], as_sight(sights[place]), start + place
@@ -98,6 +101,7 @@ def _note_decisions(
         latest[game, sight.table.me], following[index] = index, OPEN
         secrets = as_critic_features(critic_features[place])
         describe_secrets(as_state(games[game]), seating[game], handicaps[game], secrets)
+        priors[index] = prior_logit(as_state(games[game]))
         breaks, lies, withholds = breaking(sight), lying(sight), withholding(sight)
         dissents, defector = dissenting(sight), handicaps[game, sight.table.me] & DEFECTOR
         offers, returns, legal = offering(sight), handing_back(sight), sight.legal
@@ -163,7 +167,7 @@ class Table:
         arena, core, count, steps = self.arena, self.arena.core, 0, []
         arena.bots, most = bots, len(core) * self.config.tables.steps
         latest = np.full(arena.seating.shape, OPEN, np.int64)
-        following, scores = np.empty(most, np.int64), np.zeros(most, np.float32)
+        following, (scores, priors) = np.empty(most, np.int64), np.zeros((2, most), np.float32)
         for _ in range(self.config.tables.steps):
             if choices := self._choices(learner):
                 asked, seen, sights, keys, defectors = choices
@@ -181,7 +185,7 @@ class Table:
                 kinds = np.zeros((len(asked), core.masks.shape[1]), np.int8)
                 _note_decisions(
                     core.rows, arena.seating, arena.handicaps, asked, sights, count,
-                    latest, following, kinds, secrets,
+                    latest, following, kinds, secrets, priors,
                 )  # fmt: skip
                 steps.append((tables, rest, hidden, secrets, kinds, actions, drawn, taught))
                 count += len(asked)
@@ -193,4 +197,8 @@ class Table:
                 latest[game] = OPEN
                 self._seat(game)
         columns = [np.concatenate(column) for column in zip(*steps, strict=True)]
-        return Samples._make([*columns, following[:count], scores[:count]]) if count else None
+        return (
+            Samples._make([*columns, following[:count], scores[:count], priors[:count]])
+            if count
+            else None
+        )

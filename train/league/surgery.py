@@ -25,7 +25,8 @@ def grown(small: Weights, fresh: Weights) -> Weights:
     rows = {"trunk": _runs((0, old.table_inputs), *pools)}
     columns = {"heads": _runs((0, old.seat), (new.seat, UNSEATED))}
     weights = {name: array.copy() for name, array in fresh.items()}
-    for name in (*old.layers(), "critic", "value"):
+    weights["prior.weight"] *= "value.bias" not in small
+    for name in (*old.layers(), "critic", "value", "prior"):
         if (block := small.get(f"{name}.weight")) is None:
             continue
         weight, into = weights[f"{name}.weight"], columns.get(name, np.arange(block.shape[1]))

@@ -24,6 +24,8 @@ from zombi_env.sections import Typed
 VERSION = 2
 # What a config of version 1 means by the settings that it leaves out.
 FIRST_DEFAULTS: dict[str, Any] = {
+    "reports": 10,
+    "report_deals": 100,
     "ppo.optimizer": "adam",
     "ppo.keep": 1.0,
     "ppo.learning_rate": (3e-3, 1e-4),
@@ -151,8 +153,8 @@ class Config(Section):
     precision: Literal["auto", "fp32", "bf16"] = "auto"
     threads: Annotated[int, Field(ge=1, le=256)] = 1
     workers: Annotated[int, Field(ge=0, le=256)] = 0
-    reports: Annotated[int, Field(ge=0, le=1000)] = 10
-    report_deals: Annotated[int, Field(ge=2, le=100_000)] = 100
+    reports: Annotated[int, Field(ge=0, le=1000)] = 5
+    report_deals: Annotated[int, Field(ge=2, le=100_000)] = 50
     baselines: list[str] = ["random", "bloc"]
     rules: dict[str, Any] = {}
     tables: Tables = Tables()
@@ -244,9 +246,12 @@ def make_config(settings: dict[str, Any], source: str) -> Config:
         config = Config.model_validate(settings)
     except ValidationError as error:
         raise ZombiError(f"{source}: {explain(error)}") from None
+    given = set(config.model_fields_set)
+    for section, part in config:
+        given |= {f"{section}.{key}" for key in getattr(part, "model_fields_set", ())}
     left_out = {
         name: value
         for name, value in (FIRST_DEFAULTS if config.version == 1 else {}).items()
-        if name.split(".")[1] not in getattr(config, name.split(".")[0]).model_fields_set
+        if name not in given
     }
     return config.changed(left_out) if left_out else config

@@ -63,7 +63,8 @@ def test_the_node_example_plays_a_day(address):
 
 
 def test_the_node_example_fits_the_types_that_a_generator_makes_of_the_schema(address, tmp_path):
-    assert (tsc := shutil.which("tsc")), "`make test` installs TypeScript"
+    tsc = shutil.which("tsc")
+    assert tsc, "`make test` installs TypeScript"
     scripts = json.loads((ROOT / "examples/node/package.json").read_text())["scripts"]
     (tmp_path / "node_modules").symlink_to(Path(tsc).parents[1])
     (tmp_path / "schema.json").write_text(

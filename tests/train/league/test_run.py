@@ -236,7 +236,7 @@ def test_a_restart_goes_on_to_the_same_total_and_drops_the_lost_stretch(tmp_path
     ]
     for path in lost:
         path.touch()
-    with pytest.raises(ZombiError, match="has another ppo.clip"):
+    with pytest.raises(ZombiError, match=r"has another ppo.clip"):
         run_training(tmp_path, config, {"ppo.clip": 0.5}, restartable=True)
     spent, finished = run_training(tmp_path, config, {}, restartable=True)
     assert finished and 9000 <= spent.samples < 9000 + 16 * 128

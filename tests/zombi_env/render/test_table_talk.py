@@ -1,4 +1,5 @@
 import collections
+import itertools
 import re
 
 import pytest
@@ -64,7 +65,9 @@ def test_both_languages_have_the_same_keys_and_the_russian_shows_no_gender():
     assert en.keys() == ru.keys()
     for key in en:
         assert len({frozenset(re.findall(r"{\w+}", line)) for line in en[key] + ru[key]}) == 1
-    past = set(re.findall(r"\b\w{2,}[аеиыяу]л(?:а|ся|ась)?\b", " ".join(sum(ru.values(), []))))
+    past = set(
+        re.findall(r"\b\w{2,}[аеиыяу]л(?:а|ся|ась)?\b", " ".join(itertools.chain(*ru.values())))
+    )
     assert past <= {"подвал", "взяла"}  # "Наша взяла" is said by anyone
 
 
