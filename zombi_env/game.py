@@ -33,6 +33,7 @@ class Game:
     """
 
     _scribe: Scribe | None = None  # until events are asked for
+    _listed: tuple[int, list[Move]] = (NONE, [])  # the latest legal moves, and the core's changes
 
     def __init__(
         self,
@@ -94,7 +95,10 @@ class Game:
 
     def view(self, seat: int) -> View:
         """What this seat knows now, on its turn or off it."""
-        return view_of(self.core, 0, check_seat(seat, self.rules), self._names)
+        view = view_of(self.core, 0, check_seat(seat, self.rules), self._names)
+        if view.legal_moves:
+            self._listed = self.core.changes, view.legal_moves[:]
+        return view
 
     def events(self, seat: int, start: int = 0) -> list[Event]:
         """The record's events as this seat may know them, from the `start`th of those on.
@@ -115,7 +119,9 @@ class Game:
         if state.draft.step != Step.FIRST:
             raise IllegalMoveError(f"seat {seat} has begun a move; finish it with actions")
         move = read_move(move)
-        legal = legal_moves(self.core.look(0, seat)[0])
+        changes, legal = self._listed
+        if changes != self.core.changes:
+            legal = legal_moves(self.core.look(0, seat)[0])
         if not find_move(move, legal):
             plain = sorted(legal, key=lambda each: each.type == "offer")[:24]
             rest = f" and {len(legal) - 24} more in view.legal_moves" if len(legal) > 24 else ""

@@ -1,5 +1,6 @@
 """The Gymnasium spaces of a table."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -9,19 +10,29 @@ from zombi_env.compiled import NONE, action_count, observation_size
 from zombi_env.engine.codes import MOST
 from zombi_env.engine.state import state_size
 
+_INT8 = np.dtype(np.int8)
+
+
+@functools.lru_cache(maxsize=2**14)
+def _allowed(mask: bytes) -> tuple[np.int64, ...]:
+    """Nothing, unless the mask is all zeros and ones."""
+    return tuple(np.frombuffer(mask, np.int8).nonzero()[0]) if max(mask) == 1 else ()
+
 
 class Actions(spaces.Discrete[np.int64]):
     """A Discrete that samples under a mask quickly: Gymnasium's way costs several steps' time."""
 
+    @functools.cached_property
+    def _mask_shape(self) -> tuple[int]:
+        return (int(self.n),)
+
     def sample(self, mask: Any = None, probability: Any = None) -> np.int64:
-        if mask is not None and getattr(mask, "dtype", None) != np.int8:
-            mask = np.asarray(mask).astype(np.int8, casting="same_kind")
-        if probability is None and type(mask) is np.ndarray and mask.dtype == np.int8:
-            flags = mask.tobytes()
-            if mask.ndim == 1 and len(flags) == self.n:
-                legal = mask.nonzero()[0]
-                if 0 < len(legal) == flags.count(1):
-                    return legal[int(self.np_random.random() * len(legal))]  # type: ignore[no-any-return]
+        if mask is not None and probability is None:
+            if getattr(mask, "dtype", None) is not _INT8:
+                mask = np.asarray(mask).astype(np.int8, casting="same_kind")
+            legal = _allowed(mask.tobytes()) if mask.shape == self._mask_shape else None
+            if legal:
+                return legal[int((self._np_random or self.np_random).random() * len(legal))]
         return super().sample(mask, probability)
 
 

@@ -1,6 +1,8 @@
 """The engine's games behind one small interface, which `Game`, `Batch` and the arena share."""
 
+import functools
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -22,10 +24,14 @@ from zombi_env.core.options import write_options
 from zombi_env.core.result import Result, result_of
 from zombi_env.core.threads import ThreadPool, usable
 from zombi_env.engine import kernels
+from zombi_env.engine.jit.decorators import bound
 from zombi_env.engine.state import STATE_BYTES, state_size
 from zombi_env.errors import IllegalMoveError
 from zombi_env.layout import describe_actions
 from zombi_env.rules import Rules
+
+_INTEGERS = (int, np.int64)
+_LEGAL, _SEAT, _ORDER = kernels.LEGAL, kernels.SEAT, kernels.ORDER
 
 
 @dataclass
@@ -69,6 +75,7 @@ class Core:
         self.rewards = np.zeros((count, players), np.float32)
         self.pasts: dict[int, Past] = {}
         self.finished: list[Past] = []
+        self.changes = 0  # so that what was worked out from a game can be told to be stale
         self._remembers = remember
         self._status = np.zeros((kernels.STATUS_ROWS, count), np.int64)
         self._variants: dict[int, Rules] = {}
@@ -78,7 +85,10 @@ class Core:
         self.restart(np.arange(count), firsts)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_pool": None}  # a copy starts threads of its own
+        # A copy starts threads of its own, and binds its own arrays.
+        return {name: value for name, value in vars(self).items() if name != "_run_alone"} | {
+            "_pool": None
+        }
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -176,15 +186,23 @@ class Core:
         illegal = (legal != 0) & ((given < 0) | (legal >> given.clip(0, 63) & 1 == 0))
         return np.where(illegal, self.masks.argmax(1), given), illegal
 
-    def take(self, action: Any) -> None:
-        """Take one action in a core of one game."""
-        number = read_action(action)
-        if number < 0 or not self.legal() >> number & 1:
+    def take(self, action: Any) -> int:
+        """Take one action in a core of one game. Gives whose turn it is then, or NONE."""
+        number = int(action) if type(action) in _INTEGERS else read_action(action)
+        status = self._status
+        if number < 0 or not status.item(_LEGAL) >> number & 1:
             raise IllegalMoveError(self.refusal(0, number))
-        self._status[kernels.ORDER, 0] = number
-        self._run()
+        status[_ORDER, 0] = number
+        self._run_alone()
+        self.changes += 1
         if self.pasts:
             self.pasts[0].actions.append(number)
+        return status.item(_SEAT)
+
+    @functools.cached_property
+    def _run_alone(self) -> Callable[[], None]:
+        shown = self.observations, self.masks, self.done, self.rewards
+        return bound(kernels.run, self.rows, self._status, *shown, self.autoreset)
 
     def hold(self, games: Flags) -> None:
         """Have the next step leave these games as they are."""
@@ -234,6 +252,7 @@ class Core:
                 self.remember(game)
 
     def _run(self) -> None:
+        self.changes += 1
         shown = self.observations, self.masks, self.done, self.rewards
         arguments = self.rows, self._status, *shown, self.autoreset
         if self._threads == 1 or usable(self._threads) == 1:

@@ -146,7 +146,11 @@ class ZombiEnv(AECEnv[str, Observation, Any]):
         if type(action) is Move:
             self._game.play(action)
         else:
-            self._game.core.take(self._made_legal(action) if self._replaces else action)
+            seat = self._game.core.take(self._made_legal(action) if self._replaces else action)
+            if seat != NONE and self.render_mode is None:  # as `_go_on` would do, but sooner
+                self._stepped = True
+                self.agent_selection = self._turn = self.possible_agents[seat]
+                return
         self._go_on()
 
     def state(self) -> NDArray[Any]:

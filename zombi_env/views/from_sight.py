@@ -1,7 +1,12 @@
 """From the engine's sight to a view."""
 
-from collections.abc import Sequence
-from typing import Any
+import functools
+import itertools
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from pydantic import BaseModel
 
 from zombi_env.arrays import Bytes
 from zombi_env.compiled import (
@@ -20,10 +25,30 @@ from zombi_env.compiled import (
 from zombi_env.core.games import Core
 from zombi_env.engine.drafts import complete
 from zombi_env.engine.secrecy.handicaps import UNTOLD, hinder_sight
-from zombi_env.engine.state import Table, Tally
+from zombi_env.engine.state import SEAT_BYTES, Board, Table, Tally
 from zombi_env.rules import Rules
+from zombi_env.views.parts import (
+    VERSION,
+    AnswerQuestion,
+    Asked,
+    Ballot,
+    Cards,
+    Hand,
+    History,
+    LastVote,
+    LedgerLine,
+    Offer,
+    Order,
+    PlainQuestion,
+    Player,
+    SearchQuestion,
+    Talk,
+    VoteQuestion,
+    WindowQuestion,
+    Zombies,
+)
 from zombi_env.views.to_sight import legal_moves
-from zombi_env.views.view import FROM_THE_ENGINE, View
+from zombi_env.views.view import View
 
 ROOMS = ("hall", "attic", "basement", None)  # NONE (-1) reads as None too
 CARDS = (None, "weapon", "ammo")
@@ -35,116 +60,189 @@ def seat_or_null(seat: int) -> int | None:
     return None if seat in (NONE, NOBODY) else seat
 
 
-def _ballots(cast: list[tuple[int, int]]) -> list[dict[str, Any]]:
+_SEATS, _BONDS = (vars(Board)[name].offset for name in ("seats", "bonds"))
+_FEATURES = {name: _SEATS + vars(Seat)[name].offset for name in Seat.__annotations__}
+_PHASES, _VOTES = ({code.value: code.word for code in kind} for kind in (Phase, Vote))
+_set = object.__setattr__
+Model = TypeVar("Model", bound=BaseModel)
+Columns: TypeAlias = Callable[[str], list[int]]  # a feature of every seat: far quicker than rows
+
+
+# Views share these parts, which are frozen.
+@functools.lru_cache(maxsize=2**12)
+def _player(
+    name: str | None, team: int, alive: int, room: int, applied: int, admitted: int
+) -> Player:
+    fields = {"name": name, "team": team, "alive": alive, "admitted": admitted}
+    return Player.model_validate(fields | {"room": ROOMS[room], "applied": ROOMS[applied]})
+
+
+@functools.lru_cache(maxsize=2**12)
+def _ballot(seat: int, choice: int, extra: int) -> Ballot:
+    return Ballot(seat=seat, choice=seat_or_null(choice), extra=extra)
+
+
+@functools.lru_cache(maxsize=2**12)
+def _zombies(hall: int, attic: int, basement: int) -> Zombies:
+    return Zombies(hall=hall, attic=attic, basement=basement)
+
+
+@functools.cache
+def _hand(weapons: int, ammo: int) -> Hand:
+    return Hand(weapons=weapons, ammo=ammo)
+
+
+def _ballots(choices: list[int], extras: list[int]) -> list[Ballot]:
     return [
-        {"seat": seat, "choice": seat_or_null(choice), "extra": extra}
-        for seat, (choice, extra) in enumerate(cast)
-        if choice != NONE
+        _ballot(seat, choice, extras[seat]) for seat, choice in enumerate(choices) if choice != NONE
     ]
 
 
-def _question(table: Table, rows: list[Seat]) -> dict[str, Any] | None:
-    if table.phase == Phase.OVER:
+def _marked(flags: Iterable[int]) -> list[int]:
+    return list(itertools.compress(itertools.count(), flags))
+
+
+def _made(kind: type[Model], fields: dict[str, Any]) -> Model:
+    """As `model_construct` with every field given, in a tenth of its time."""
+    model = kind.__new__(kind)
+    _set(model, "__dict__", fields)
+    _set(model, "__pydantic_fields_set__", set(fields))
+    _set(model, "__pydantic_extra__", None)
+    _set(model, "__pydantic_private__", None)
+    return model
+
+
+def _question(table: Table, column: Columns) -> Asked | None:
+    if not (phase := table.phase):
         return None
-    question: dict[str, Any] = {"type": Phase(table.phase).word, "seat": table.turn}
+    kind, seat = _PHASES[phase], table.turn
     if table.searching:
-        question["drawn"] = [CARDS[card] for card in table.drawn[: table.searching]]
-    if table.phase == Phase.WINDOW:
-        question["night"] = table.night
-    if table.vote:
-        question |= {
-            "kind": Vote(table.vote).word,
-            "candidates": [row.seat for row in rows if row.candidate],
-            "round": table.round,
-            "blocked": next((row.seat for row in rows if row.blocked), None),
-            "ballots": _ballots([(row.ballot, row.extra) for row in rows]),
-        }
-    if table.phase == Phase.ANSWER:
-        terms = Terms(table.offer_terms).word
-        question["offer"] = {"seat": table.offer_from, "choice": table.offer_choice, "terms": terms}
-    return question
+        drawn = [CARDS[card] for card in table.drawn[: table.searching]]
+        return _made(SearchQuestion, {"seat": seat, "type": kind, "drawn": drawn})
+    if kind == "window":
+        return _made(WindowQuestion, {"seat": seat, "type": kind, "night": bool(table.night)})
+    if not table.vote:
+        return _made(PlainQuestion, {"seat": seat, "type": kind})
+    blocked = column("blocked")
+    vote = {
+        "seat": seat,
+        "kind": _VOTES[table.vote],
+        "candidates": _marked(column("candidate")),
+        "round": table.round,
+        "places": None,
+        "blocked": blocked.index(1) if 1 in blocked else None,
+        "ballots": _ballots(column("ballot"), column("extra")),
+        "type": kind,
+    }
+    if kind != "answer":
+        return _made(VoteQuestion, vote)
+    terms = Terms(table.offer_terms).word
+    offer = Offer(seat=table.offer_from, choice=table.offer_choice, terms=terms)
+    return _made(AnswerQuestion, vote | {"offer": offer})
+
+
+@functools.lru_cache(maxsize=2**10)
+def _pairs(bonds: bytes, players: int) -> tuple[tuple[tuple[int, int], ...], ...]:
+    """The pairs of seats with each Bond. Those of deals and truces come once."""
+    found = [(divmod(at, players), bonds[at]) for at in _marked(bonds)]
+    return tuple(
+        tuple((a, b) for (a, b), bits in found if bits & bond and (a < b or bond > Bond.TRUCE))
+        for bond in Bond
+    )
+
+
+@functools.lru_cache(maxsize=2**12)
+def _line(counts: tuple[int, ...], broke_with: tuple[int, ...]) -> LedgerLine:
+    return _made(LedgerLine, dict(zip(COLUMNS, counts, strict=True), broke_with=list(broke_with)))
+
+
+@functools.lru_cache(maxsize=2**10)
+def _lines(
+    ledger: bytes, broke: tuple[tuple[int, int], ...], players: int
+) -> tuple[list[LedgerLine], list[list[int]]]:
+    rows = np.frombuffer(ledger, np.int32).reshape(-1, len(COLUMNS))[:players].tolist()
+    wronged = [[other for by, other in broke if by == seat] for seat in range(players)]
+    return [_line(tuple(row), tuple(its)) for row, its in zip(rows, wronged, strict=True)], wronged
+
+
+def _ledger(tally: Tally, broke: tuple[tuple[int, int], ...], players: int) -> list[LedgerLine]:
+    lines, wronged = _lines(bytes(tally.ledger), broke, players)
+    if [line.broke_with for line in lines] == wronged:
+        return lines[:]
+    _line.cache_clear()  # a bot has changed a list that views share
+    _lines.cache_clear()
+    return _ledger(tally, broke, players)
 
 
 def to_view(
     row: Bytes, tally: Tally, rules: Rules, names: Sequence[str] | None = None, handicap: int = 0
 ) -> View:
     """The view as the current move began. `tally` gives public counts past 127."""
-    sight = as_sight(row)
-    table, count = sight.table, rules.players
-    if table.draft.step != Step.FIRST:
+    table, count = as_sight(row).table, rules.players
+    if table.draft.step:
         table.draft.step, table.draft.choice, table.draft.to = Step.FIRST, NONE, NONE
         complete(row)
     moves = legal_moves(row, handicap)  # first, since a seat that is deaf has the same ones
     if handicap:
         hinder_sight(row, handicap)
-    rows, counts, width = sight.seats[:count], tally.ledger[:], len(COLUMNS)
-    bonds = [(divmod(at, count), bits) for at, bits in enumerate(sight.bonds[: count**2]) if bits]
-    deals, truces, broke, gave = (
-        [pair for pair, bits in bonds if bits & bond] for bond in map(int, Bond)
-    )
-    last_ballots = _ballots([(row.last_ballot, row.last_extra) for row in rows])
+    data, end = row.data, _SEATS + count * SEAT_BYTES
+
+    def column(feature: str) -> list[int]:
+        return data[_FEATURES[feature] : end : SEAT_BYTES].tolist()
+
+    deals, truces, broke, gave = _pairs(data[_BONDS : _BONDS + count**2].tobytes(), count)
+    talk = {
+        "claim": table.claim or None,
+        "whisper": table.whisper or None,
+        "pledges": [None if seat == NONE else seat for seat in column("pledge")],
+        "deals": list(deals),
+        "truces": list(truces),
+    }
+    last_vote = None
+    if table.last_vote:
+        ballots = _ballots(column("last_ballot"), column("last_extra"))
+        last_vote = _made(LastVote, {"kind": _VOTES[table.last_vote], "ballots": ballots})
+    history = {
+        "day": tally.day,
+        "horde": table.horde or None,
+        "used": _marked([0, *table.used[:]]),
+        "last_vote": last_vote,
+        "ammo_spent": column("ammo_spent"),
+        "entered": column("entered"),
+        "gave": list(gave),
+        "gift_to": [CARDS[card] for card in column("gift_to")],
+        "gift_from": [CARDS[card] for card in column("gift_from")],
+    }
+    cards = {
+        "deck": table.deck,
+        "hands": column("cards"),
+        "weapons_shown": column("weapons_shown"),
+        "ammo_shown": column("ammo_shown"),
+    }
+    again, voted = _marked(column("again")), _marked(column("voted"))
+    standing = map(column, ("team", "alive", "room", "applied", "admitted"))
     fields = {
+        "version": VERSION,
         "seat": table.me,
-        "players": [
-            {
-                "name": names[row.seat] if names else None,
-                "team": row.team,
-                "alive": row.alive,
-                "room": ROOMS[row.room],
-                "applied": ROOMS[row.applied],
-                "admitted": row.admitted,
-            }
-            for row in rows
-        ],
-        "zombies": dict(zip(ROOMS, tally.zombies, strict=False)),
-        "hand": {"weapons": table.weapons, "ammo": table.ammo},
-        "question": _question(table, rows),
+        "players": list(map(_player, names or [None] * count, *standing)),
+        "zombies": _zombies(*tally.zombies[:]),
+        "hand": _hand(table.weapons, table.ammo),
+        "question": _question(table, column),
         "scout": seat_or_null(table.scout),
         "forecast": table.forecast or None,
         "rules": None if handicap & UNTOLD else rules,
-        "talk": {
-            "claim": table.claim or None,
-            "whisper": table.whisper or None,
-            "pledges": [seat_or_null(row.pledge) for row in rows],
-            "deals": [(a, b) for a, b in deals if a < b],
-            "truces": [(a, b) for a, b in truces if a < b],
-        },
-        "ledger": [
-            dict(
-                zip(COLUMNS, counts[seat * width : (seat + 1) * width], strict=True),
-                broke_with=[b for a, b in broke if a == seat],
-            )
-            for seat in range(count)
-        ],
-        "history": {
-            "day": tally.day,
-            "horde": table.horde or None,
-            "used": [card for card, used in enumerate(table.used, 1) if used],
-            "last_vote": {"kind": Vote(table.last_vote).word, "ballots": last_ballots}
-            if table.last_vote
-            else None,
-            "ammo_spent": [row.ammo_spent for row in rows],
-            "entered": [row.entered for row in rows],
-            "gave": gave,
-            "gift_to": [CARDS[row.gift_to] for row in rows],
-            "gift_from": [CARDS[row.gift_from] for row in rows],
-        },
-        "cards": {
-            "deck": table.deck,
-            "hands": [row.cards for row in rows],
-            "weapons_shown": [row.weapons_shown for row in rows],
-            "ammo_shown": [row.ammo_shown for row in rows],
-        },
-        "order": {
-            "first": table.first,
-            "lap": table.lap,
-            "again": [row.seat for row in rows if row.again],
-            "voted": [row.seat for row in rows if row.voted],
-        },
+        "talk": _made(Talk, talk),
+        "ledger": _ledger(tally, broke, count),
+        "history": _made(History, history),
+        "cards": _made(Cards, cards),
+        "order": _made(
+            Order, {"first": table.first, "lap": table.lap, "again": again, "voted": voted}
+        ),
         "legal_moves": moves,
     }
-    fields |= {part: None for part, known in zip(PARTS, table.knows, strict=True) if not known}
-    return View.model_validate(fields, context=FROM_THE_ENGINE)
+    if 0 in (knows := table.knows[:]):
+        fields |= {part: None for part, known in zip(PARTS, knows, strict=True) if not known}
+    return _made(View, fields)
 
 
 def view_of(

@@ -209,17 +209,25 @@ def to_sight(view: Position) -> Bytes:
     return writer.row
 
 
-@functools.lru_cache(maxsize=2**16)
-def _unpack(packed: int, phase: int, seat: int, players: int) -> Move:
-    actions = tuple(byte - 1 for byte in packed.to_bytes(3, "little") if byte)
-    return from_actions(actions, phase, seat, players)
+class _Moves(dict[int, Move]):
+    """One seat's answers to one kind of question, by their packed actions."""
+
+    def __init__(self, phase: int, seat: int, players: int) -> None:
+        self._asked = phase, seat, players
+
+    def __missing__(self, packed: int) -> Move:
+        actions = tuple(byte - 1 for byte in packed.to_bytes(3, "little") if byte)
+        return self.setdefault(packed, from_actions(actions, *self._asked))
+
+
+_moves = functools.lru_cache(maxsize=2**9)(_Moves)
 
 
 def legal_moves(row: Bytes, handicap: int = 0) -> list[Move]:
     """The whole moves open to a sight in which no move has been begun."""
     table, packed = as_sight(row).table, np.empty(MAX_MOVES, np.int64)
-    asked = table.phase, table.me, table.players
-    return [_unpack(move, *asked) for move in packed[: list_moves(row, handicap, packed)].tolist()]
+    known = _moves(table.phase, table.me, table.players)
+    return list(map(known.__getitem__, packed[: list_moves(row, handicap, packed)].tolist()))
 
 
 def fill_in_moves(view: Position) -> Bytes:

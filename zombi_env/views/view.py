@@ -14,8 +14,7 @@ from zombi_env.views.loose import json_text, read_moves, read_rules
 from zombi_env.views.parts import VERSION, Position
 from zombi_env.views.to_sight import fill_in_moves
 
-# Contexts of validation, each of which saves work.
-FROM_THE_ENGINE = "needs no checks"
+# A context of validation that saves work.
 MOVES_LATER = "the caller wants the sight too, and will call fill_in_moves"
 
 
@@ -47,8 +46,7 @@ class View(Position):
 
     @model_validator(mode="after")
     def _check_and_complete(self, info: ValidationInfo) -> Self:
-        if info.context != FROM_THE_ENGINE:
-            check_possible(self)
-            if not self.legal_moves and info.context != MOVES_LATER:
-                fill_in_moves(self)
+        check_possible(self)
+        if not self.legal_moves and info.context != MOVES_LATER:
+            fill_in_moves(self)
         return self

@@ -11,6 +11,7 @@ from numba import types
 from numba.extending import typeof_impl
 
 from zombi_env.engine.jit import cache
+from zombi_env.engine.jit.linking import LinkOnly
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -58,6 +59,7 @@ def rule(function: F, inline: bool = False) -> F:
         _nrt=False,
         error_model="numpy",
         forceinline=inline,
+        pipeline_class=LinkOnly,
     )
     template = compiled.get_call_template
 
@@ -82,3 +84,16 @@ def entry(function: F) -> F:
     compiled = numba.njit(function, nogil=True, _nrt=False, error_model="numpy")
     cache.keep(compiled)
     return cast(F, compiled)
+
+
+_machine_code: dict[object, Callable[..., Any]] = {}
+
+
+def bound(function: Any, *arguments: Any) -> Callable[[], Any]:
+    """An entry with its arguments, whose types Numba then need not work out at each call.
+
+    They must be of the same types whenever that entry is bound.
+    """
+    if not INTERPRETED and function not in _machine_code:
+        _machine_code[function] = function.compile(tuple(map(numba.typeof, arguments)))
+    return functools.partial(_machine_code.get(function, function), *arguments)
