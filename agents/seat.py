@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from zombi_env.agents.seating import Pool, Seating
 from zombi_env.compiled import NONE
-from zombi_env.core.inputs import read_action
 from zombi_env.errors import IllegalMoveError
 from zombi_env.render.modes import RENDER_MODES, read_mode, render, warn_of_no_mode
 from zombi_env.rules import Rules, make_rules, make_seed
@@ -65,7 +64,7 @@ class SeatEnv(gymnasium.Env[NDArray[Any], Any]):
         mask = self.action_masks()
         if not mask.any():
             raise IllegalMoveError("the game is over, so no action is legal: call reset()")
-        number = read_action(action)
+        number = seating.core.read(action)
         if not (seating.replaces or (0 <= number < len(mask) and mask[number])):
             raise IllegalMoveError(seating.core.refusal(0, number))
         seating.step([min(max(number, NONE), len(mask))])

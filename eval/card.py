@@ -1,6 +1,8 @@
 """The figures of a policy's model card: `python eval/card.py champion`."""
 
+import itertools
 import statistics
+from collections import ChainMap
 from collections.abc import Iterator
 from typing import Annotated, Any
 
@@ -11,7 +13,8 @@ from zombi_env.agents.shipped import HELD_OUT
 from zombi_env.commands.flags import Seed
 from zombi_env.compiled import Handicap
 from zombi_env.eval.match import Match, play_match
-from zombi_env.eval.stats.intervals import Interval
+from zombi_env.eval.measures.conduct import RATES, name_counts
+from zombi_env.eval.stats.intervals import Interval, mean_interval, ratio_interval
 from zombi_env.rules import Rules
 
 SCRIPTS = ("bloc", "tactician", "diplomat", "liar")
@@ -28,6 +31,15 @@ CONDUCT = (
     "attic_claims_true_rate",
     "basement_claims_true_rate",
 )
+FIRST = "champion-v1"
+HOUSE_SCRIPTS = (*SCRIPTS, "trusting", "staller")
+HOUSE_RULES: dict[str, dict[str, Any]] = {
+    "sealed applications": {"applications": "sealed"},
+    "tied re-votes": {"revote": "tied"},
+    "no talk": {"talk": "none"},
+    "no ledger": {"ledger": False},
+}
+HOUSE_RULES["all four"] = dict(ChainMap(*HOUSE_RULES.values()))
 Row = list[object]
 
 
@@ -68,13 +80,52 @@ def talk(bot: str, deals: int, seed: int) -> Iterator[Row]:
     yield ["in self-play at 9 players", "figure"]
     match = play_match(bot, bot, Rules(), deals, seed, listen=True)
     for name in CONDUCT:
-        rate = match.conduct[name]
-        yield [name, "no case" if rate is None else f"{rate:.3f}"]
+        yield [name, _rate(match, name)]
     for name, shift in match.listening.items():
         yield [name, shift]
     for handicap in (Handicap.MUTE, Handicap.NO_DEALS, Handicap.DEAF):
         hindered = play_match(bot, bot, Rules(), deals, seed, handicap=handicap)
         yield [f"score lost by {handicap.word}", match.above(hindered)]
+
+
+def _rate(match: Match, name: str) -> Interval | str:
+    counts = name_counts(match.counts)
+    return ratio_interval(*(counts[each] for each in RATES[name])) or "no case"
+
+
+def manners(bot: str, deals: int, seed: int) -> Iterator[Row]:
+    yield ["at 9 players, unless it says otherwise", "figure"]
+
+    def played(first: str, field: str, **options: Any) -> Match:
+        return play_match(first, field, Rules(**options), deals, seed)
+
+    yield [f"against {FIRST} at 8", _score(played(bot, FIRST, players=8))]
+    yield [f"against {FIRST}", _score(played(bot, FIRST))]
+    yield [f"{FIRST} against it", _score(played(FIRST, bot))]
+    for cheat in ("oathbreaker", "turncoat", "cheat-v1"):
+        thrice = (3 * each for each in _score(played(cheat, bot)))
+        yield [f"{cheat} against it, times the fair share", Interval(*thrice)]
+    cheated = play_match(bot, ["oathbreaker", FIRST], Rules(), deals, seed)
+    own = played(bot, bot, talk="whispers", attic_deck="drawn_down")
+    for name in ("accepts_betrayers_rate", "accepts_others_rate"):
+        yield [f"{name}, beside oathbreaker and {FIRST}", _rate(cheated, name)]
+    for name in ("false_whispers_rate", "used_card_claims_rate"):
+        yield [f"{name}, with whispers and a drawn-down deck", _rate(own, name)]
+    own = played(bot, bot)
+    yield ["handed_back_rate", _rate(own, "handed_back_rate")]
+    offers = name_counts(own.counts)["table_offers"]
+    yield ["table_offers_per_game", mean_interval(offers, 0, float(offers.max()))]
+
+
+def house(bot: str, deals: int, seed: int) -> Iterator[Row]:
+    """Beside `newcomer`s. The scripts get a quarter of the deals."""
+    yield ["rule", "players", "as a team", "best script", "as one seat"]
+    for (name, options), players in itertools.product(HOUSE_RULES.items(), (6, 8, 9)):
+        plan = "newcomer", Rules(players=players, **options)
+        scripts = {s: _score(play_match(s, *plan, -(-deals // 4), seed)) for s in HOUSE_SCRIPTS}
+        best = max(scripts, key=scripts.__getitem__)
+        team, seat = (play_match(bot, *plan, deals, seed, adhoc=one) for one in (False, True))
+        yield [name, players, _score(team), f"{scripts[best]}, {best}", _score(seat)]
 
 
 def card(
@@ -84,9 +135,10 @@ def card(
     deals: int = 2000,
     seed: Seed = 1,
 ) -> None:
-    """Print three Markdown tables: talk, other company, and strength against the scripts."""
+    """Print Markdown tables: talk, other company, the scripts, manners, and house rules."""
     plan = bot, deals, seed
-    for table in (talk(*plan), company(*plan, rival or [], control), strength(*plan)):
+    first = talk(*plan), company(*plan, rival or [], control), strength(*plan)
+    for table in (*first, manners(*plan), house(*plan)):
         for number, row in enumerate(table):
             print("|", " | ".join(map(str, row)), "|", flush=True)
             if not number:

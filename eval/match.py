@@ -199,7 +199,7 @@ def play_out(arena: GuardedArena) -> Match:
                 arena.drop_finished()
     table = np.take_along_axis(rewards, on_team.argmax(2), 1)
     table = np.round(table * 60) / 60  # 0 or 1/k for k up to 5, without float32's error
-    for game in np.flatnonzero(arena.faults):
+    for game in np.flatnonzero(arena.faults).tolist():
         blameless = ~(on_team[game] & (seating[game] == arena.culprits[game])).any(1)
         blameless[0] = arena.faults[game] < 0
         table[game] = blameless / blameless.sum()

@@ -16,6 +16,13 @@ from zombi_env.eval.match import deal_seeds, play_match
 from zombi_env.rules import Rules, make_rules
 
 
+class AsOwn:
+    """One of our bots, behind the `act_batch` that a user's would have."""
+
+    def __init__(self, bot: SightBot) -> None:
+        self.act_batch = bot.act_batch
+
+
 def time_aec(bots: list[SightBot], rules: Rules, deals: int, seed: int) -> tuple[float, float]:
     """CPU seconds for the loop with its bots, and for the loop alone, replaying their actions."""
     table, played = env(rules=rules), []
@@ -68,12 +75,23 @@ def match_speed(
     start = time.process_time()
     games = play_match(bot, field, rules, deals, seed).estimate.games
     match = time.process_time() - start
+    play_match(AsOwn(bots[0]), field, rules, 1, seed)
+    start = time.process_time()
+    play_match(AsOwn(bots[0]), field, rules, deals, seed)
+    batched = time.process_time() - start
     aec, bare = (each * deals / aec_deals for each in time_aec(bots, rules, aec_deals, seed))
-    figures = {"games": games, "match": match, "aec": aec, "aec_without_bots": bare}
+    figures = {
+        "games": games,
+        "match": match,
+        "batched": batched,
+        "aec": aec,
+        "aec_without_bots": bare,
+    }
     print(
         json.dumps(figures)
         if as_json
-        else f"{games:,} games: {match:.2f} s as a match, {aec:.1f} s through the AEC loop "
+        else f"{games:,} games: {match:.2f} s as a match, {batched:.2f} s with {bot} as a batched "
+        f"bot of your own, {aec:.1f} s through the AEC loop "
         f"({aec / match:.0f} times as long), and {bare:.1f} s through that loop with the bots' "
         f"time left out. Both AEC times are scaled from {aec_deals * len(rules.teams):,} games."
     )

@@ -9,7 +9,7 @@ import statistics
 import sys
 from importlib import metadata
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import typer
 
@@ -18,38 +18,63 @@ from zombi_env.commands.flags import Json
 from zombi_env.errors import ZombiError, suggest
 from zombi_env.eval.speed import figures as speed
 from zombi_env.eval.speed.figures import Figure, Report
-from zombi_env.eval.speed.timing import pinned, ratio
+from zombi_env.eval.speed.timing import cores, pinned, ratio
 
-PARTS = (*speed.COMPARISONS, "memory", "start", "training")
+PARTS = (*speed.COMPARISONS, "memory", "start", "training", "learning")
 LIBRARIES = ("numba", "numpy", "pettingzoo", "open-spiel", "pgx", "jax", "torch", "sb3-contrib")
-# Modules under zombi_env.train with a `samples_per_second`: a label, what it needs, the extra.
+
+
+class Trainer(NamedTuple):
+    label: str
+    module: str  # under zombi_env.train, with a `samples_per_second`
+    needs: tuple[str, ...] = ("torch",)
+    extra: str = "train"
+    all_cores: bool = False
+
+
 TRAINERS = {
-    "selfplay": ("`zombi train`", ("torch",), "train"),
-    "sb3.peer": ("MaskablePPO on connect_four", ("sb3_contrib", "pygame"), "train,peers"),
+    "training_selfplay": Trainer("`zombi train`, one core", "speed"),
+    "training_all_cores": Trainer("`zombi train`, all cores", "speed", all_cores=True),
+    "training_bench_peer": Trainer(
+        "MaskablePPO on connect_four", "sb3.peer", ("sb3_contrib", "pygame"), "train,peers"
+    ),
 }
+RATIOS = {"training_ratio": "training_selfplay", "training_all_cores_ratio": "training_all_cores"}
 
 
-FIGURE_NAMES = {"selfplay": "training_selfplay", "sb3.peer": "training_bench_peer"}
-
-
-def _train_for(module: str, seconds: float) -> float:
+def _call(module: str, function: str, seconds: float) -> Any:
     importlib.import_module("torch").set_num_threads(1)
-    return float(importlib.import_module(f"zombi_env.train.{module}").samples_per_second(seconds))
+    return getattr(importlib.import_module(f"zombi_env.train.{module}"), function)(seconds)
 
 
 def measure_training(report: Report, rounds: int, seconds: float) -> None:
-    found: dict[str, list[float]] = {n: [] for n, t in TRAINERS.items() if report.installed(*t)}
+    ready = {n: t for n, t in TRAINERS.items() if report.installed(t.label, t.needs, t.extra)}
+    found: dict[str, list[float]] = {name: [] for name in ready}
     with contextlib.ExitStack() as stack:
-        workers = {name: stack.enter_context(pinned()) for name in found}
+        workers = [
+            stack.enter_context(pinned(len(cores()) if t.all_cores else 1)) for t in ready.values()
+        ]
         for _ in range(rounds):
-            for name, worker in workers.items():
-                found[name].append(worker.submit(_train_for, name, seconds).result())
+            for (name, trainer), worker in zip(ready.items(), workers, strict=True):
+                turn = worker.submit(_call, trainer.module, "samples_per_second", seconds)
+                found[name].append(turn.result())
     for name, each in found.items():
-        label = f"Training, {TRAINERS[name][0]}"
-        report.figures[FIGURE_NAMES[name]] = Figure(label, statistics.median(each), "samples/s")
-    if len(found) == len(TRAINERS):
-        times = ratio(*found.values())["ratio"]
-        report.figures["training_ratio"] = Figure("Training, ours to MaskablePPO's", times, "×")
+        label = f"Training, {ready[name].label}"
+        report.figures[name] = Figure(label, statistics.median(each), "samples/s")
+    for name, ours in RATIOS.items() if len(ready) == len(TRAINERS) else ():
+        times = ratio(found[ours], found["training_bench_peer"])["ratio"]
+        report.figures[name] = Figure(f"{ready[ours].label}, to MaskablePPO", times, "×")
+
+
+def measure_learning(report: Report, budget: float) -> None:
+    if not report.installed("the time to a fixed score", ("torch",), "train"):
+        return
+    with pinned(len(cores())) as worker:
+        aim, seconds = worker.submit(_call, "speed", "time_to_score", budget).result()
+    if seconds is None:
+        report.notes.append(f"`zombi train` did not reach {aim} within {budget:.0f} seconds.")
+    else:
+        report.figures["time_to_score"] = Figure(f"`zombi train`, to {aim}", seconds, "s")
 
 
 def machine() -> dict[str, Any]:
@@ -112,6 +137,7 @@ def bench(
         "memory": lambda: speed.measure_memory(report, {"batch": 10_000_000, "aec": 1_000_000}),
         "start": lambda: speed.measure_start(report),
         "training": lambda: measure_training(report, min(rounds, 2), 15 * seconds),
+        "learning": lambda: measure_learning(report, 900 * seconds),
     }
     for part in filter(others.__contains__, parts):
         print(f"measuring {part}", file=sys.stderr)

@@ -1,7 +1,6 @@
 """`zombi train`, also a plain script. The loop is in league/run.py."""
 
 import os
-import time
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -11,12 +10,9 @@ from zombi_env import cli
 from zombi_env.commands.flags import with_rule_flags
 from zombi_env.errors import ZombiError
 from zombi_env.rules import make_rules
-from zombi_env.train.league.learner import Learner
-from zombi_env.train.league.ppo import Schedules
 from zombi_env.train.league.run import POLICY, run_training
 from zombi_env.train.settings.config import Config
 from zombi_env.train.settings.config_file import read_config, read_settings
-from zombi_env.train.support.process_group import ProcessGroup
 
 Settings = Annotated[
     list[str] | None, typer.Option("--set", help="Change a setting, as in ppo.clip=0.1.")
@@ -90,17 +86,6 @@ def train(
         how = "repeat the command" if restartable else f"zombi train --out {out} --resume"
         typer.echo(f"Stopped. To go on: {how}", err=True)
         raise typer.Exit(130)
-
-
-def samples_per_second(seconds: float) -> float:
-    """Decisions played and used, on the cores that there are. Forced moves are not counted."""
-    config = read_config("quickstart")
-    learner, schedules = Learner(config, ProcessGroup()), Schedules.at(config, 0)
-    learner.update(schedules)  # it may have to compile
-    started, samples = time.perf_counter(), 0
-    while time.perf_counter() - started < seconds:
-        samples += learner.update(schedules)[0]
-    return samples / (time.perf_counter() - started)
 
 
 if __name__ == "__main__":

@@ -20,6 +20,7 @@ Messages: TypeAlias = list[dict[str, str]]
 MAX_REPLY = 100_000  # characters that are read
 # The client would add headers of its own from the environment.
 _SENT = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
+_SENT.add("x-stainless-raw-response")  # by which it knows to leave a reply unparsed
 
 
 class Reply(NamedTuple):

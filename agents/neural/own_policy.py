@@ -29,14 +29,15 @@ class Named(Mapping[str, Any]):
     """
 
     def __init__(self, tensor: Tensor, layout: np.dtype[np.void]) -> None:
-        self.tensor, self._fields = tensor, layout.fields or {}
+        self.tensor = tensor
+        self._fields: Mapping[str, Any] = layout.fields or {}
 
     def __getitem__(self, name: str) -> Any:
         kind, start = self._fields[name][:2]
         part = self.tensor[..., start : start + kind.itemsize]
         if kind.base.names:
-            return Named(part.unflatten(-1, (*kind.shape, -1)), kind.base)
-        return part.unflatten(-1, kind.shape) if kind.shape else part[..., 0]
+            return Named(torch.unflatten(part, -1, (*kind.shape, -1)), kind.base)
+        return torch.unflatten(part, -1, kind.shape) if kind.shape else part[..., 0]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._fields)

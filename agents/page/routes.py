@@ -86,7 +86,7 @@ def _bots_by_seat(header: Header) -> list[str] | None:
     bots = (header.model_extra or {}).get("bots")
     if not isinstance(bots, list) or list(map(type, bots)) != [str] * len(header.teams):
         return None
-    named = {}
+    named: dict[int, str] = {}
     for team, line_up in zip(header.teams, bots, strict=True):
         named |= dict(zip(sorted(team), itertools.cycle(line_up.split("+", 3))))
     return [named[seat][-80:].encode(errors="replace").decode() for seat in sorted(named)]

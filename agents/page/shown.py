@@ -1,5 +1,7 @@
 """The events that the page draws."""
 
+from typing import Any
+
 from zombi_env.game import Record
 from zombi_env.records.events import FIELDS, Event
 from zombi_env.records.promises import Promises
@@ -22,7 +24,9 @@ def shown_to(record: Record, seat: int | None, promises: Promises) -> dict[int, 
     )
     for place, event in enumerate(record.events):
         kind, fields = event["type"], {"place": place, "day": event["day"]}
-        verdicts = [each._asdict() | {"betrayed": each.betrayed} for each in promises.hear(event)]
+        verdicts: list[dict[str, Any]] = [
+            each._asdict() | {"betrayed": each.betrayed} for each in promises.hear(event)
+        ]
         if kind == "vote":
             fields["verdicts"] = verdicts
             for verdict in verdicts:

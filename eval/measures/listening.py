@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from zombi_env.agents.batched import as_batched
 from zombi_env.agents.bot import ACTIONS, Bot, SightBot
-from zombi_env.agents.guard import ask_move
+from zombi_env.agents.guard import FaultError, ask_move
 from zombi_env.agents.player import Player
 from zombi_env.arrays import Bytes, Flags, Floats, Ints
 from zombi_env.compiled import (
@@ -158,11 +158,10 @@ def measure_listening(
                 both = bot.action_probabilities(pairs[:count].reshape(2 * count, -1))
                 chances = both.reshape(count, 2, -1)
             for at, game in enumerate([] if exact else games.tolist()):
-                with (
-                    pulse.beating(numbers.item(game), 0)
-                    if pulse
-                    else contextlib.nullcontext([]) as faults
-                ):
+                timed: contextlib.AbstractContextManager[list[FaultError]] = (
+                    pulse.beating(numbers.item(game), 0) if pulse else contextlib.nullcontext([])
+                )
+                with timed as faults:
                     chances[at] = _sample(bot, pairs[at], core, game)
                 asked[at] = not faults
             change = chances[:, 1] - chances[:, 0]

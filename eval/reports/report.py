@@ -72,7 +72,7 @@ def fill(template: str, **values: Any) -> str:
 def _noticed(results: Results, players: int, against: str) -> dict[str, dict[str, float | None]]:
     return {
         each.bot: derived(each.counts)
-        | {key: rate and rate.value for key, rate in each.rates.items()}
+        | {key: rate.value if rate else None for key, rate in each.rates.items()}
         for each in results.conduct
         if (each.players, each.against) == (players, against)
     }

@@ -25,6 +25,7 @@ SUBJECTS = {
         "PettingZoo tictactoe, picking by hand", partial(loops.tictactoe, False), ("pygame",)
     ),
     "hearts": Subject("OpenSpiel hearts", loops.hearts, ("pyspiel",)),
+    "views": Subject("`Game`, a view and a whole move", loops.views),
     "batch": Subject("Batch, 1,024 games", loops.batch),
     "two_threads": Subject("Batch on two threads", partial(loops.batch, threads=2), cores=2),
     "leduc_holdem": Subject("Pgx leduc_holdem, 1,024 games", loops.leduc_holdem, ("pgx",)),
@@ -37,6 +38,7 @@ SUBJECTS = {
 # Each part compares pairs: ours, and what it is held against.
 COMPARISONS = {
     "aec": [("aec", "tictactoe"), ("aec_by_hand", "tictactoe_by_hand"), ("aec", "hearts")],
+    "views": [("views", "aec")],
     "batch": [("batch", "leduc_holdem")],
     "threads": [("two_threads", "batch")],
     "scale": [("batch_10000", "batch"), ("batch_100000", "batch"), ("batch_old", "batch")],

@@ -50,6 +50,21 @@ def aec(own_sampler: bool = True) -> Burst:
     return _aec(env(players=9), own_sampler)
 
 
+def views() -> Burst:
+    from zombi_env.game import Game
+
+    seeds, luck = iter(range(2**62)), random.Random(0)
+
+    def burst() -> tuple[int, int]:
+        game, moves = Game(seed=next(seeds)), 0
+        while game.seat is not None:
+            game.play(luck.choice(game.view(game.seat).legal_moves))
+            moves += 1
+        return moves, 1
+
+    return burst
+
+
 def tictactoe(own_sampler: bool = True) -> Burst:
     import pettingzoo
 

@@ -26,8 +26,8 @@ def _gains(bots: Sequence[str], payoffs: Mapping[Trio, Sequence[float]]) -> NDAr
     seen: dict[tuple[str, ...], list[float]] = {}
     for table, scores in payoffs.items():
         for at, score in enumerate(scores):
-            others = sorted(table[:at] + table[at + 1 :])
-            seen.setdefault((table[at], *others), []).append(score)
+            rest = sorted(table[:at] + table[at + 1 :])
+            seen.setdefault((table[at], *rest), []).append(score)
     worth = {key: statistics.fmean(scores) for key, scores in seen.items()}
     tables = list(itertools.combinations_with_replacement(sorted(bots), 3))
     gains = np.zeros((len(bots), len(tables)))

@@ -213,7 +213,7 @@ def test_after_a_bot_fails_the_learner_is_not_shown_its_seat():
     env = SeatEnv(opponents=bot, **SHORT)
     env.reset(seed=0)
     bot.broken = True
-    with pytest.raises(BotError, match="Spy gave None"):
+    with pytest.raises(BotError, match="Spy moved illegally: it gave None"):
         finish(env)
     with pytest.raises(ZombiError, match=r"call reset\(\)"):
         env.action_masks()

@@ -1,6 +1,7 @@
 from zombi_env import Rules
 from zombi_env.eval import Handicap, play_match
 from zombi_env.eval.card import card
+from zombi_env.eval.omissions import omissions
 
 
 def test_the_cards_cells_are_the_matches_that_they_name(capsys):
@@ -9,7 +10,7 @@ def test_the_cards_cells_are_the_matches_that_they_name(capsys):
         {cells[0]: cells[1:] for cells in (row[2:-2].split(" | ") for row in table.splitlines())}
         for table in capsys.readouterr().out.strip().split("\n\n")
     ]
-    talk, company, strength = tables
+    talk, company, strength, manners, house = tables
 
     def played(field, players, **how):
         return play_match("trusting", field, Rules(players=players), 4, 3, **how)
@@ -20,6 +21,17 @@ def test_the_cards_cells_are_the_matches_that_they_name(capsys):
     assert strength["7"][:2] == ["0.500", cell("bloc", 7)]
     assert company["staller"] == [cell("staller", 8), cell("staller", 9)]
     assert company["liar, muted"][1] == cell("liar", 9, field_handicap=Handicap.MUTE)
+    assert manners["against champion-v1 at 8"] == [cell("champion-v1", 8)]
+    rules = Rules(applications="sealed", revote="tied", talk="none", ledger=False)
+    alone = play_match("trusting", "newcomer", rules, 4, 3, adhoc=True)
+    assert house["all four"][3] == "{:.3f} [{:.3f}, {:.3f}]".format(*alone.estimate)
     plain, muted = played("trusting", 9), played("trusting", 9, handicap=Handicap.MUTE)
     assert talk["score lost by mute"] == [str(plain.above(muted))]
-    assert talk["pledge_rate"] == [f"{plain.conduct['pledge_rate']:.3f}"]
+    assert talk["pledge_rate"][0].startswith(f"{plain.conduct['pledge_rate']:.3f} [")
+
+
+def test_an_omission_changes_play_only_where_the_policy_reads_the_fact(capsys):
+    omissions("champion-v1", deals=20)
+    losses = [row.split(" | ")[2].split()[0] for row in capsys.readouterr().out.splitlines()[2:]]
+    sealed, tied, _, whisper = map(float, losses)
+    assert sealed == tied == 0 != whisper  # champion-v1 is older than those two options

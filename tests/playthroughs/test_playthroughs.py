@@ -35,4 +35,4 @@ def test_the_games_are_the_same_without_the_compiler(tmp_path):
 def test_they_show_every_kind_of_move_and_event():
     text = "\n".join(line for name in GAMES for line in lines(HERE, name))
     assert set(re.findall(r"^seat \d+: (\w+)", text, re.M)) == set(get_args(MoveType))
-    assert set(re.findall(r"^  > (\w+)", text, re.M)) == set(FIELDS) - {"act"}
+    assert set(re.findall(r"^  > (\w+)", text, re.M)) == set(FIELDS) - {"act", "say"}

@@ -3,7 +3,6 @@
 import ast
 import copy
 import functools
-import itertools
 from pathlib import Path
 
 import pytest
@@ -12,8 +11,10 @@ from tests.referee import Foul, check
 from tests.referee.audit import as_json, audit
 from tests.referee.styles import some_game
 from zombi_env import Record, RecordError
-from zombi_env.records.events import FIELDS
+from zombi_env.records import events as known
 
+# No rule decides what is said, so there is nothing to check words against.
+FIELDS = {kind: fields for kind, fields in known.FIELDS.items() if kind != "say"}
 OTHER = {
     "hall": "attic", "attic": "basement", "basement": "hall", "weapon": "ammo", "ammo": "weapon",
     "request": "truce", "truce": "request", "search": "victim", "victim": "search",
@@ -24,11 +25,12 @@ OTHER = {
 @functools.cache
 def honest(kind):
     """A whole game's record, and where it first has an event of this kind."""
-    for seed in itertools.count():
+    for seed in range(100):
         record = whole_game(seed)
         for index, event in enumerate(record.events):
             if event["type"] == kind:
                 return record, index
+    raise AssertionError(f"no game has a {kind}")
 
 
 @functools.cache

@@ -9,6 +9,7 @@ from zombi_env.eval.speed import figures as speed
 from zombi_env.eval.speed import loops as speed_loops
 from zombi_env.eval.speed.timing import Turn, pinned, rates, ratio
 from zombi_env.train import bench
+from zombi_env.train import speed as learning
 
 SHORT = ["--rounds", "2", "--seconds", "0.01"]
 
@@ -92,3 +93,11 @@ def test_the_memory_measure_sees_a_leak_and_finds_none_in_ten_million_decisions(
 
 def test_figures_keep_three_digits():
     assert [bench._rounded(x) for x in (7_123_456, 123.4, 1.234)] == ["7,120,000", "123", "1.23"]
+
+
+@pytest.mark.parametrize(("score", "met"), [(0, True), (1.1, False)])
+def test_the_time_to_a_score_is_that_of_the_first_snapshot_to_meet_it(score, met, monkeypatch):
+    monkeypatch.setattr(learning, "SCORE", score)
+    monkeypatch.setattr(learning, "DEALS", 2)
+    aim, seconds = learning.time_to_score(0.1)
+    assert aim == f"{score} against bloc" and (seconds is not None) == met

@@ -77,7 +77,7 @@ def test_legality_does_not_rest_on_arrays_that_the_caller_can_change():
         batch.step([0, 0])
 
 
-@pytest.mark.parametrize("actions", [[2], [2, 2, 2], [[2], [2]], [2.0, 2.0], [True] * 2, None, 2])
+@pytest.mark.parametrize("actions", [[2], [2, 2, 2], [[2, 2]], [2.0, 2.0], [True] * 2, None, 2])
 def test_actions_are_one_integer_for_each_game(actions):
     with pytest.raises(IllegalMoveError, match="2 integers"):
         Batch(2, seed=0).step(actions)

@@ -70,7 +70,7 @@ def test_a_refusal_names_the_cause(move, message):
 
 def test_every_legal_move_is_taken_and_no_illegal_one_changes_anything():
     luck, met, refused = random.Random(0), {}, 0
-    for seed in range(4):
+    for seed in range(5):
         game, playing = some_game(seed, sizes=(7, 10), days=[6])
         for moves in playing:
             before = everything(game)

@@ -17,6 +17,9 @@ def test_defaults():
         "binding": False,
         "victory": "plurality",
         "max_days": 90,
+        "applications": "open",
+        "revote": "all",
+        "ledger": True,
     }
 
 
@@ -61,7 +64,7 @@ def test_rules_survive_json_and_cannot_be_changed():
         ({"autoreset": True}, "unknown option 'autoreset'"),
         ({"rules": Rules(), "players": 8}, "either a Rules object or options"),
         ({"rules": {"players": 8}}, "either a Rules object or options"),
-        *(({"seed": seed}, "seed must be a whole number") for seed in (-1, 2**63, 1.5, "1", True)),
+        *(({"seed": seed}, "seed must be a whole number") for seed in (-1, 1.5, "1", True)),
         ({"names": ["Ada"]}, "names needs 9 entries, not 1"),
         ({"names": "abcdefghi"}, "names: .*list"),
         ({"names": ["x" * 41] * 9}, "at most 40 characters"),

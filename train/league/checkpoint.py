@@ -98,6 +98,6 @@ class Checkpoint:
         except (KeyError, ValueError) as error:
             raise ZombiError(f"the checkpoint does not fit the network: {error!s:.200}") from None
         for kind, kept in learner.league.past.items():
-            while weights := self.parts.get(f"{kind}.{len(kept)}"):
-                kept.append(weights)
+            while past := self.parts.get(f"{kind}.{len(kept)}"):
+                kept.append(past)
         return learner

@@ -40,7 +40,7 @@ class Layer(nn.Module):
     def forward(self, *parts: Tensor) -> Tensor:
         """The inputs come in parts, so that no gradient is worked out for mere features."""
         outputs: Tensor = self.bias
-        blocks = (self.weight * self.scale).split([part.shape[1] for part in parts])
+        blocks = torch.split(self.weight * self.scale, [part.shape[1] for part in parts])
         for part, block in zip(parts, blocks, strict=True):
             outputs = torch.addmm(outputs, part, block)
         return outputs

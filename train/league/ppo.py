@@ -122,8 +122,9 @@ class Ppo:
         targets = (values + advantages).clip(0, 1)
         advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-3)
         # An imitator learns most where it is sure and wrong.
-        shares = (self.config.ppo.routine, self.config.ppo.keep) if schedules.policy else (1, 1)
-        weights = thin_out(samples.probabilities, advantages, *shares, rng)
+        ppo = self.config.ppo
+        routine, keep = (ppo.routine, ppo.keep) if schedules.policy else (1.0, 1.0)
+        weights = thin_out(samples.probabilities, advantages, routine, keep, rng)
         return Credit(advantages, targets, weights)
 
     def _loss(

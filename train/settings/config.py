@@ -30,11 +30,15 @@ FIRST_DEFAULTS: dict[str, Any] = {
     "ppo.keep": 1.0,
     "ppo.learning_rate": (3e-3, 1e-4),
     "ppo.entropy": (0.02, 0.005),
-    "tables.games": 512,
+    "ppo.gae_lambda": 0.65,
     "tables.steps": 256,
     "league.exploiter_updates": 8,
     "ppo.minibatch": 2048,
-}
+    "league.opponents": {
+        "self": 3, "snapshot": 1.5, "exploiter": 0.5, "bloc": 1, "tactician": 1.5, "diplomat": 1.5,
+        "liar": 1, "trusting": 0.3, "staller": 0.1, "martyr": 0.1, "random": 0.1,
+    },
+}  # fmt: skip
 SELF, SNAPSHOT, EXPLOITER = "self", "snapshot", "exploiter"
 ALIASES = {
     "step_size": "learning_rate",
@@ -60,7 +64,7 @@ class Section(Typed):
 
 class Tables(Section):
     players: Annotated[list[Annotated[int, Field(ge=6, le=16)]], Field(max_length=100)] = []
-    games: Annotated[int, Field(ge=2, le=16_384)] = 1024
+    games: Annotated[int, Field(ge=2, le=16_384)] = 512
     steps: Annotated[int, Field(ge=64, le=2048)] = 96
     per_update: Annotated[int, Field(ge=1, le=16)] = 2
     variants: Share = 0.0
@@ -69,8 +73,8 @@ class Tables(Section):
 
 class LeagueSettings(Section):
     opponents: dict[str, Amount] = {
-        SELF: 3, SNAPSHOT: 1.5, EXPLOITER: 0.5, "bloc": 1, "tactician": 1.5, "diplomat": 1.5,
-        "liar": 1, "trusting": 0.3, "staller": 0.1, "martyr": 0.1, "random": 0.1,
+        SELF: 7, SNAPSHOT: 0.8, EXPLOITER: 0.2, "bloc": 0.7, "tactician": 0.4, "diplomat": 0.5,
+        "liar": 0.3, "random": 0.05,
     }  # fmt: skip
     teammates: dict[str, Amount] = {"diplomat": 4, SNAPSHOT: 1, "tactician": 1, "bloc": 0.3}
     strangers: Share = 0.15
@@ -120,12 +124,12 @@ class PpoSettings(Section):
     optimizer: Literal["adam", "muon"] = "muon"
     learning_rate: Schedule = (1e-2, 2e-4)
     entropy: Schedule = (0.035, 0.005)
-    gae_lambda: Share = 0.65
+    gae_lambda: Share = 0.5
     clip: Annotated[float, Field(gt=0, le=1)] = 0.2
     value: Amount = 2.0
     routine: Annotated[float, Field(gt=0, le=1)] = 0.15
     keep: Annotated[float, Field(gt=0, le=1)] = 0.25
-    minibatch: Annotated[int, Field(ge=16, le=1_000_000)] = 6144
+    minibatch: Annotated[int, Field(ge=16, le=1_000_000)] = 4096
 
 
 class Guidance(Section):

@@ -153,6 +153,13 @@ class Core:
             f'or pass illegal="replace". Legal actions: {allowed}'
         )
 
+    def read(self, action: Any) -> int:
+        """One action for a core of one game, as a number."""
+        try:
+            return read_action(action)
+        except IllegalMoveError:
+            raise IllegalMoveError(self.refusal(0, action)) from None
+
     def random_actions(self, key: int, turn: int) -> Ints:
         actions = np.empty(len(self), np.int64)
         kernels.pick_actions(self._status, key, turn, actions)
@@ -188,7 +195,7 @@ class Core:
 
     def take(self, action: Any) -> int:
         """Take one action in a core of one game. Gives whose turn it is then, or NONE."""
-        number = int(action) if type(action) in _INTEGERS else read_action(action)
+        number = int(action) if type(action) in _INTEGERS else self.read(action)
         status = self._status
         if number < 0 or not status.item(_LEGAL) >> number & 1:
             raise IllegalMoveError(self.refusal(0, number))

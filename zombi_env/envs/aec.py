@@ -10,7 +10,7 @@ from pettingzoo import AECEnv
 
 from zombi_env import spaces
 from zombi_env.compiled import NONE, lowest_bit
-from zombi_env.core.inputs import read_action, read_dtype, replaces
+from zombi_env.core.inputs import read_dtype, replaces
 from zombi_env.core.result import Result
 from zombi_env.errors import IllegalMoveError, RulesError, ZombiError
 from zombi_env.game import Game, Record
@@ -187,7 +187,7 @@ class ZombiEnv(AECEnv[str, Observation, Any]):
         return self._seats[agent]
 
     def _made_legal(self, action: Any) -> Any:
-        number, legal = read_action(action), self._game.core.legal()
+        number, legal = self._game.core.read(action), self._game.core.legal()
         if number >= 0 and legal >> number & 1:
             return number
         self.infos[self.agent_selection] = info = self.infos[self.agent_selection].copy()

@@ -75,8 +75,8 @@ class Speaker:
 
     def say(self, keys: Iterable[str | None], move: Move | None = None, **fields: object) -> str:
         question = self._view.question
-        to = question.offer.seat if isinstance(question, AnswerQuestion) else move and move.to
         if move:
+            to = question.offer.seat if isinstance(question, AnswerQuestion) else move.to
             fields |= {"to": self._name(to), "choice": self._name(move.choice), "extra": move.extra}
         return " ".join(
             self._luck.choice(self._lines[key]).format_map(fields) for key in keys if key

@@ -224,7 +224,7 @@ def to_view(
     fields = {
         "version": VERSION,
         "seat": table.me,
-        "players": list(map(_player, names or [None] * count, *standing)),
+        "players": list(map(_player, names or itertools.repeat(None), *standing)),
         "zombies": _zombies(*tally.zombies[:]),
         "hand": _hand(table.weapons, table.ammo),
         "question": _question(table, column),

@@ -45,7 +45,10 @@ def read_rules(given: Any, teams: list[int]) -> Any:
         return given
     stated = {name: value for name, value in given.items() if value is not None}
     sizes = [teams.count(team) for team in range(max(teams, default=-1) + 1)]
-    true = {"players": [len(teams)], "teams": [sizes, tuple(sizes), "+".join(map(str, sizes))]}
+    true: dict[str, list[object]] = {
+        "players": [len(teams)],
+        "teams": [sizes, tuple(sizes), "+".join(map(str, sizes))],
+    }
     rest = {k: v for k, v in stated.items() if v not in true.get(str(k).lower(), ())}
     if teams and not {str(name).lower() for name in rest} & true.keys():
         given = rest | (

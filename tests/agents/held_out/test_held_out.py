@@ -36,8 +36,8 @@ def test_play_is_pinned(name):
     for options in TABLES:
         games = arena([name, "random"], 40, **options)
         games.seating[:] = np.random.default_rng(0).random(games.seating.shape) < 0.3
-        while not games.batch.done.all():
-            live = ~games.batch.done
+        while not games.core.done.all():
+            live = ~games.core.done
             games.step()
             digest.update(games.actions[live].astype(np.int8).tobytes())
     assert digest.hexdigest()[:16] == DIGESTS[name]
@@ -49,7 +49,7 @@ def test_they_play_legally_under_every_handicap(players):
     games.seating[:] = np.random.default_rng(players).integers(4, size=games.seating.shape)
     games.handicaps[:] = np.arange(2 * Handicap.NO_DEALS)[:, None]
     finish(games)  # the batch refuses any illegal action
-    assert games.batch.done.all()
+    assert games.core.done.all()
 
 
 @pytest.mark.parametrize("name", DIGESTS)
@@ -67,10 +67,10 @@ def test_they_play_from_bare_views(name):
 @pytest.mark.parametrize("name", DIGESTS)
 def test_they_are_a_match_for_bloc(name, players):
     games = arena(["bloc", name], 1200, players=players)
-    teams = len(games.batch.rules.teams)
-    games.seating[:] = games.batch.seat_teams() == np.arange(1200)[:, None] % teams
+    teams = len(games.core.rules.teams)
+    games.seating[:] = games.core.seat_teams() == np.arange(1200)[:, None] % teams
     rewards = np.zeros(games.seating.shape)
-    while not games.batch.done.all():
+    while not games.core.done.all():
         games.step()
-        rewards = np.maximum(rewards, games.batch.rewards)
+        rewards = np.maximum(rewards, games.core.rewards)
     assert rewards[games.seating == 1].mean() > 0.9 / teams

@@ -34,7 +34,7 @@ def test_a_stored_policy_gives_the_probabilities_that_it_always_gave():
 @pytest.mark.parametrize(
     ("header", "weights", "said"),
     [
-        ({"version": "2"}, {}, "policy is version 2, and this release reads up to version 1"),
+        ({"version": "3"}, {}, "policy is version 3, and this release reads up to version 2"),
         ({"version": "one"}, {}, "no valid version"),
         ({"format": "zombi-checkpoint"}, {}, "its format is 'zombi-checkpoint'"),
         ({"env": "zombipocalypse-v1"}, {}, "it plays 'zombipocalypse-v1'"),

@@ -64,14 +64,14 @@ def test_records_are_never_overwritten(tmp_path):
     assert not run("--out", tmp_path, "--seed", 1)
     assert len(contents(tmp_path)) == 2
     assert contents(tmp_path).items() >= before.items()
-    assert "must be a folder" in run("--out", path)
+    assert "need a folder" in run("--out", path)
 
 
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
         (["--bots", "block"], "Did you mean 'bloc'"),
-        (["--bots", "bloc,"], "1 to 3 names"),
+        (["--bots", "bloc,"], "name is missing"),
         (["--bots", "bloc,bloc,bloc", "--players", 8], "1 to 2 names"),
         (["--players", 5], "players"),
         (["--bots", f"{__name__}:Sulky"], "not today"),

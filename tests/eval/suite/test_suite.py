@@ -42,4 +42,4 @@ def test_the_speed_script_times_both_paths(capsys):
         run(match_speed, ["bloc", "random", "--games", "3", "--aec-games", "3", "--json"])
     figures = json.loads(capsys.readouterr().out)
     assert figures["games"] == 3
-    assert set(figures) == {"games", "match", "aec", "aec_without_bots"}
+    assert set(figures) == {"games", "match", "batched", "aec", "aec_without_bots"}

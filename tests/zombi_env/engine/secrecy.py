@@ -17,6 +17,7 @@ TABLES = [
     {"teams": (3, 4, 3, 3), "talk": "whispers", "talk_rounds": 3, "max_days": 5},
     {"players": 16, "talk": "whispers", "ballots": "open", "binding": True, "max_days": 4},
     {"players": 9, "applications": "sealed", "revote": "tied", "ledger": False, "max_days": 6},
+    {"players": 8, "talk": "whispers", "ledger": False, "max_days": 8},
 ]
 GAMES, EACH = 4, 3  # games at each table; pairs for each table, phase and secret
 FLIP = {Card.WEAPON: Card.AMMO, Card.AMMO: Card.WEAPON}

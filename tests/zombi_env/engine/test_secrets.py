@@ -28,7 +28,7 @@ LIFETIMES = {
     "half_cast_ballot": {Phase.VOTE},
     "whisper": {Phase.APPLY, Phase.HAUNT, Phase.WINDOW, Phase.OVER, *VOTING},
     "application": {Phase.APPLY},
-    "ledger": set(Phase) - {Phase.WHISPER},
+    "ledger": set(Phase),
     "basement_deck": set(Phase),
     "seed": set(Phase),
 }

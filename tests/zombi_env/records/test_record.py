@@ -128,7 +128,7 @@ def test_a_file_that_cannot_be_read(tmp_path):
     (tmp_path / "cp1251").write_bytes("Аня".encode("cp1251"))
     with (tmp_path / "huge").open("wb") as file:
         file.truncate(MAX_BYTES + 1)
-    causes = {"cp1251": "save it as UTF-8", "huge": "limit", "absent": "cannot read"}
+    causes = {"cp1251": "Save it as UTF-8", "huge": "limit", "absent": "cannot read"}
     for name, message in (causes | {"": "cannot read", "a\0b": "cannot read"}).items():
         with pytest.raises(RecordError, match=message):
             Record.load(tmp_path / name)

@@ -62,5 +62,5 @@ def test_without_pillow_the_error_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "PIL", None)
     for module in ("zombi_env.picture", "zombi_env.render.picture", "zombi_env.render.canvas"):
         monkeypatch.delitem(sys.modules, module)
-    with pytest.raises(ModuleNotFoundError, match=r"pip install .*\[render\]"):
+    with pytest.raises(ModuleNotFoundError, match=r"render extra, run: .* pip install .pillow"):
         importlib.import_module("zombi_env.picture")

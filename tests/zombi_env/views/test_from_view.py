@@ -25,7 +25,9 @@ def positions():
     for seed in range(40):
         game, playing = some_game(seed, days=[8])
         for moves in playing:
-            if luck.random() < (0.02 if moves[-1].type in ("offer", "vote") else 0.15):
+            if luck.random() < {"offer": 0.02, "vote": 0.02, "whisper": 0.5}.get(
+                moves[-1].type, 0.15
+            ):
                 found[game.view(game.seat).question.type].append(game.copy())
     return {question: luck.sample(games, min(30, len(games))) for question, games in found.items()}
 
@@ -72,6 +74,8 @@ def test_a_move_that_meets_no_chance_has_the_same_effect(question):
         game.play(move)
         twin.play(move)
         after = game.view(before.seat)
+        if question == "apply" and game.rules.applications == "sealed":
+            continue  # the others' applications are redrawn
         if (after.history.day, after.history.horde) == (before.history.day, before.history.horde):
             assert twin.view(before.seat) == after
             compared += 1
