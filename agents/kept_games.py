@@ -13,6 +13,10 @@ from zombi_env.game import Record
 
 def keep_game(path: Path, past: Past, **notes: Any) -> Record:
     """Write a game's record under a new name, and beside it any prompts that its seats kept."""
+    if "bots" in notes:  # a name from the command line may hold bytes that the locale lacks
+        notes["bots"] = [
+            name.encode(errors="surrogateescape").decode(errors="replace") for name in notes["bots"]
+        ]
     record = Record.of(past, **notes)
     if prompts := [each for each in past.requests if "messages" in each]:
         lines = "".join(json.dumps(each) + "\n" for each in prompts)

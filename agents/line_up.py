@@ -26,8 +26,9 @@ def read_line_up(text: str) -> list[list[str]]:
 
 def seat_line_up(line_up: Sequence[Sequence[int]], teams: Ints) -> Ints:
     """Each seat's bot, given each seat's team in each game. Both kinds of list start again."""
-    if (longest := max(map(len, line_up))) > 4:
-        raise BotError(f"a team has at most 4 seats, and the line-up gives one {longest}")
+    largest = np.bincount(teams[0]).max()
+    if (longest := max(map(len, line_up))) > largest:
+        raise BotError(f"a team has at most {largest} seats, and the line-up gives one {longest}")
     earlier = np.tril(teams[:, :, None] == teams[:, None, :], -1).sum(2)
     table = np.array([np.resize(team, 4) for team in line_up])
     seating: Ints = table[teams % len(line_up), earlier]

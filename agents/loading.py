@@ -58,7 +58,8 @@ def _build(kind: Any, name: str, seed: int | None) -> Bot:
     if isinstance(bot, Player):
         vars(bot)["_mould"] = Mould(make)
     if not (playable := _playable(bot)):
-        raise BotError(f"{name} is not a bot: it has no act(view) or act_batch method")
+        cure = f". For a network, write {name}@FILE" if hasattr(bot, "forward") else ""
+        raise BotError(f"{name} is not a bot: it has no act(view) or act_batch method{cure}")
     return playable[0]
 
 

@@ -127,6 +127,8 @@ class Remote:
             raise
         if 300 <= status < 400:
             raise BotError(f"{self._name} redirects ({status}); give the final address instead")
+        if status == 502 and b'"field": "move"' in reply:
+            raise FaultError(self._name, Fault.ILLEGAL, "gave its service no legal move")
         if status != 200:
             raise BotError(
                 f"{self._name} answered {status}: {reply.decode(errors='replace')!r:.400}"

@@ -50,7 +50,11 @@ def _play_one(pairing: Pairing, schedule: Schedule) -> tuple[dict[str, Any], str
         f"(95%: {score.low:.3f} to {score.high:.3f}), {wording.verdict(score)} the fair share of "
         f"{score.fair:.3f}; {score.games:,} games on {score.deals:,} deals"
         + (", stopped early" if score.stopped_early else "")
-        + (f"; {wording.cell(score.without_forfeits)} without forfeits" if score.faults else "")
+        + (
+            f"; with forfeits left out: {wording.cell(score.without_forfeits)}"
+            if score.faults
+            else ""
+        )
     )
 
 
@@ -103,7 +107,7 @@ def evaluate(
         )
         condition: Condition = "adhoc" if adhoc else "team"
         pairings = [Pairing(*match, seed, condition, stop_early=stop_early, keep=bool(records))]
-    with asking_models(pairings, workers) as workers:
+    with asking_models(pairings, workers, records) as workers:
         if records:
             claim_folder(records, seed)
         keep = functools.partial(_keep_records, records) if records else None

@@ -134,7 +134,7 @@ class LineUp:
         others = [self._number(_listed(team), self.ours) for team in _listed(field)]
         if len(others) >= len(rules.teams):
             raise BotError(
-                f"the field has {len(others)} teams, and the table {len(rules.teams) - 1}"
+                f"the field has {len(others)} teams, and the table room for {len(rules.teams) - 1}"
             )
         if adhoc and len(self.teams[0]) > 1:
             raise BotError("ad-hoc play seats one bot, not a line-up")

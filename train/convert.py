@@ -159,10 +159,9 @@ def _inputs(data: dict[str, Any]) -> Inputs:
         fits = 0 < len(parts) == described.count("':")
     else:
         parts = [("observation", _text(data, "observation_space", "_shape").strip("[]"))]
-        dtype, *bounds = (
-            _text(data, "observation_space", n) for n in ("dtype", "low_repr", "high_repr")
-        )
-        fits = dtype == "int8" or (dtype == "float32" and bounds == ["-1.0", "127.0"])
+        dtype, *bounds = (_text(data, "observation_space", n) for n in ("dtype", "low", "high"))
+        ends = [set(bound.strip("[]").split()) - {"..."} for bound in bounds]
+        fits = dtype == "int8" or (dtype == "float32" and ends == [{"-1."}, {"127."}])
     if not fits or any(part not in known for part in parts):
         raise ValueError(
             f"its observations are not the {size} whole numbers of a table of {players}: "

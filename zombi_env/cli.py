@@ -1,5 +1,6 @@
 """The `zombi` command. It imports a subcommand's code only to run it."""
 
+import errno
 import importlib
 import io
 import sys
@@ -60,7 +61,10 @@ def _politely(work: Callable[[], object]) -> None:
             raise
         sys.exit(f"error: {advice}")
     except (ZombiError, OSError) as error:
-        sys.exit(f"error: {error}")
+        full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EFBIG)
+        sys.exit(
+            f"error: {error}" + ". What was finished is kept: make room, and run it again" * full
+        )
 
 
 def _dispatch(name: str, args: Sequence[str]) -> None:

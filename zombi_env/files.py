@@ -56,7 +56,7 @@ def read_toml(path: str | os.PathLike[str], limit: int, error: type[Exception]) 
         hint = f". {cure}" if "\\" in text else ""
         raise error(f"{path} is not TOML: {problem}{hint}") from None
     # "runs\new\best.safetensors" is valid TOML, with a line break and a backspace in it.
-    if found := re.search(r'"[^"\n]*(?<!\\)\\[btnfr][^"\n]*\.(safetensors|toml)"', text):
+    if found := re.search(r'"[^"\n]*(?<!\\)\\[btnfr][^"\s]*\.(safetensors|toml)"', text):
         raise error(f"{path} has the path {found[0]:.100}. {cure}")
     return settings
 

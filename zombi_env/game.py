@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Mapping, Sequence
+from numbers import Integral
 from typing import Annotated, Any, Self
 
 from pydantic import Field, TypeAdapter, ValidationError
@@ -163,7 +164,9 @@ class Record(RecordFile):
         With `until`, only the moves among `events[:until]` are played, with all that they cause.
         """
         header, events = self.header, self.events
-        if until is not None and not 0 <= until <= len(events):
+        if until is not None and not (
+            isinstance(until, Integral) and until in range(len(events) + 1)
+        ):
             raise RecordError(f"until must be from 0 to {len(events)}, not {until!r:.40}")
         game = Game(seed=header.seed, names=header.names, rules=header.rules)
         if game.teams != header.teams:

@@ -29,6 +29,8 @@ class Decisions(NamedTuple):
 
 
 def _decisions_in(number: int, record: Record) -> Decisions:
+    if not isinstance(record, Record):
+        raise RecordError(f"decisions takes Records, as from Record.load, not {record!r:.60}")
     game = record.replay()
     actions, core = game.core.pasts[0].actions, Core(game.rules, [game.seed])
     observations, masks = (
@@ -49,6 +51,7 @@ def decisions(records: Iterable[Record]) -> Decisions:
 
     The records are replayed, and must share a table size. Raises RecordError.
     """
+    records = [records] if isinstance(records, Record) else records
     games = [_decisions_in(number, record) for number, record in enumerate(records)]
     if len(sizes := {game.masks.shape[1] for game in games}) != 1:
         raise RecordError(f"decisions needs records of one table size, and got {len(sizes)} sizes")

@@ -43,7 +43,7 @@ def believed_card(sight: Sight) -> int:
 
 @rule
 def pick_room(sight: Sight, key: int) -> int:
-    """Any room that looks safe and has space, the basement most of all."""
+    """A shelter that looks safe, the basement more often than the attic."""
     table, card = sight.table, believed_card(sight)
     aimed = card_room(card) if card else NONE
     if lead(sight) < 0 and count_bits(survivors(sight)) <= 4:
@@ -51,9 +51,9 @@ def pick_room(sight: Sight, key: int) -> int:
     safe_above = table.zombies[Room.ATTIC] + (1 if aimed == Room.ATTIC else 0) <= 1
     safe_below = table.zombies[Room.BASEMENT] + (card if aimed == Room.BASEMENT else 0) <= 3
     attic = 2 if safe_above and not applicants(sight, Room.ATTIC) & kin(sight) else 0
-    crowded = count_bits(applicants(sight, Room.BASEMENT) & kin(sight)) >= 2
-    basement = (1 if crowded else 5) if safe_below else 0
-    hall = 1 if aimed == Room.HALL or table.zombies[Room.HALL] > 2 else 3
+    crowded = count_bits(applicants(sight, Room.BASEMENT) & kin(sight)) >= 3
+    basement = 6 if safe_below and not crowded else 0
+    hall = 0 if attic or basement else 1  # who loses at a door stays there anyway
     lot = below(key, attic + basement + hall)
     return (
         Action.ATTIC if lot < attic else Action.BASEMENT if lot < attic + basement else Action.HALL
@@ -109,6 +109,8 @@ def newcomer_action(sight: Sight, key: int) -> int:
     if phase == Phase.WINDOW:
         saves = table.night and 0 < excess(sight, table.room) <= table.ammo
         return spend_action(sight, 1) if saves else Action.PASS
+    if table.vote == Vote.BASEMENT and phase != Phase.BLOCK and has(named, table.me):
+        return seat_action(sight, table.me)  # there is a place for each of a team of three
     named &= ~kin(sight) if phase == Phase.BLOCK else named
     return seat_action(sight, pick_seat(sight, named)) if named else Action.PASS
 

@@ -17,6 +17,7 @@ from zombi_env.agents.guard import OutageError
 from zombi_env.agents.language.seat_file import REPLIES, RUN, SAMPLING, SeatFile
 
 Messages: TypeAlias = list[dict[str, str]]
+_SHARING = threading.Lock()
 MAX_REPLY = 100_000  # characters that are read
 # The client would add headers of its own from the environment.
 _SENT = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
@@ -30,8 +31,12 @@ class Reply(NamedTuple):
     completion_tokens: int
 
 
+class _Part(BaseModel):
+    text: str = ""
+
+
 class _Message(BaseModel):
-    content: str | None = None
+    content: str | list[_Part] | None = None
 
 
 class _Choice(BaseModel):
@@ -77,7 +82,7 @@ class Endpoint:
         return text.replace(self._key, "[key]") if self._key else text
 
     def _stop(self, why: str) -> OutageError:
-        advice = " Repeat the command to resume." if self._replies else ""
+        advice = " Repeat the command to resume, once that is mended." if self._replies else ""
         return OutageError(f"{self._seat.model} at {self._seat.base_url} {why}.{advice}")
 
     def _stored(self, query: str, *values: str) -> Any:
@@ -119,7 +124,9 @@ class Endpoint:
         except (ValueError, RecursionError):
             raise self._stop(f"gave no chat completion: {self._blanked(raw.text)!r:.200}") from None
         choice = completion.choices[0] if completion.choices else _Choice(message=_Message())
-        text = self._blanked(choice.message.content or "")[:MAX_REPLY]
+        said = choice.message.content or ""
+        said = said if isinstance(said, str) else "".join(part.text for part in said)
+        text = self._blanked(said)[:MAX_REPLY]
         usage, sent = completion.usage or _Usage(), sum(len(each["content"]) for each in messages)
         return Reply(
             text.encode(errors="replace").decode(),
@@ -135,4 +142,5 @@ def _shared(seat: SeatFile, replies: str | None, run: str | None) -> Endpoint:
 
 
 def endpoint_of(seat: SeatFile) -> Endpoint:
-    return _shared(seat, os.environ.get(REPLIES), os.environ.get(RUN))
+    with _SHARING:  # or each thread that missed the cache would get caps of its own
+        return _shared(seat, os.environ.get(REPLIES), os.environ.get(RUN))

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from zombi_env.move import Move
-from zombi_env.records.events import SPOKEN, Event
+from zombi_env.records.events import SPOKEN, Event, as_told
 from zombi_env.render.moves import kind_of
 from zombi_env.render.words import quoted
 from zombi_env.rules import Rules
@@ -35,7 +35,7 @@ class Prompter:
         self._heard: list[str] = []
 
     def hear(self, events: list[Event]) -> None:
-        self._heard += [line for event in events for line in self._told(event)]
+        self._heard += [line for event in as_told(events) for line in self._told(event)]
         if sum(map(len, self._heard)) > MAX_HEARD:
             while sum(map(len, self._heard)) > MAX_HEARD // 2:
                 del self._heard[0]

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
@@ -84,7 +85,8 @@ def read_seat(path: str) -> SeatFile:
         raise BotError(
             f"{path}: keep the key out of the file, and name its variable in api_key_env"
         )
-    if (name := str(lowered.get("language")).strip().lower()) in ("english", "russian"):
+    name = str(lowered.get("language")).strip().lower()
+    if re.fullmatch(r"english|russian|(en|ru)[-_].*", name):
         settings = {k: name[:2] if k.lower() == "language" else v for k, v in settings.items()}
     try:
         return SeatFile.model_validate(settings)

@@ -75,7 +75,9 @@ def run_module(module: nn.Module, observations: Tensor) -> Tensor:
         given = "NaN or infinity"
     else:
         return logits.clamp_min(-1e4)
-    raise BotError(f"{type(module).__name__} gave {given}, and logits of shape {wanted} are wanted")
+    raise BotError(
+        f"{type(module).__name__} gave {given}, and finite logits of shape {wanted} are wanted"
+    )
 
 
 def load_module(module: nn.Module, weights: Weights) -> None:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from zombi_env.game import Record
-from zombi_env.records.events import FIELDS, Event
+from zombi_env.records.events import FIELDS, Event, as_told
 from zombi_env.records.promises import Promises
 from zombi_env.render.table_talk import Standing
 
@@ -49,4 +49,5 @@ def shown_to(record: Record, seat: int | None, promises: Promises) -> dict[int, 
             drawn.append(fields | {name: event[name] for name in ("type", *FIELDS[kind])})
         elif kind == "act" and in_the_open and event["move"]["type"] == "vote":
             drawn.append(fields | event["move"] | {"type": "ballot", "seat": event["seat"]})
-    return {event.pop("place"): event for event in Record(record.header, drawn).known_events(seat)}
+    known = Record(record.header, drawn).known_events(seat)
+    return dict(zip([event.pop("place") for event in known], as_told(known), strict=True))

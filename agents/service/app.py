@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from pydantic_core import to_json
 
 from zombi_env.agents.bot import Bot
+from zombi_env.agents.guard import Fault, FaultError
 from zombi_env.agents.page.routes import page_router
 from zombi_env.agents.search.race import ROLLOUTS
 from zombi_env.agents.service.answers import advise, answer
@@ -117,9 +118,11 @@ def create_app(
             body = reply() if name in offer.quick else await run_in_threadpool(reply)
         except FieldError:
             raise
-        except Exception:
+        except Exception as error:
             logger.exception("bot %r failed", name)
-            return refuse(502, f"bot {name!r} failed; the service's log says why")
+            illegal = isinstance(error, FaultError) and error.fault == Fault.ILLEGAL
+            why = f"bot {name!r} failed; the service's log says why"
+            return refuse(502, why, "move" if illegal else None)
         return Response(body, media_type="application/json")
 
     async def move(asked: MoveRequest) -> Response:

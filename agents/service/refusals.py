@@ -47,6 +47,8 @@ def _problem(error: Mapping[str, Any]) -> tuple[str, str]:
             f"a view has {FEWEST} to 16 players. From a larger table, leave out the eaten, then "
             "those in other rooms, and number the rest from 0"
         )
+    if place[:2] + place[3:] == ["view", "players", "team"] and error["type"] == "less_than_equal":
+        message = "a view has at most 5 teams, numbered from 0. Send the smallest others as one"
     if isinstance(cause, FieldError):
         place, message = [*place, cause.field], cause.reason
     return ".".join(str(step)[:60] for step in place) or "body", message[:300]

@@ -1,6 +1,7 @@
 """`zombi play`: a seat in the terminal, with bots in all the others."""
 
 import contextlib
+import itertools
 import os
 import re
 import sys
@@ -20,6 +21,7 @@ from zombi_env import cli
 from zombi_env.agents.arena import Arena
 from zombi_env.agents.bot import Bot
 from zombi_env.agents.kept_games import keep_game
+from zombi_env.agents.line_up import read_line_up, seat_line_up
 from zombi_env.agents.loading import load
 from zombi_env.agents.model_run import announce, expected_requests
 from zombi_env.agents.player import Player
@@ -195,9 +197,13 @@ def play(
         _check_free(out)
     # Not the game's own seed, from which a bot could work out the decks.
     seeds = np.random.default_rng(game.seed).integers(2**63, size=game.rules.players).tolist()
+    line_up = read_line_up(bots)
+    names = list(itertools.chain(*line_up))
+    numbered = [list(map(names.index, team)) for team in line_up]
+    seating = seat_line_up(numbered, game.core.seat_teams())[0].tolist()
     with contextlib.redirect_stdout(sys.stderr):
-        others = {each: load(bots, own) for each, own in enumerate(seeds) if each != seat}
-    seats = [[bots]] * len(game.rules.teams)
+        others = {at: load(names[seating[at]], own) for at, own in enumerate(seeds) if at != seat}
+    seats = [line_up[team % len(line_up)] for team in range(len(game.rules.teams))]
     announce(expected_requests(seats, game.rules, 1 - 1 / game.rules.players))
     try:
         with contextlib.suppress(EOFError, KeyboardInterrupt):

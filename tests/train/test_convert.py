@@ -15,7 +15,7 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.vec_env import VecNormalize
 
-from zombi_env import Batch, BotError, cli, spaces
+from zombi_env import Batch, BotError, Game, cli, spaces
 from zombi_env.agents import load
 from zombi_env.agents.arena import Arena
 from zombi_env.agents.seat import SeatEnv
@@ -227,3 +227,10 @@ def test_the_command_converts_and_overwrites_nothing(tmp_path, monkeypatch, caps
     assert "name it new.safetensors" in zombi("model.zip", "new.zip")
     assert "not a model's .zip" in zombi("notes.zip", "new.safetensors")
     assert "cannot read absent.zip" in zombi("absent.zip", "new.safetensors")
+
+
+def test_a_model_of_the_float32_environment_converts(tmp_path):
+    MaskablePPO("MlpPolicy", SeatVecEnv(games=2, dtype="float32")).save(tmp_path / "model.zip")
+    convert(tmp_path / "model.zip", tmp_path / "model.safetensors")
+    view = (game := Game(seed=0)).view(game.seat)
+    assert load(tmp_path / "model.safetensors").act(view) in view.legal_moves

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from zombi_env.agents import load
+from zombi_env.agents.language.seat_file import is_seat_file
 from zombi_env.agents.neural.policy import LeaguePolicy, Weights
 from zombi_env.agents.neural.policy_file import read_policy, write_policy
 from zombi_env.agents.neural.seat_policy import SeatPolicy
@@ -77,6 +78,7 @@ def _settled(config: Config) -> tuple[Config, Weights | None]:
 
 def _begin(config: Config, group: ProcessGroup) -> Checkpoint:
     config, weights = _settled(config)
+    _announce_models(config)
     for baseline in config.baselines:
         load(config.bot(baseline))
     try:
@@ -111,6 +113,14 @@ def _restart(saved: Checkpoint, wanted: Config, out: Path) -> Checkpoint:
     if saved.spent.share_of(stored) >= 1:
         return Checkpoint(stored, saved.spent, saved.parts)
     return saved.changed(free, total=True)
+
+
+def _announce_models(config: Config) -> None:
+    most = config.tables.games * config.tables.steps * config.tables.per_update
+    for spec in filter(is_seat_file, config.league.opponents | config.league.teammates):
+        print(
+            f"{spec}: up to {most:,} requests an update. Its caps stop the run; --resume goes on."
+        )
 
 
 def _warm_up(config: Config) -> None:
@@ -223,6 +233,10 @@ def run_training(
             stack.enter_context(claim(out, CHECKPOINT, resume=begun))
             if checkpoint is None:
                 saved = Checkpoint.load(out / CHECKPOINT)
+                module = saved.config.network.module
+                if module and not config and changes.get("network.module") != module:
+                    # A file must not choose what is imported.
+                    raise ZombiError(f"the run in {out} needs --network {module:.100} again")
                 checkpoint = (
                     _restart(saved, config.changed(changes), out)
                     if config

@@ -157,8 +157,9 @@ class Core:
         """One action for a core of one game, as a number."""
         try:
             return read_action(action)
-        except IllegalMoveError:
-            raise IllegalMoveError(self.refusal(0, action)) from None
+        except IllegalMoveError as error:
+            allowed = describe_actions(self.legal(0), self.seat(), self.rules.players)
+            raise IllegalMoveError(f"{error}. Legal actions: {allowed}") from None
 
     def random_actions(self, key: int, turn: int) -> Ints:
         actions = np.empty(len(self), np.int64)

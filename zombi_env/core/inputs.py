@@ -16,7 +16,9 @@ def read_actions(actions: ArrayLike, count: int) -> Ints:
     try:
         given = np.asarray(actions)
     except (ValueError, TypeError, RuntimeError) as error:
-        raise IllegalMoveError(f"the actions are not an array: {error!s:.200}") from None
+        raise IllegalMoveError(
+            f"actions must be one array of {count} integers: {error!s:.200}"
+        ) from None
     if given.shape not in ((count,), (count, 1)) or given.dtype.kind not in "iu":
         raise IllegalMoveError(
             f"actions must be {count} integers, one for each game, "

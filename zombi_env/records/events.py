@@ -1,5 +1,6 @@
 """A record's events: their fields, and the seats that they name."""
 
+import itertools
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Union
 
@@ -101,3 +102,12 @@ def seats_named(event: Event) -> Iterator[int | None]:
         elif name in ("move", "rooms", "ballots"):
             for inner in value if name == "ballots" else [value]:
                 yield from seats_named(inner)
+
+
+def as_told(events: list[Event]) -> list[Event]:
+    """For reading. An offer is written once answered, but it came before the answer's words."""
+    told = list(events)
+    for at, (words, offer) in enumerate(itertools.pairwise(events)):
+        if (words["type"], offer["type"]) == ("say", "offer") and words["seat"] == offer["to"]:
+            told[at : at + 2] = offer, words
+    return told

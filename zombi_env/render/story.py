@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from zombi_env.records.events import FIELDS, Event
+from zombi_env.records.events import FIELDS, Event, as_told
 from zombi_env.records.file import Header, RecordFile
 from zombi_env.records.promises import Promises, Verdict
 from zombi_env.render.words import (
@@ -53,7 +53,7 @@ class Narrator:
 
     def lines(self, events: list[Event]) -> Iterator[str]:
         """Go on with the story. A line that is not indented starts a day, or ends the game."""
-        told = [event for event in events if event["type"] != "act"]
+        told = as_told([event for event in events if event["type"] != "act"])
         told = [event for event, after in pairwise([*told, {}]) if not _offered(event, after)]
         runs = [(kind, list(run)) for kind, run in groupby(told, lambda event: event["type"])]
         for at, (kind, run) in enumerate(runs):

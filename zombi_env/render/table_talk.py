@@ -112,7 +112,8 @@ def _keys(view: View, move: Move) -> list[str | None]:
         Standing.of(view).grievance(view.seat, target_of(view, move)),
     )
     if move.type in ("pledge", "offer") and isinstance(question, Voting):
-        return [f"pledge {question.kind}{own}", reason, kind if move.type == "offer" else None]
+        named = "pledge listener" if move.to == move.choice else f"pledge {question.kind}{own}"
+        return [named, reason, kind if move.type == "offer" else None]
     if move.type == "vote":
         return [f"vote{own}", "extra" if move.extra else None, reason]
     return [kind if kind in lines_in("en") else move.type, reason]

@@ -171,6 +171,34 @@ def test_a_stopped_run_resumes_without_paying_twice_and_scores_the_same(server, 
     assert capfd.readouterr().out == whole and len(server.seen) == needed - before
 
 
+def test_games_that_start_at_once_share_one_cap(server, tmp_path):
+    flags = (
+        "--bots",
+        server.seat("max_requests = 2"),
+        *BRIEF,
+        "--games",
+        16,
+        "--out",
+        tmp_path / "o",
+    )
+    assert "max_requests = 2" in zombi("simulate", *flags) and len(server.seen) == 2
+
+
+def test_only_the_stopped_runs_own_records_are_taken_for_its_own(server, tmp_path):
+    flags = "bloc", *BRIEF, "--deals", 1, "--seed", 9
+    assert "cap" in zombi("eval", server.seat("max_requests = 3"), *flags)
+    assert not zombi("eval", "random", *flags, "--records", tmp_path / "old")
+    assert "never overwritten" in zombi(
+        "eval", server.seat(), *flags, "--records", tmp_path / "old"
+    )
+    assert not zombi("eval", server.seat(), *flags)
+
+
+def test_a_reply_may_come_in_parts(server):
+    server.answer = lambda _: completion([{"type": "text", "text": t} for t in ('{"move"', ": 1}")])
+    assert first_move(server.seat('language = "ru_RU"')) == Move(type="apply", room="attic")
+
+
 def test_prompts_are_kept_beside_a_record_that_has_the_words(server, tmp_path, capfd, monkeypatch):
     seat = server.seat('keep_prompts = true\nprompt = "Be bold."\ntemperature = 0.5')
     assert not zombi("simulate", "--bots", seat, *BRIEF, "--out", tmp_path / "games")
@@ -193,7 +221,7 @@ def test_prompts_are_kept_beside_a_record_that_has_the_words(server, tmp_path, c
 
 def test_a_person_at_the_table_can_type_a_line(server, monkeypatch, capsys, tmp_path):
     monkeypatch.setattr("builtins.input", lambda ask: "Hello, table" if "Say" in ask else "1")
-    assert not zombi("play", "--bots", server.seat(), *BRIEF, "--seed", 0)
+    assert not zombi("play", "--bots", f"{server.seat()},bloc+{server.seat()}", *BRIEF, "--seed", 0)
     assert 'You said: "Hello, table"' in capsys.readouterr().out
     assert 'Seat 0 said: "Hello, table"' in server.seen[-1][1]["messages"][1]["content"]
 

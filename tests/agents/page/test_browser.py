@@ -192,7 +192,7 @@ def test_a_deal_is_made_by_keyboard_and_the_bots_can_be_skipped(browser, server)
         page.clock.install(time=0)
         page.clock.pause_at(3600)
         first = page.inner_text("#desk")
-        for key in "ArrowRight", "Enter", "Escape":
+        for key in "ArrowLeft", "ArrowLeft", "Enter", "Escape":
             page.keyboard.press(key)
         assert page.inner_text("#desk") == first
         for key in ["ArrowLeft", "ArrowLeft", "Enter", *["ArrowRight", "Enter"] * 3]:

@@ -209,6 +209,7 @@ def test_clients_name_only_what_is_offered(client, bot):
 def test_an_operators_failing_bot_is_named_and_its_details_stay_in_the_log(client, caplog, bot):
     response = post(client, bot=bot)
     assert response.status_code == 502
+    assert response.json()["field"] == {"cheat": "move", "crash": None}[bot]
     assert bot in response.text
     assert "secret" not in response.text
     assert {"cheat": "not one of view.legal_moves", "crash": "secret"}[bot] in caplog.text

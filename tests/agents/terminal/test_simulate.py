@@ -4,6 +4,7 @@ import pytest
 
 from zombi_env import Game, Record, cli
 from zombi_env.agents import load
+from zombi_env.agents.kept_games import keep_game
 from zombi_env.agents.terminal import simulate
 from zombi_env.files import write_new
 
@@ -80,3 +81,8 @@ def test_records_are_never_overwritten(tmp_path):
 def test_bad_input_is_named_and_writes_no_record(tmp_path, flags, cause):
     assert cause in run("--out", tmp_path, *flags)
     assert not contents(tmp_path)
+
+
+def test_a_name_that_the_locale_could_not_read_is_kept_as_it_was_typed(tmp_path):
+    keep_game(tmp_path / "game.jsonl", Game(players=6).core.pasts[0], bots=["\udcc3\udca9", "bloc"])
+    assert Record.load(tmp_path / "game.jsonl").header.bots == ["é", "bloc"]

@@ -22,7 +22,9 @@ def test_it_trains_in_the_league_resumes_plays_and_is_exploited(tmp_path, capsys
     assert not zombi("train", *flags, "--set=samples=6000", "--out", tmp_path)
     before = Checkpoint.load(tmp_path / CHECKPOINT).parts
     assert {"snapshot.0", "exploiter.0"} <= before.keys()
-    assert not zombi("train", "--resume", "--set=samples=12000", "--out", tmp_path)
+    resume = "train", "--resume", "--set=samples=12000", "--out", tmp_path
+    assert "needs --network" in zombi(*resume)
+    assert not zombi(*resume, "--network", "tests.train.league.own_nets:Pointer")
     after = Checkpoint.load(tmp_path / CHECKPOINT).parts["network"]
     assert not np.array_equal(after["own.seat.weight"], before["network"]["own.seat.weight"])
 

@@ -149,3 +149,11 @@ def test_replay_of_a_missing_or_unfinished_record(tmp_path, capsys):
     assert "cannot read" in replay(capsys, path)[0]
     Game(seed=0).record().save(path)
     assert "The record stops here" in replay(capsys, path)[1]
+
+
+def test_an_answers_words_come_after_the_offer():
+    game = Game(seed=0, players=6)
+    while (view := game.view(game.seat)).question.type != "answer":
+        game.play(view.legal_moves[-1])
+    game.play({"type": "decline"}, say="Never")
+    assert re.search(r"declined\.\n  Seat \d said: .Never", tell(game.record()))
