@@ -30,9 +30,9 @@ FIRST_DEFAULTS: dict[str, Any] = {
     "ppo.keep": 1.0,
     "ppo.learning_rate": (3e-3, 1e-4),
     "ppo.entropy": (0.02, 0.005),
-    "ppo.gae_lambda": 0.65,
     "tables.steps": 256,
-    "league.exploiter_updates": 8,
+    "league.exploiter_updates": 8, "league.strangers": 0.15, "league.defectors": 0.15,
+    "league.mixed": 0.15, "league.mute": 0.05, "league.silent": 0.05, "league.field_dropout": 0.08,
     "ppo.minibatch": 2048,
     "league.opponents": {
         "self": 3, "snapshot": 1.5, "exploiter": 0.5, "bloc": 1, "tactician": 1.5, "diplomat": 1.5,
@@ -65,7 +65,7 @@ class Section(Typed):
 class Tables(Section):
     players: Annotated[list[Annotated[int, Field(ge=6, le=16)]], Field(max_length=100)] = []
     games: Annotated[int, Field(ge=2, le=16_384)] = 512
-    steps: Annotated[int, Field(ge=64, le=2048)] = 96
+    steps: Annotated[int, Field(ge=64, le=2048)] = 128
     per_update: Annotated[int, Field(ge=1, le=16)] = 2
     variants: Share = 0.0
     frontends: Share = 0.0
@@ -73,16 +73,16 @@ class Tables(Section):
 
 class LeagueSettings(Section):
     opponents: dict[str, Amount] = {
-        SELF: 7, SNAPSHOT: 0.8, EXPLOITER: 0.2, "bloc": 0.7, "tactician": 0.4, "diplomat": 0.5,
-        "liar": 0.3, "random": 0.05,
+        SELF: 3, SNAPSHOT: 1.9, EXPLOITER: 0.1, "bloc": 0.5, "tactician": 0.6, "diplomat": 1.2,
+        "liar": 0.4,
     }  # fmt: skip
     teammates: dict[str, Amount] = {"diplomat": 4, SNAPSHOT: 1, "tactician": 1, "bloc": 0.3}
-    strangers: Share = 0.15
-    defectors: Share = 0.15
-    mixed: Share = 0.15
-    mute: Share = 0.05
-    silent: Share = 0.05
-    field_dropout: Share = 0.08
+    strangers: Share = 0.05
+    defectors: Share = 0.05
+    mixed: Share = 0.3
+    mute: Share = 0.02
+    silent: Share = 0.02
+    field_dropout: Share = 0.03
     snapshots: Annotated[int, Field(ge=1, le=100)] = 20
     exploiters: Annotated[int, Field(ge=0, le=20)] = 2
     exploiter_updates: Annotated[int, Field(ge=1)] = 4
@@ -124,7 +124,7 @@ class PpoSettings(Section):
     optimizer: Literal["adam", "muon"] = "muon"
     learning_rate: Schedule = (1e-2, 2e-4)
     entropy: Schedule = (0.035, 0.005)
-    gae_lambda: Share = 0.5
+    gae_lambda: Share = 0.65
     clip: Annotated[float, Field(gt=0, le=1)] = 0.2
     value: Amount = 2.0
     routine: Annotated[float, Field(gt=0, le=1)] = 0.15
