@@ -90,7 +90,8 @@ def talk(bot: str, deals: int, seed: int) -> Iterator[Row]:
 
 def _rate(match: Match, name: str) -> Interval | str:
     counts = name_counts(match.counts)
-    return ratio_interval(*(counts[each] for each in RATES[name])) or "no case"
+    top, bottom = RATES[name]
+    return ratio_interval(counts[top], counts[bottom]) or "no case"
 
 
 def manners(bot: str, deals: int, seed: int) -> Iterator[Row]:

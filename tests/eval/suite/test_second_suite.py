@@ -20,7 +20,11 @@ def test_the_co_players_play_is_pinned():
     for pairing in v2.pairings_for(enter("random"), 2).values():
         match = pairing.play(0, (), Pulse())
         digest.update(repr((match.scores.tolist(), match.conduct["ballots"])).encode())
-    assert (v2.VERSION, v2.DEALS, digest.hexdigest()[:16]) == (2, {"full": 500, "small": 10}, "PIN")
+    assert (v2.VERSION, v2.DEALS, digest.hexdigest()[:16]) == (
+        2,
+        {"full": 500, "small": 10},
+        "54c0d2157031b4f2",
+    )
 
 
 def suite(capfd, *args):

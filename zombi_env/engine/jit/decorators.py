@@ -1,9 +1,11 @@
 """How rules are compiled. With NUMBA_DISABLE_JIT=1 they run as they are written."""
 
+import contextlib
 import enum
 import functools
+import gc
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
 import numba
@@ -77,12 +79,25 @@ def inlined(function: F) -> F:
     return rule(function, inline=True)
 
 
+@contextlib.contextmanager
+def _uncollected() -> Iterator[None]:
+    """The garbage collector would take a tenth of the compiler's time."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
 def entry(function: F) -> F:
     """Compile a function that Python calls, and keep it on disk. Define its callees first."""
     if INTERPRETED:
         return function
     compiled = numba.njit(function, nogil=True, _nrt=False, error_model="numpy")
     cache.keep(compiled)
+    compiled.compile = _uncollected()(compiled.compile)
     return cast(F, compiled)
 
 
