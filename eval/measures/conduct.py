@@ -204,10 +204,10 @@ def name_counts(counts: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def derived(totals: Mapping[str, int]) -> dict[str, float | None]:
-    """The figures that are no share of cases. Each is None where there was no case."""
+    """The figures that are no share of cases. Each is None if it had no case, or no count."""
 
     def over(top: str, bottom: str) -> float | None:
-        return totals[top] / totals[bottom] if totals.get(bottom) else None
+        return totals[top] / totals[bottom] if top in totals and totals.get(bottom) else None
 
     wary, usual = (over(*RATES[f"accepts_{whom}_rate"]) for whom in ("betrayers", "others"))
     return {

@@ -93,7 +93,8 @@ def test_forfeits_are_also_left_out(tmp_path):
     assert lucky.score > lucky.without_forfeits.value + 0.2
     place = next(each for each in results.ranking if each.bot == "random")
     assert place.rating.value > place.without_forfeits.value
-    assert all(each.without_forfeits for each in results.deviation)
+    # Among its own copies the third bot forfeits every game, so it cannot be rated without them.
+    assert [each.bot for each in results.deviation if each.without_forfeits] == ["bloc", "random"]
     assert "without forfeits" in (tmp_path / "report.html").read_text("utf-8")
 
 
