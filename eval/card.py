@@ -1,5 +1,6 @@
 """The figures of a policy's model card: `python eval/card.py champion`."""
 
+import functools
 import itertools
 import statistics
 from collections import ChainMap
@@ -39,7 +40,8 @@ HOUSE_RULES: dict[str, dict[str, Any]] = {
     "no talk": {"talk": "none"},
     "no ledger": {"ledger": False},
 }
-HOUSE_RULES["all four"] = dict(ChainMap(*HOUSE_RULES.values()))
+TERSE = "all four, without a view's optional parts"
+HOUSE_RULES["all four"] = HOUSE_RULES[TERSE] = dict(ChainMap(*HOUSE_RULES.values()))
 Row = list[object]
 
 
@@ -86,12 +88,26 @@ def talk(bot: str, deals: int, seed: int) -> Iterator[Row]:
     for handicap in (Handicap.MUTE, Handicap.NO_DEALS, Handicap.DEAF):
         hindered = play_match(bot, bot, Rules(), deals, seed, handicap=handicap)
         yield [f"score lost by {handicap.word}", match.above(hindered)]
+    # A bot that cannot hear may also fall silent, so this shows what hearing alone is worth.
+    muted, both = (
+        play_match(bot, bot, Rules(), deals, seed, handicap=Handicap.MUTE | more)
+        for more in (0, Handicap.DEAF)
+    )
+    yield ["score lost by deaf, when mute too", muted.above(both)]
 
 
 def _rate(match: Match, name: str) -> Interval | str:
     counts = name_counts(match.counts)
     top, bottom = RATES[name]
     return ratio_interval(counts[top], counts[bottom]) or "no case"
+
+
+def _wariness(match: Match) -> Interval | str:
+    """The interval joins the far ends of the two rates' own, so it is on the wide side."""
+    wary, usual = (_rate(match, f"accepts_{whom}_rate") for whom in ("betrayers", "others"))
+    if isinstance(wary, str) or isinstance(usual, str) or not usual.low:
+        return "no case"
+    return Interval(wary.value / usual.value, wary.low / usual.high, wary.high / usual.low)
 
 
 def manners(bot: str, deals: int, seed: int) -> Iterator[Row]:
@@ -108,8 +124,7 @@ def manners(bot: str, deals: int, seed: int) -> Iterator[Row]:
         yield [f"{cheat} against it, times the fair share", Interval(*thrice)]
     cheated = play_match(bot, ["oathbreaker", FIRST], Rules(), deals, seed)
     own = played(bot, bot, talk="whispers", attic_deck="drawn_down")
-    for name in ("accepts_betrayers_rate", "accepts_others_rate"):
-        yield [f"{name}, beside oathbreaker and {FIRST}", _rate(cheated, name)]
+    yield [f"accepts betrayers over others, beside oathbreaker and {FIRST}", _wariness(cheated)]
     for name in ("false_whispers_rate", "used_card_claims_rate"):
         yield [f"{name}, with whispers and a drawn-down deck", _rate(own, name)]
     own = played(bot, bot)
@@ -123,9 +138,10 @@ def house(bot: str, deals: int, seed: int) -> Iterator[Row]:
     yield ["rule", "players", "as a team", "best script", "as one seat"]
     for (name, options), players in itertools.product(HOUSE_RULES.items(), (6, 8, 9)):
         plan = "newcomer", Rules(players=players, **options)
-        scripts = {s: _score(play_match(s, *plan, -(-deals // 4), seed)) for s in HOUSE_SCRIPTS}
+        played = functools.partial(play_match, seed=seed, handicap=Handicap.BARE * (name == TERSE))
+        scripts = {s: _score(played(s, *plan, -(-deals // 4))) for s in HOUSE_SCRIPTS}
         best = max(scripts, key=scripts.__getitem__)
-        team, seat = (play_match(bot, *plan, deals, seed, adhoc=one) for one in (False, True))
+        team, seat = (played(bot, *plan, deals, adhoc=one) for one in (False, True))
         yield [name, players, _score(team), f"{scripts[best]}, {best}", _score(seat)]
 
 

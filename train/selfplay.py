@@ -46,7 +46,8 @@ def train(
         float | None, typer.Option(help="The budget (default 10). With --resume, how many more.")
     ] = None,
     config: Annotated[
-        str | None, typer.Option(help="A TOML file, or quickstart, plain, veteran or champion.")
+        str | None,
+        typer.Option(help="A TOML file, quickstart, plain, or a policy's name: champion-v2."),
     ] = None,
     settings: Settings = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in --out.")] = False,

@@ -1,6 +1,6 @@
 from zombi_env import Rules
 from zombi_env.eval import Handicap, play_match
-from zombi_env.eval.card import card
+from zombi_env.eval.card import TERSE, card
 from zombi_env.eval.omissions import omissions
 
 
@@ -25,8 +25,12 @@ def test_the_cards_cells_are_the_matches_that_they_name(capsys):
     rules = Rules(applications="sealed", revote="tied", talk="none", ledger=False)
     alone = play_match("trusting", "newcomer", rules, 4, 3, adhoc=True)
     assert house["all four"][3] == "{:.3f} [{:.3f}, {:.3f}]".format(*alone.estimate)
+    terse = play_match("trusting", "newcomer", rules, 4, 3, handicap=Handicap.BARE)
+    assert house[TERSE][1] == "{:.3f} [{:.3f}, {:.3f}]".format(*terse.estimate)
     plain, muted = played("trusting", 9), played("trusting", 9, handicap=Handicap.MUTE)
     assert talk["score lost by mute"] == [str(plain.above(muted))]
+    both = played("trusting", 9, handicap=Handicap.MUTE | Handicap.DEAF)
+    assert talk["score lost by deaf, when mute too"] == [str(muted.above(both))]
     assert talk["pledge_rate"][0].startswith(f"{plain.conduct['pledge_rate']:.3f} [")
 
 

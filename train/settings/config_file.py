@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from zombi_env.agents.shipped import LEVELS
+from zombi_env.agents.shipped import FIRST_LEVELS
 from zombi_env.errors import ZombiError, suggest
 from zombi_env.files import read_text, read_toml
 from zombi_env.train.settings.config import Config, make_config
@@ -33,9 +33,7 @@ def to_toml(config: Config) -> str:
 def read_config(name: str | Path) -> Config:
     """From a TOML file, or a preset's name."""
     presets = {path.stem: path for path in sorted(PRESETS.glob("*.toml"))}
-    presets = {
-        level: presets[frozen] for level, frozen in LEVELS.items() if frozen in presets
-    } | presets
+    presets |= {level: presets[FIRST_LEVELS[level]] for level in ("veteran", "champion")}
     path = presets.get(str(name).lower(), Path(name))
     if not path.suffix and not path.exists():
         raise ZombiError(

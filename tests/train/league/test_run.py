@@ -135,7 +135,7 @@ def test_a_run_made_longer_renews_its_league_and_does_not_imitate_again(tmp_path
 
 
 def test_a_run_records_the_widths_of_the_policy_that_it_starts_from(tmp_path):
-    run_training(tmp_path, small(samples=1, start_from="novice", reports=0), {})
+    run_training(tmp_path, small(samples=1, start_from="novice-v1", reports=0), {})
     assert read_config(tmp_path / "config.toml").network.trunk == 160
 
 
