@@ -85,15 +85,13 @@ def talk(bot: str, deals: int, seed: int) -> Iterator[Row]:
         yield [name, _rate(match, name)]
     for name, shift in match.listening.items():
         yield [name, shift]
+    hindered: dict[int, Match] = {}
     for handicap in (Handicap.MUTE, Handicap.NO_DEALS, Handicap.DEAF):
-        hindered = play_match(bot, bot, Rules(), deals, seed, handicap=handicap)
-        yield [f"score lost by {handicap.word}", match.above(hindered)]
+        hindered[handicap] = play_match(bot, bot, Rules(), deals, seed, handicap=handicap)
+        yield [f"score lost by {handicap.word}", match.above(hindered[handicap])]
     # A bot that cannot hear may also fall silent, so this shows what hearing alone is worth.
-    muted, both = (
-        play_match(bot, bot, Rules(), deals, seed, handicap=Handicap.MUTE | more)
-        for more in (0, Handicap.DEAF)
-    )
-    yield ["score lost by deaf, when mute too", muted.above(both)]
+    both = play_match(bot, bot, Rules(), deals, seed, handicap=Handicap.MUTE | Handicap.DEAF)
+    yield ["score lost by deaf, when mute too", hindered[Handicap.MUTE].above(both)]
 
 
 def _rate(match: Match, name: str) -> Interval | str:
