@@ -34,7 +34,7 @@ from zombi_env.compiled import (
 DEAL_GUILT = 4  # a broken deal with another team, in broken pledges
 PLEDGES_PER_PARDON, MOST_PARDONS = 6, 4
 OUTLAWED, CLEARLY_MORE = 3, 2  # the guilt that makes an outlaw, and its lead over any other team
-AMENDS = 8  # deals to keep for each one broken, before a betrayed team deals again
+AMENDS = 12  # deals to keep for each one broken, before a betrayed team deals again
 
 
 @rule

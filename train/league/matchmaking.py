@@ -20,7 +20,9 @@ class League:
     def __init__(self, config: Config, rng: np.random.Generator) -> None:
         self.settings, self.rng = config.league, rng
         names = [SELF, SNAPSHOT, EXPLOITER, *self.settings.opponents]
-        names += self.settings.teammates if self.settings.strangers else ()
+        names += (
+            self.settings.teammates if self.settings.strangers or config.tables.frontends else ()
+        )
         self.names = list(dict.fromkeys(names))
         self.fixed = [load(config.bot(name), int(rng.integers(2**63))) for name in self.names[3:]]
         self.past: dict[str, list[Weights]] = {SNAPSHOT: [], EXPLOITER: []}
@@ -42,6 +44,12 @@ class League:
             for kept in self.past.values()
         ]
         return [None, *past, *self.fixed]
+
+
+def at_frontends(settings: LeagueSettings) -> LeagueSettings:
+    """A frontend's other seats are mostly people, and its views often lack parts."""
+    people = {"opponents": settings.teammates, "defectors": 0, "strangers": 0.5}
+    return settings.model_copy(update=people | {"field_dropout": 0.3})
 
 
 class Matchmaker:

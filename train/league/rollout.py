@@ -28,7 +28,7 @@ from zombi_env.train.league.critic_features import (
     describe_secrets,
     prior_logit,
 )
-from zombi_env.train.league.matchmaking import LEARNER, League, Matchmaker
+from zombi_env.train.league.matchmaking import LEARNER, League, Matchmaker, at_frontends
 from zombi_env.train.league.shaping import (
     DEFECTOR,
     add_pledge_noise,
@@ -59,8 +59,8 @@ VARIANTS: dict[str, list[Any]] = {
 FRONTENDS: dict[str, list[Any]] = {
     "applications": ["sealed"] * 4 + ["open"],
     "revote": ["tied", "tied", "all"],
-    "ledger": [True, True, False],
-    "talk": ["public", "public", "none"],
+    "ledger": [True, False],
+    "talk": ["public", "none"],
 }
 
 
@@ -119,8 +119,9 @@ class Table:
 
     def __init__(self, rules: Rules, config: Config, league: League) -> None:
         self.config, (rng,) = config, league.rng.spawn(1)
-        self._matchmaker = Matchmaker(config.league, league.names, rng)
         games = config.tables.games
+        self._matchmakers = [Matchmaker(config.league, league.names, rng)] * games
+        frontend = Matchmaker(at_frontends(config.league), league.names, rng)
         core, self._hushed = Core(rules, np.zeros(games), autoreset=True), set()
         variants, frontends = (
             round(games * s) for s in (config.tables.variants, config.tables.frontends)
@@ -128,8 +129,10 @@ class Table:
         for game, options in enumerate(([VARIANTS] * variants + [FRONTENDS] * frontends)[:games]):
             drawn = {name: values[rng.integers(len(values))] for name, values in options.items()}
             core.set_rules(game, rules.model_copy(update=drawn))
-            if options is FRONTENDS and rng.random() < 0.5:  # nobody speaks, and no rule says so
-                self._hushed.add(game)
+            if options is FRONTENDS:
+                self._matchmakers[game] = frontend
+                if rng.random() < 0.25:  # nobody speaks, and no rule says so
+                    self._hushed.add(game)
         core.restart(np.arange(games), rng.integers(2**63, size=games))
         self.arena = Arena(core, [])
         for game in range(games):
@@ -138,7 +141,7 @@ class Table:
     def _seat(self, game: int) -> None:
         arena = self.arena
         rows = arena.core.state(game).board.seats[: arena.core.rules.players]
-        seated = self._matchmaker.seat([row.team for row in rows])
+        seated = self._matchmakers[game].seat([row.team for row in rows])
         arena.seating[game], arena.handicaps[game] = seated
         if game in self._hushed:
             arena.handicaps[game] |= Handicap.MUTE

@@ -47,7 +47,7 @@ def test_it_votes_against_the_one_team_that_clearly_cheats(bot, lines, victims):
     assert {m.choice for m in possible(bot, victim_vote("vote"), ledger=ledger(lines))} == victims
 
 
-@pytest.mark.parametrize(("kept", "deals"), [(7, False), (8, True)])
+@pytest.mark.parametrize(("kept", "deals"), [(11, False), (12, True)])
 def test_it_deals_with_a_betrayer_again_only_after_amends(bot, kept, deals):
     offer = victim_vote("answer", offer={"seat": 3, "choice": 7, "terms": "request"})
     lines = ledger({4: CHEAT | {"pledges_kept": 30, "other_deals_kept": kept}})

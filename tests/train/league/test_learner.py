@@ -61,6 +61,24 @@ def test_a_defector_is_told_so_and_pays_no_cost_and_no_bot_in_play_is_one():
     assert not features_of(sights)[0].view(TableFeatures)["defector"].any()
 
 
+def test_at_a_frontends_table_the_others_are_those_who_stand_for_people():
+    config = small(
+        tables__games=200,
+        tables__frontends=0.5,
+        league__strangers=0,
+        league__defectors=0,
+        league__opponents={"liar": 1},
+        league__teammates={"bloc": 1},
+    )
+    league = Learner(config, ProcessGroup()).league
+    arena = rollout.Table(Rules(), config, league).arena
+    frontends, others = np.array(league.names)[arena.seating].reshape(2, 100, 9)
+    assert set(frontends.flat) == {"self", "bloc"}
+    assert set(others.flat) == {"self", "liar"}
+    assert ((frontends == "self").sum(1) < 3).mean() == pytest.approx(0.5, abs=0.15)
+    assert ((others == "self").sum(1) == 3).all()
+
+
 def test_each_decision_leads_to_its_own_seats_next_and_then_to_its_teams_score(monkeypatch):
     config = small(tables__steps=1500, tables__games=4)
     learner, made, ends = Learner(config, ProcessGroup()), [], {}
