@@ -10,11 +10,14 @@ from typing import Annotated, Any
 import typer
 
 from zombi_env import cli
+from zombi_env.agents.loading import load
+from zombi_env.agents.neural.seat_policy import SeatPolicy
 from zombi_env.agents.shipped import HELD_OUT
 from zombi_env.commands.flags import Seed
 from zombi_env.compiled import Handicap
 from zombi_env.eval.match import Match, play_match
 from zombi_env.eval.measures.conduct import RATES, name_counts
+from zombi_env.eval.omissions import Omission, Uninformed
 from zombi_env.eval.stats.intervals import Interval, mean_interval, ratio_interval
 from zombi_env.rules import Rules
 
@@ -89,9 +92,12 @@ def talk(bot: str, deals: int, seed: int) -> Iterator[Row]:
     for handicap in (Handicap.MUTE, Handicap.NO_DEALS, Handicap.DEAF):
         hindered[handicap] = play_match(bot, bot, Rules(), deals, seed, handicap=handicap)
         yield [f"score lost by {handicap.word}", match.above(hindered[handicap])]
-    # A bot that cannot hear may also fall silent, so this shows what hearing alone is worth.
+    # A bot that cannot hear may also fall silent, so these two rows leave its own speech alone.
     both = play_match(bot, bot, Rules(), deals, seed, handicap=Handicap.MUTE | Handicap.DEAF)
     yield ["score lost by deaf, when mute too", hindered[Handicap.MUTE].above(both)]
+    if isinstance(policy := load(bot), SeatPolicy):
+        unheard = play_match(Uninformed(policy, Omission.OTHERS_TALK), bot, Rules(), deals, seed)
+        yield ["score lost without others' pledges and claims", match.above(unheard)]
 
 
 def _rate(match: Match, name: str) -> Interval | str:

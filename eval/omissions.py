@@ -7,7 +7,7 @@ from zombi_env.agents.loading import load
 from zombi_env.agents.neural.seat_policy import SeatPolicy
 from zombi_env.arrays import Bytes, Floats
 from zombi_env.commands.flags import Seed
-from zombi_env.compiled import Code, as_sight, entry
+from zombi_env.compiled import NONE, Code, as_sight, entry
 from zombi_env.errors import BotError
 from zombi_env.eval.match import play_match
 from zombi_env.rules import Rules
@@ -18,6 +18,7 @@ class Omission(Code):
     TIED = 1
     DRAWN_DOWN = 2
     WHISPER = 3
+    OTHERS_TALK = 4
 
 
 # The house rule under which each fact exists, and what the frontend fails to send.
@@ -26,6 +27,7 @@ CASES: dict[Omission, tuple[dict[str, Any], str]] = {
     Omission.TIED: ({"revote": "tied"}, "`rules.revote`"),
     Omission.DRAWN_DOWN: ({"attic_deck": "drawn_down"}, "`rules.attic_deck` and `history.used`"),
     Omission.WHISPER: ({"talk": "whispers"}, "`talk.whisper`"),
+    Omission.OTHERS_TALK: ({}, "`talk.claim`, and all pledges but the seat's own"),
 }
 
 
@@ -39,6 +41,11 @@ def _omit(sights: Bytes, omission: int) -> None:
             sight.house.tied_revote = 0
         elif omission == Omission.WHISPER:
             sight.table.whisper = 0
+        elif omission == Omission.OTHERS_TALK:
+            sight.table.claim, own = 0, sight.seats[sight.table.me].pledge
+            for seat in range(sight.table.players):
+                sight.seats[seat].pledge = own if seat == sight.table.me else NONE
+                sight.seats[seat].pledges = seat == own
         else:
             sight.table.drawn_down = 0
             for card in range(6):
@@ -46,7 +53,9 @@ def _omit(sights: Bytes, omission: int) -> None:
 
 
 class Uninformed(SeatPolicy):
-    omission: Omission
+    def __init__(self, informed: SeatPolicy, omission: Omission) -> None:
+        super().__init__(informed.weights)
+        self.omission = omission
 
     def action_probabilities(self, sights: Bytes) -> Floats:
         _omit(blanked := sights.copy(), int(self.omission))
@@ -59,8 +68,7 @@ def omissions(bot: str, field: str = "newcomer", deals: int = 1000, seed: Seed =
         raise BotError(f"{bot} is not a policy of our trainer's network")
     print("| left out | 6 players | 9 players |\n| --- | --- | --- |")
     for omission, (options, label) in CASES.items():
-        uninformed = Uninformed(informed.weights)
-        uninformed.omission = omission
+        uninformed = Uninformed(informed, omission)
         tables = (Rules(players=size, **options) for size in (6, 9))
         pairs = (
             [play_match(b, field, t, deals, seed) for b in (informed, uninformed)] for t in tables
