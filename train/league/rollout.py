@@ -12,6 +12,7 @@ from zombi_env.agents.neural.policy import LeaguePolicy, masked_softmax, sample
 from zombi_env.arrays import Bytes, Flags, Floats, Ints
 from zombi_env.compiled import (
     NONE,
+    Action,
     Handicap,
     as_sight,
     as_state,
@@ -62,6 +63,7 @@ FRONTENDS: dict[str, list[Any]] = {
     "ledger": [True, False],
     "talk": ["public", "none"],
 }
+ROOM_NOISE = 0.35  # the others there pick so many rooms by lot, since people follow no script
 
 
 class Samples(NamedTuple):
@@ -134,7 +136,8 @@ class Table:
                 if rng.random() < 0.25:  # nobody speaks, and no rule says so
                     self._hushed.add(game)
         core.restart(np.arange(games), rng.integers(2**63, size=games))
-        self.arena = Arena(core, [])
+        self.arena, self._rng = Arena(core, []), rng
+        self._frontends = np.flatnonzero([each is frontend for each in self._matchmakers])
         for game in range(games):
             self._seat(game)
 
@@ -145,6 +148,13 @@ class Table:
         arena.seating[game], arena.handicaps[game] = seated
         if game in self._hushed:
             arena.handicaps[game] |= Handicap.MUTE
+
+    def _add_room_noise(self) -> None:
+        arena, core, games = self.arena, self.arena.core, self._frontends
+        games = games[core.masks[games, Action.ATTIC] & core.masks[games, Action.BASEMENT] != 0]
+        others = arena.seating[games, core.seats[games]] != LEARNER
+        games = games[others & (self._rng.random(len(games)) < ROOM_NOISE)]
+        arena.actions[games] = self._rng.choice([Action.ATTIC, Action.BASEMENT], len(games))
 
     def _choices(self, learner: LeaguePolicy) -> tuple[Ints, Bytes, Bytes, Ints, Flags] | None:
         """Move for the others, and where manners leave the learner no choice.
@@ -192,6 +202,8 @@ class Table:
                 )  # fmt: skip
                 steps.append((tables, rest, hidden, secrets, kinds, actions, drawn, taught))
                 count += len(asked)
+            if len(self._frontends):
+                self._add_room_noise()
             arena.advance(arena.actions)
             for game in core.done.nonzero()[0].tolist():
                 played = latest[game] != OPEN

@@ -11,6 +11,7 @@ from zombi_env.agents.neural.featurize import features_of
 from zombi_env.agents.neural.policy import masked_softmax
 from zombi_env.agents.neural.policy_file import write_policy
 from zombi_env.agents.neural.seat_policy import Shape
+from zombi_env.compiled import Phase
 from zombi_env.eval.match import play_match
 from zombi_env.train.league import rollout
 from zombi_env.train.league.credit import LAST, OPEN, estimate_advantages
@@ -77,6 +78,28 @@ def test_at_a_frontends_table_the_others_are_those_who_stand_for_people():
     assert set(others.flat) == {"self", "liar"}
     assert ((frontends == "self").sum(1) < 3).mean() == pytest.approx(0.5, abs=0.15)
     assert ((others == "self").sum(1) == 3).all()
+
+
+@pytest.mark.parametrize(("frontends", "share"), [(0, 0), (1, rollout.ROOM_NOISE / 2)])
+def test_only_at_a_frontends_table_do_the_others_stray_from_their_rooms(
+    frontends, share, monkeypatch
+):
+    pools = {"league__opponents": {"bloc": 1}, "league__teammates": {"bloc": 1}}
+    config = small(tables__games=200, tables__frontends=frontends, **pools)
+    learner, strayed = Learner(config, ProcessGroup()), []
+    table = rollout.Table(Rules(), config, learner.league)
+    arena, core, advance = table.arena, table.arena.core, table.arena.advance
+
+    def watched_advance(actions):
+        scripted = arena.seating[np.arange(len(core)), core.seats] != LEARNER
+        applying = [core.state(game).board.table.phase == Phase.APPLY for game in range(len(core))]
+        own = load("bloc").act_batch(core.observations, core.masks)
+        strayed.extend((actions != own)[scripted & applying])
+        advance(actions)
+
+    monkeypatch.setattr(arena, "advance", watched_advance)
+    roll_out(table, learner)
+    assert np.mean(strayed) == pytest.approx(share, rel=0.25)
 
 
 def test_each_decision_leads_to_its_own_seats_next_and_then_to_its_teams_score(monkeypatch):
