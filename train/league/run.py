@@ -132,11 +132,10 @@ def _warm_up(config: Config) -> None:
 
 
 def _train_exploiter(learner: Learner, spent: Spent) -> Weights:
-    """A short best response to the learner as it is now."""
+    """A short best response to the learner as it is now, inside the same manners."""
     frozen, config = learner.network.export(), learner.config
-    exploiter = Learner(
-        best_response(config, SNAPSHOT), learner.group, as_defector(frozen), -spent.updates
-    )
+    attack = best_response(config, SNAPSHOT).changed({"network.manners": config.network.manners})
+    exploiter = Learner(attack, learner.group, frozen, -spent.updates)
     exploiter.league.past[SNAPSHOT].append(frozen)
     for update in range(config.league.exploiter_updates):
         exploiter.update(Schedules.at(exploiter.config, update / config.league.exploiter_updates))

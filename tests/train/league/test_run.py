@@ -60,6 +60,12 @@ def test_a_run_leaves_its_settings_logs_league_and_policy(tmp_path):
         assert all(np.array_equal(arrays[name], saved.parts[part][name]) for name in arrays)
 
 
+@pytest.mark.parametrize("manners", [False, True])
+def test_the_leagues_exploiters_have_the_learners_manners(tmp_path, manners):
+    run_training(tmp_path, small(**LEAGUE, samples=4000, reports=0, network__manners=manners), {})
+    assert ("manners" in Checkpoint.load(tmp_path / CHECKPOINT).parts["exploiter.0"]) == manners
+
+
 def test_a_run_never_overwrites_a_folder(tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     assert "is not empty" in zombi("train", *FLAGS, "--out", tmp_path)
