@@ -13,6 +13,7 @@ SCRIPTS = {
     "staller": "scripted.ladder:Staller",
     "martyr": "scripted.ladder:Martyr",
     "search": "search:Search",
+    "champion-search": "search.policy_search:ChampionSearch",
 }
 HELD_OUT = {
     "hermit": "held_out.hermit:Hermit",

@@ -65,7 +65,7 @@ class SeatPolicy(LeaguePolicy):
             if found != (shape, shape[1:]) or not shape[1]:
                 raise ValueError(f"layer {name} has shapes {found}, not {(shape, shape[1:])}")
 
-    def _layer(self, name: str, inputs: Floats) -> Floats:
+    def layer(self, name: str, inputs: Floats) -> Floats:
         outputs = inputs @ self.weights[f"{name}.weight"]
         outputs += self.weights[f"{name}.bias"]
         return outputs
@@ -76,12 +76,12 @@ class SeatPolicy(LeaguePolicy):
     def forward(self, tables: Bytes, rest: Bytes) -> tuple[Floats, Floats]:
         count, players, _ = rest.shape
         rows = rest[:, :, : self.shape.seat_inputs].astype(np.float32).reshape(count * players, -1)
-        each = _relu(self._layer("seat", rows)).reshape(count, players, -1)
+        each = _relu(self.layer("seat", rows)).reshape(count, players, -1)
         pooled = (memberships(rest) @ each).reshape(count, -1)
         tables = tables[:, : self.shape.table_inputs]
-        trunk = _relu(self._layer("trunk", np.concatenate([tables, pooled], 1, dtype=np.float32)))
-        hidden = _relu(self._layer("thought", trunk))
-        heads = self._layer("heads", hidden)
+        trunk = _relu(self.layer("trunk", np.concatenate([tables, pooled], 1, dtype=np.float32)))
+        hidden = _relu(self.layer("thought", trunk))
+        heads = self.layer("heads", hidden)
         query, unseated = heads[:, :-UNSEATED], heads[:, -UNSEATED:]
         pointed = np.einsum("nsw,nw->ns", each, query)
         return np.concatenate([unseated[:, :PLAIN], pointed, unseated[:, PLAIN:]], 1), hidden

@@ -1,4 +1,4 @@
-"""The `search` bot."""
+"""Bots that try their moves before they make one."""
 
 from zombi_env.agents.search.race import Search
 

@@ -136,17 +136,22 @@ def likely_styles(sight: Sight) -> int:
 
 
 @rule
+def play_to_choice(game: State, action: int, sight: Sight) -> bool:
+    """Take an action and the forced ones after it. True if a seat must now choose, from `sight`."""
+    play(game, action)
+    while game.board.table.turn != NONE:
+        look(game, game.board.table.turn, sight)
+        if count_bits(sight.legal) != 1:
+            return sight.legal != 0
+        play(game, lowest_bit(sight.legal))
+    return False
+
+
+@rule
 def play_out(game: State, action: int, styles: int) -> float:
     """What the team of the seat to move scores in the end, if that seat takes this action."""
     table, sight = game.board.table, scratch_sight()
     team = game.board.seats[table.turn].team
-    play(game, action)
-    while table.turn != NONE:
-        look(game, table.turn, sight)
-        if not sight.legal:
-            break
-        if sight.legal & (sight.legal - 1):
-            play(game, ladder_action(sight, styles >> 3 * table.turn & 7, 0))
-        else:
-            play(game, lowest_bit(sight.legal))
+    while play_to_choice(game, action, sight):
+        action = ladder_action(sight, styles >> 3 * table.turn & 7, 0)
     return score(game.board, team)

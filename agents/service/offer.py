@@ -8,6 +8,7 @@ from zombi_env.agents.bot import Bot, is_ours
 from zombi_env.agents.loading import load
 from zombi_env.agents.player import Player
 from zombi_env.agents.search import Search
+from zombi_env.agents.search.policy_search import ChampionSearch
 from zombi_env.agents.shipped import FIRST_LEVELS, LEVELS, NAMES, SCRIPTS
 from zombi_env.errors import BotError, suggest
 from zombi_env.game import Game
@@ -56,7 +57,8 @@ class Offer:
                 self.makers[name] = Search(rollouts=budget).seeded
             elif is_ours(bot):
                 self.makers[name] = bot.seeded
-                self.quick.add(name)
+                if type(bot) is not ChampionSearch:
+                    self.quick.add(name)
             else:  # made anew each time, so that no request can affect the next
                 self.makers[name] = functools.partial(load, spec)
         if not self.makers:

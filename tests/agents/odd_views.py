@@ -11,7 +11,7 @@ from typing import get_args
 
 from zombi_env import Game, ZombiError
 from zombi_env.agents import load
-from zombi_env.agents.search import Search
+from zombi_env.agents.search import Search, policy_search
 from zombi_env.agents.shipped import HELD_OUT, SCRIPTS
 from zombi_env.move import ANSWERS, MAY_HAVE, NEEDS, CardName, RoomName, TermsName
 from zombi_env.render.table_talk import table_talk
@@ -107,10 +107,12 @@ def exercise(view, bots, rng, moves):
 
 
 def main(moves):
-    bots = [load(name, 0) for name in [*SCRIPTS, *HELD_OUT, "champion"] if name != "search"]
+    bots = [load(name, 0) for name in [*SCRIPTS, *HELD_OUT, "champion"] if "search" not in name]
     rng, games = random.Random(0), 0
+    policy_search.WORLDS = 1  # this runs uncompiled
     for number, line in enumerate(sys.stdin):
         searching = [Search(seed=0, rollouts=4)] if number % 20 == 0 else []
+        searching += [load("champion-search", 0)] if number % 4 == 0 else []
         try:
             games += exercise(View.model_validate_json(line), bots + searching, rng, moves)
         except Exception as error:

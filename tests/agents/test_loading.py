@@ -44,7 +44,7 @@ def view():
 def test_each_name_loads_in_any_letter_case(name):
     bot = load(f" {name.upper()}\n")
     assert isinstance(bot, Bot)
-    assert type(bot).__name__.lower() == name
+    assert type(bot).__name__.lower() == name.replace("-", "")
 
 
 def test_a_seed_repeats_a_bots_moves(view):

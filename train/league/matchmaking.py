@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from zombi_env.agents import Bot, load
+from zombi_env.agents.neural.critic_features import DEFECTOR
 from zombi_env.agents.neural.policy import Weights
 from zombi_env.arrays import Ints
 from zombi_env.compiled import UNTOLD, Handicap
-from zombi_env.train.league.shaping import DEFECTOR
 from zombi_env.train.settings.config import EXPLOITER, SELF, SNAPSHOT, Config, LeagueSettings
 
 LEARNER = 0

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from zombi_env.agents.loading import find_class
+from zombi_env.agents.neural.critic_features import CriticFeatures
 from zombi_env.agents.neural.features import SeatFeatures, TableFeatures, scales
 from zombi_env.agents.neural.own_policy import (
     OWN,
@@ -21,7 +22,6 @@ from zombi_env.agents.neural.policy import MANNERS, LeaguePolicy, Weights
 from zombi_env.agents.neural.seat_policy import PLAIN, UNSEATED, SeatPolicy, Shape, memberships
 from zombi_env.arrays import Bytes, Floats
 from zombi_env.errors import ZombiError
-from zombi_env.train.league.critic_features import CriticFeatures
 from zombi_env.train.settings.config import Config
 
 

@@ -6,6 +6,13 @@ import numpy as np
 
 from zombi_env.agents.arena import Arena
 from zombi_env.agents.bot import Bot, SightBot
+from zombi_env.agents.neural.critic_features import (
+    CRITIC_WIDTH,
+    DEFECTOR,
+    as_critic_features,
+    describe_secrets,
+    prior_logit,
+)
 from zombi_env.agents.neural.features import TableFeatures
 from zombi_env.agents.neural.manners import breaking, with_manners
 from zombi_env.agents.neural.policy import LeaguePolicy, masked_softmax, sample
@@ -23,15 +30,8 @@ from zombi_env.compiled import (
 from zombi_env.core.games import Core
 from zombi_env.rules import Rules
 from zombi_env.train.league.credit import LAST, OPEN
-from zombi_env.train.league.critic_features import (
-    CRITIC_WIDTH,
-    as_critic_features,
-    describe_secrets,
-    prior_logit,
-)
 from zombi_env.train.league.matchmaking import LEARNER, League, Matchmaker, at_frontends
 from zombi_env.train.league.shaping import (
-    DEFECTOR,
     add_pledge_noise,
     dissenting,
     handing_back,

@@ -19,8 +19,6 @@ from zombi_env.compiled import (
     seat_actions,
 )
 
-DEFECTOR = 256  # a handicap bit for the trainer alone: no manners, no costs and no noise
-
 
 @rule
 def lying(sight: Sight) -> int:

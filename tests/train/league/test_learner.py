@@ -6,11 +6,13 @@ from tests.train.runs import small
 from zombi_env import Batch, Game, Rules
 from zombi_env.agents import load
 from zombi_env.agents.arena import Arena
+from zombi_env.agents.neural.critic_features import CRITIC_WIDTH
 from zombi_env.agents.neural.features import TableFeatures
 from zombi_env.agents.neural.featurize import features_of
 from zombi_env.agents.neural.policy import masked_softmax
 from zombi_env.agents.neural.policy_file import write_policy
 from zombi_env.agents.neural.seat_policy import Shape
+from zombi_env.agents.search import policy_search
 from zombi_env.compiled import Phase
 from zombi_env.eval.match import play_match
 from zombi_env.train.league import rollout
@@ -219,3 +221,21 @@ def test_a_trained_policy_plays_whole_moves_from_views():
         view = game.view(game.seat)
         assert sum(bot.probabilities(view)) == pytest.approx(1, abs=1e-4)
         game.play(bot.act(view))
+
+
+def test_search_reads_the_critic_as_the_trainer_does():
+    policy, arena = load("champion-v2"), Arena(Batch(32, seed=0).core, [None])
+    for _ in range(200):
+        [(games, sights, keys)] = arena.ask().values()
+        rows = arena.core.rows[games]
+        arena.actions[games] = policy.choose_actions(sights, keys)
+        arena.core.step(arena.actions)
+    secrets, zeros = np.zeros((len(rows), CRITIC_WIDTH), np.int8), np.zeros(9, np.int64)
+    priors = np.empty((len(rows), 1), np.float32)
+    policy_search._describe(rows, secrets, priors, zeros)
+    network = SeatNetwork(policy.shape)
+    network.take(policy.weights)
+    judged = network.judge(network(*features_of(sights))[1], secrets, priors[:, 0]).sigmoid()
+    found = policy_search.critic_values(policy, rows, sights)
+    assert found == pytest.approx(judged.detach().numpy(), abs=1e-4)
+    assert found.std() > 0.01

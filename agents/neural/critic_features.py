@@ -1,6 +1,6 @@
 """What the critic knows and the policy must not: the secrets, and who sits at the table.
 
-Checkpoints depend on every field and its place. A change needs a new version of them.
+Policy files and checkpoints depend on every field and its place. A change needs new versions.
 """
 
 import math
@@ -10,8 +10,8 @@ from typing import Annotated
 from zombi_env.agents.neural.features import CAP, Count, Flag
 from zombi_env.arrays import Ints
 from zombi_env.compiled import Handicap, State, card_room, reader, rule, struct
-from zombi_env.train.league.shaping import DEFECTOR
 
+DEFECTOR = 256  # a handicap bit for the trainer alone: no manners, no costs and no noise
 KINDS = 12  # bots told apart; any more share the last place
 
 
