@@ -36,7 +36,7 @@ CONDUCT = (
     "basement_claims_true_rate",
 )
 FIRST = "champion-v1"
-HOUSE_SCRIPTS = (*SCRIPTS, "trusting", "staller")
+HOUSE_SCRIPTS = (*SCRIPTS, "trusting", "staller", *HELD_OUT)
 HOUSE_RULES: dict[str, dict[str, Any]] = {
     "sealed applications": {"applications": "sealed"},
     "tied re-votes": {"revote": "tied"},
