@@ -18,7 +18,7 @@ from zombi_env.train.league.matchmaking import League
 from zombi_env.train.league.network import make_network
 from zombi_env.train.league.ppo import Ppo, Schedules
 from zombi_env.train.league.rollout import Samples, Table
-from zombi_env.train.settings.config import Config
+from zombi_env.train.settings.config import SNAPSHOT, Config
 from zombi_env.train.support.process_group import ProcessGroup
 
 
@@ -52,6 +52,18 @@ class Learner:
 
     def policy(self) -> LeaguePolicy:
         return self.network.policy(self.network.export())
+
+    def final_policy(self) -> LeaguePolicy:
+        """The mean of the last `league.averaged` snapshots, if any are wanted."""
+        last = self.league.past[SNAPSHOT][::-1][: self.config.league.averaged]
+        if not last:
+            return self.policy()
+        # In double precision, a value that never changed stays exactly what it was.
+        means = {
+            name: np.mean([each[name] for each in last], 0, np.float64).astype(array.dtype)
+            for name, array in last[0].items()
+        }
+        return self.network.policy(means)
 
     def _draw_tables(self) -> list[Table]:
         drawn = [

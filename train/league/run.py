@@ -142,14 +142,17 @@ def _train_exploiter(learner: Learner, spent: Spent) -> Weights:
     return exploiter.network.export()
 
 
-def _save_policy(path: Path, learner: Learner, spent: Spent) -> None:
-    policy = learner.policy()
+def _result(learner: Learner, spent: Spent) -> LeaguePolicy:
+    return learner.final_policy() if spent.share_of(learner.config) >= 1 else learner.policy()
+
+
+def _save_policy(path: Path, policy: LeaguePolicy, spent: Spent) -> None:
     write_policy(path, policy.network, policy.weights, samples=str(spent.samples))
 
 
 def _save(out: Path, learner: Learner, spent: Spent) -> None:
     Checkpoint.of(learner, spent).save(out / CHECKPOINT)
-    _save_policy(out / POLICY, learner, spent)
+    _save_policy(out / POLICY, _result(learner, spent), spent)
 
 
 def _learn(learner: Learner, spent: Spent, out: Path, log: TrainingLog | None) -> None:
@@ -177,9 +180,8 @@ def _learn(learner: Learner, spent: Spent, out: Path, log: TrainingLog | None) -
                 learner.league.admit(SNAPSHOT, learner.network.export(), spent.snapshots)
                 spent.snapshots += 1
                 if log:
-                    _save_policy(
-                        out / "snapshots" / f"{spent.samples:012}.safetensors", learner, spent
-                    )
+                    name = f"{spent.samples:012}.safetensors"
+                    _save_policy(out / "snapshots" / name, learner.policy(), spent)
             if log:
                 log.note(spent, share, figures | schedules.by_tag())
                 reports, reported = int(share * config.reports), spent.reports
@@ -188,7 +190,7 @@ def _learn(learner: Learner, spent: Spent, out: Path, log: TrainingLog | None) -
                     _save(out, learner, spent)
                     saved = spent.seconds
                 if reported < reports and not stop:
-                    log.report(spent, learner.policy())
+                    log.report(spent, _result(learner, spent))
             if stop:
                 return
 
@@ -245,7 +247,7 @@ def run_training(
             if checkpoint.spent.share_of(checkpoint.config) < 1:
                 log = stack.enter_context(_open_folder(out, learner, checkpoint.spent))
             elif _policy_lags(out, checkpoint.spent):
-                _save_policy(out / POLICY, learner, checkpoint.spent)
+                _save_policy(out / POLICY, learner.final_policy(), checkpoint.spent)
         if group.all_sum(log is not None) == [0]:
             return checkpoint.spent if checkpoint else Spent(), True
         checkpoint = _from_first(checkpoint, out, group)

@@ -84,6 +84,7 @@ class LeagueSettings(Section):
     silent: Share = 0.02
     field_dropout: Share = 0.03
     snapshots: Annotated[int, Field(ge=1, le=100)] = 20
+    averaged: Annotated[int, Field(ge=0, le=100)] = 0
     exploiters: Annotated[int, Field(ge=0, le=20)] = 2
     exploiter_updates: Annotated[int, Field(ge=1)] = 4
 
@@ -100,6 +101,12 @@ class LeagueSettings(Section):
         if not pool:
             raise ValueError("needs a bot with a weight above 0")
         return pool
+
+    @model_validator(mode="after")
+    def _check_averaged(self) -> Self:
+        if self.averaged > self.snapshots:
+            raise ValueError(f"averaged is {self.averaged}, but snapshots only {self.snapshots}")
+        return self
 
     def snapshots_due(self, share: float) -> int:
         """How many a run has taken once this share of its budget is spent."""

@@ -42,6 +42,29 @@ def zombi(*args):
     return ended.value.code
 
 
+@pytest.mark.parametrize("manners", [False, True])
+def test_a_finished_run_gives_the_mean_of_its_last_snapshots(tmp_path, manners):
+    config = small(samples=6000, league__averaged=2, network__manners=manners, **LEAGUE)
+    run_training(tmp_path, config, {})
+    _, older, last = (load(path).weights for path in sorted((tmp_path / "snapshots").iterdir()))
+    mean = load(tmp_path / POLICY).weights
+    assert mean.keys() == last.keys()
+    assert all(np.allclose(mean[name], (older[name] + last[name]) / 2) for name in mean)
+    assert not np.allclose(mean["trunk.weight"], last["trunk.weight"])
+    trained = Checkpoint.load(tmp_path / CHECKPOINT).parts["network"]
+    assert np.array_equal(trained["trunk.weight"], last["trunk.weight"])
+
+    written = (tmp_path / POLICY).read_bytes()
+    (tmp_path / POLICY).unlink()
+    run_training(tmp_path, config, {}, restartable=True)
+    assert (tmp_path / POLICY).read_bytes() == written
+
+
+def test_no_more_snapshots_are_averaged_than_are_taken():
+    with pytest.raises(ZombiError, match="averaged is 4, but snapshots only 3"):
+        small(league__averaged=4, **LEAGUE)
+
+
 def test_a_run_leaves_its_settings_logs_league_and_policy(tmp_path):
     config = small(samples=6000, seed=5, **LEAGUE)
     spent, finished = run_training(tmp_path, config, {})
