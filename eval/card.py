@@ -1,11 +1,10 @@
 """The figures of a policy's model card: `python eval/card.py champion`."""
 
-import functools
 import itertools
 import statistics
 from collections import ChainMap
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import typer
 
@@ -46,6 +45,13 @@ HOUSE_RULES: dict[str, dict[str, Any]] = {
 TERSE = "all four, without a view's optional parts"
 HOUSE_RULES["all four"] = HOUSE_RULES[TERSE] = dict(ChainMap(*HOUSE_RULES.values()))
 Row = list[object]
+
+
+class Lead(NamedTuple):
+    margin: float
+    rule: str
+    players: int
+    script: str
 
 
 def _score(match: Match) -> Interval:
@@ -137,16 +143,32 @@ def manners(bot: str, deals: int, seed: int) -> Iterator[Row]:
     yield ["table_offers_per_game", mean_interval(offers, 0, float(offers.max()))]
 
 
-def house(bot: str, deals: int, seed: int) -> Iterator[Row]:
-    """Beside `newcomer`s. The scripts get a quarter of the deals."""
+def _among_newcomers(
+    bot: str, rule: str, players: int, deals: int, seed: int, adhoc: bool = False
+) -> Interval:
+    rules, handicap = Rules(players=players, **HOUSE_RULES[rule]), Handicap.BARE * (rule == TERSE)
+    return _score(play_match(bot, "newcomer", rules, deals, seed, handicap=handicap, adhoc=adhoc))
+
+
+def house(bot: str, deals: int, seed: int, leads: list[Lead]) -> Iterator[Row]:
+    """The scripts get a quarter of the deals. Each row adds to `leads`."""
     yield ["rule", "players", "as a team", "best script", "as one seat"]
-    for (name, options), players in itertools.product(HOUSE_RULES.items(), (6, 8, 9)):
-        plan = "newcomer", Rules(players=players, **options)
-        played = functools.partial(play_match, seed=seed, handicap=Handicap.BARE * (name == TERSE))
-        scripts = {s: _score(played(s, *plan, -(-deals // 4))) for s in HOUSE_SCRIPTS}
+    for rule, players in itertools.product(HOUSE_RULES, (6, 8, 9)):
+        cell = rule, players
+        scripts = {s: _among_newcomers(s, *cell, -(-deals // 4), seed) for s in HOUSE_SCRIPTS}
         best = max(scripts, key=scripts.__getitem__)
-        team, seat = (played(bot, *plan, deals, adhoc=one) for one in (False, True))
-        yield [name, players, _score(team), f"{scripts[best]}, {best}", _score(seat)]
+        team, seat = (_among_newcomers(bot, *cell, deals, seed, one) for one in (False, True))
+        leads.append(Lead(team.value - scripts[best].value, *cell, best))
+        yield [*cell, team, f"{scripts[best]}, {best}", seat]
+
+
+def closest(bot: str, deals: int, seed: int, leads: list[Lead]) -> Iterator[Row]:
+    """The three smallest leads again, on thrice as many deals of another seed."""
+    yield ["closest leads", "players", "as a team", "script"]
+    for _, rule, players, script in sorted(leads)[:3]:
+        plan = rule, players, 3 * deals, seed + 100
+        ours, theirs = (_among_newcomers(each, *plan) for each in (bot, script))
+        yield [rule, players, ours, f"{theirs}, {script}"]
 
 
 def card(
@@ -159,7 +181,8 @@ def card(
     """Print Markdown tables: talk, other company, the scripts, manners, and house rules."""
     plan = bot, deals, seed
     first = talk(*plan), company(*plan, rival or [], control), strength(*plan)
-    for table in (*first, manners(*plan), house(*plan)):
+    leads: list[Lead] = []
+    for table in (*first, manners(*plan), house(*plan, leads), closest(*plan, leads)):
         for number, row in enumerate(table):
             print("|", " | ".join(map(str, row)), "|", flush=True)
             if not number:

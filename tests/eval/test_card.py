@@ -1,17 +1,19 @@
+import pytest
+
 from zombi_env import Rules
 from zombi_env.agents import load
 from zombi_env.eval import Handicap, play_match
-from zombi_env.eval.card import TERSE, card
+from zombi_env.eval.card import HOUSE_RULES, TERSE, card
 from zombi_env.eval.omissions import Omission, Uninformed, omissions
 
 
 def test_the_cards_cells_are_the_matches_that_they_name(capsys):
     card("trusting", rival=["staller"], control="liar", deals=4, seed=3)
     tables = [
-        {cells[0]: cells[1:] for cells in (row[2:-2].split(" | ") for row in table.splitlines())}
+        [row[2:-2].split(" | ") for row in table.splitlines()[2:]]
         for table in capsys.readouterr().out.strip().split("\n\n")
     ]
-    talk, company, strength, manners, house = tables
+    talk, company, strength, manners, house, _ = ({r[0]: r[1:] for r in t} for t in tables)
 
     def played(field, players, **how):
         return play_match("trusting", field, Rules(players=players), 4, 3, **how)
@@ -33,6 +35,15 @@ def test_the_cards_cells_are_the_matches_that_they_name(capsys):
     both = played("trusting", 9, handicap=Handicap.MUTE | Handicap.DEAF)
     assert talk["score lost by deaf, when mute too"] == [str(muted.above(both))]
     assert talk["pledge_rate"][0].startswith(f"{plain.conduct['pledge_rate']:.3f} [")
+
+    leads = {(r[0], r[1]): float(r[2][:5]) - float(r[3][:5]) for r in tables[-2]}
+    again = [leads[rule, players] for rule, players, *_ in tables[-1]]
+    assert again == pytest.approx(sorted(leads.values())[:3], abs=0.002)
+    rule, players, ours, theirs = tables[-1][0]
+    plan = "newcomer", Rules(players=int(players), **HOUSE_RULES[rule]), 12, 103
+    for bot, figure in (("trusting", ours), (theirs.split()[-1], theirs)):
+        fresh = play_match(bot, *plan, handicap=Handicap.BARE * (rule == TERSE))
+        assert figure.startswith("{:.3f} [{:.3f}, {:.3f}]".format(*fresh.estimate))
 
 
 def test_an_omission_changes_play_only_where_the_policy_reads_the_fact(capsys):

@@ -60,7 +60,7 @@ class Learner:
             return self.policy()
         # In double precision, a value that never changed stays exactly what it was.
         means = {
-            name: np.mean([each[name] for each in last], 0, np.float64).astype(array.dtype)
+            name: np.array(np.mean([each[name] for each in last], 0, np.float64), array.dtype)
             for name, array in last[0].items()
         }
         return self.network.policy(means)
