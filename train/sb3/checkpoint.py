@@ -22,6 +22,7 @@ class Checkpoint:
     path: Path
     steps: int
     seconds: float
+    seed: int | None  # that the run began with; the first release did not note it
     parts: dict[str, Weights]  # "policy", "adam.N" for each parameter, and "snapshot.N"
 
     def restore(self, model: MaskablePPO) -> list[Weights]:
@@ -41,13 +42,13 @@ class Checkpoint:
 
 
 def write_checkpoint(
-    out: Path, rules: Rules, model: MaskablePPO, snapshots: list[Weights], seconds: float
+    out: Path, rules: Rules, model: MaskablePPO, snapshots: list[Weights], seconds: float, seed: int
 ) -> None:
     policy = {name: tensor.cpu().numpy() for name, tensor in model.policy.state_dict().items()}
     parts = {"policy": policy, **optimiser_parts("adam", model.policy.optimizer)}
     parts |= {f"snapshot.{number}": weights for number, weights in enumerate(snapshots)}
     header = {"rules": rules.model_dump_json(), "steps": str(model.num_timesteps)}
-    header["seconds"] = str(seconds)
+    header |= {"seconds": str(seconds), "seed": str(seed)}
     write_tensors(out / CHECKPOINT, KIND, VERSION, header, flatten(parts))
 
 
@@ -57,10 +58,11 @@ def read_checkpoint(out: Path, rules: Rules) -> Checkpoint:
         header, arrays = read_tensors(path, KIND, VERSION)
         before, steps = dict(Rules.model_validate_json(header["rules"])), int(header["steps"])
         seconds = float(header.get("seconds", 0))
+        seed = int(header["seed"]) if "seed" in header else None
         if steps < 0:
             raise ValueError(f"it has taken {steps} steps")
     except (KeyError, ValueError) as error:
         raise ZombiError(f"cannot resume from {path}: {error!s:.300}") from None
     if changed := [f"{name}={before[name]}" for name, value in rules if value != before[name]]:
         raise ZombiError(f"the run in {out} has other rules: {', '.join(changed)}")
-    return Checkpoint(path, steps, seconds, nest(arrays))
+    return Checkpoint(path, steps, seconds, seed, nest(arrays))

@@ -50,6 +50,8 @@ def train_sb3(
     resume |= restartable and (out / CHECKPOINT).is_file()
     with claim(out, CHECKPOINT, resume):
         saved = read_checkpoint(out, rules) if resume else None
+        if saved and restartable and saved.seed not in (None, seed):
+            raise ZombiError(f"the run in {out} has another seed: choose another folder")
         before = saved.seconds if saved and restartable else 0
         if before < 60 * minutes:
             _train(rules, minutes, out, seed, saved, where, before)
@@ -71,9 +73,10 @@ def _train(
     games, inputs = SeatVecEnv(GAMES, whole_team=True, rules=rules), chosen_inputs(rules.players)
     model = _model(Encoded(games, inputs), int(rng.integers(2**32)), device)
     snapshots = saved.restore(model) if saved else [_actor(model, inputs)]
+    first_seed = seed if saved is None or saved.seed is None else saved.seed
 
     def save() -> None:
-        write_checkpoint(out, rules, model, snapshots, spent * 60 * minutes)
+        write_checkpoint(out, rules, model, snapshots, spent * 60 * minutes, first_seed)
         notes = {"algo": "sb3", "rules": rules.model_dump_json(), "steps": str(model.num_timesteps)}
         write_policy(out / "policy.safetensors", "flat", snapshots[-1], **notes)
 

@@ -251,6 +251,7 @@ def test_a_scheduler_can_repeat_one_command(tmp_path, algo, monkeypatch):
     assert not zombi(*command)
     written = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.*")}
     assert not zombi(*command)
+    assert "has another seed" in zombi(*command, "--seed=1")
     assert written == {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.*")}
     assert not list(tmp_path.glob("*.part"))
 
