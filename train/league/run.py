@@ -135,9 +135,7 @@ def _train_exploiter(learner: Learner, spent: Spent) -> Weights:
     """A short best response to the learner as it is now, inside the same manners."""
     frozen, config = learner.network.export(), learner.config
     attack = best_response(config, SNAPSHOT).changed({"network.manners": config.network.manners})
-    earlier = learner.league.past[EXPLOITER]
-    start = earlier[-1] if earlier and config.league.exploiters_go_on else frozen
-    exploiter = Learner(attack, learner.group, start, -spent.updates)
+    exploiter = Learner(attack, learner.group, frozen, -spent.updates)
     exploiter.league.past[SNAPSHOT].append(frozen)
     for update in range(config.league.exploiter_updates):
         exploiter.update(Schedules.at(exploiter.config, update / config.league.exploiter_updates))

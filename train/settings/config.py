@@ -87,7 +87,6 @@ class LeagueSettings(Section):
     averaged: Annotated[int, Field(ge=0, le=100)] = 0
     exploiters: Annotated[int, Field(ge=0, le=20)] = 2
     exploiter_updates: Annotated[int, Field(ge=1)] = 4
-    exploiters_go_on: bool = False
 
     @field_validator("opponents", "teammates")
     @classmethod

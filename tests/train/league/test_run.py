@@ -42,22 +42,6 @@ def zombi(*args):
     return ended.value.code
 
 
-@pytest.mark.parametrize("go_on", [False, True])
-def test_an_exploiter_starts_from_the_learner_or_from_the_one_before(tmp_path, go_on, monkeypatch):
-    starts = []
-
-    def watched(config, group, weights=None, stream=0):
-        if stream < 0:
-            starts.append(weights["trunk.weight"])
-        return Learner(config, group, weights, stream)
-
-    monkeypatch.setattr("zombi_env.train.league.run.Learner", watched)
-    league = LEAGUE | {"league__exploiters": 2, "league__exploiters_go_on": go_on}
-    run_training(tmp_path, small(samples=9000, **league), {})
-    first = Checkpoint.load(tmp_path / CHECKPOINT).parts["exploiter.0"]["trunk.weight"]
-    assert [np.array_equal(start, first) for start in starts] == [False, go_on]
-
-
 @pytest.mark.parametrize("manners", [False, True])
 def test_a_finished_run_gives_the_mean_of_its_last_snapshots(tmp_path, manners):
     config = small(samples=6000, league__averaged=2, network__manners=manners, **LEAGUE)
