@@ -11,11 +11,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
-from zombi_env.agents.batched import Batched
-from zombi_env.agents.bot import Bot
-from zombi_env.agents.language.seat_file import is_seat_file, read_seat
-from zombi_env.agents.player import Mould, Player
-from zombi_env.agents.shipped import CLASSES, NAMES, policy_path
+from zombi_env.agents.bots.language.seat_file import is_seat_file, read_seat
+from zombi_env.agents.bots.shipped import CLASSES, NAMES, policy_path
+from zombi_env.agents.interface.batched import Batched
+from zombi_env.agents.interface.bot import Bot
+from zombi_env.agents.interface.player import Mould, Player
 from zombi_env.errors import BotError, suggest
 
 CLASS = r"[\w.]{2,}:\w+"
@@ -88,20 +88,20 @@ def load(bot: Entrant, seed: int | None = None) -> Bot:
     spec = os.fspath(bot).strip()
     name = spec.lower() if isinstance(bot, str) else ""
     if home := CLASSES.get(name):
-        made: Bot = _find(f"zombi_env.agents.{home}")(seed=seed)
+        made: Bot = _find(f"zombi_env.agents.bots.{home}")(seed=seed)
     elif name.startswith(("http://", "https://")):
-        made = _find("zombi_env.agents.remote:Remote")(spec, seed=seed)
+        made = _find("zombi_env.agents.bots.remote:Remote")(spec, seed=seed)
     elif re.fullmatch(CLASS, name):
         made = _build(find_class(spec), spec, seed)
     elif re.fullmatch(CLASS + "@.+", name):
         module, _, file = spec.partition("@")
-        read = _find("zombi_env.agents.neural.own_policy:read_own_policy")
+        read = _find("zombi_env.agents.bots.neural.own_policy:read_own_policy")
         made = read(find_class(module), Path(file), seed)
     elif is_seat_file(spec):
-        seat, kind = read_seat(spec), _find("zombi_env.agents.language.player:LanguagePlayer")
+        seat, kind = read_seat(spec), _find("zombi_env.agents.bots.language.player:LanguagePlayer")
         made = _build(functools.partial(kind, seat), spec, seed)
     elif policy_path(name) or not name or re.search(r"[./\\]", name) or os.path.isfile(spec):  # noqa: PTH113
-        read = _find("zombi_env.agents.neural.policy_file:load_policy")
+        read = _find("zombi_env.agents.bots.neural.policy_file:load_policy")
         made = read(policy_path(name) or Path(spec), seed)
     else:
         raise BotError(

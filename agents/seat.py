@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from zombi_env.agents.seating import Pool, Seating
+from zombi_env.agents.table.learner_games import Pool, Seating
 from zombi_env.compiled import NONE
 from zombi_env.errors import IllegalMoveError
 from zombi_env.render.modes import RENDER_MODES, read_mode, render, warn_of_no_mode

@@ -8,8 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from zombi_env import cli
-from zombi_env.agents.kept_games import claim_folder, keep_numbered
+from zombi_env.agents.table.kept_games import claim_folder, keep_numbered
 from zombi_env.commands.flags import Json, Seed, with_rule_flags
 from zombi_env.errors import BotError, ZombiError
 from zombi_env.eval.flags import (
@@ -62,11 +61,11 @@ def _keep_records(folder: Path, task: Task, block: Match) -> None:
     pairing, teams = task.pairing, len(task.pairing.rules.teams)
     field = list(itertools.islice(itertools.cycle(pairing.field.teams), teams - 1))
     names = ["+".join(team) for team in (pairing.bot.teams[0], *field)]
-    for number, past in enumerate(block.pasts, task.block * pairing.size * teams):
+    for number, history in enumerate(block.histories, task.block * pairing.size * teams):
         if not block.faults.ravel()[number % (pairing.size * teams)]:
             seated = [names[(team - number) % teams] for team in range(teams)]
             notes = {"bots": seated} if pairing.condition == "team" else {}
-            keep_numbered(folder, pairing.seed, number + 1, past, **notes)
+            keep_numbered(folder, pairing.seed, number + 1, history, **notes)
 
 
 @with_rule_flags
@@ -123,7 +122,3 @@ def evaluate(
     print(json.dumps(figures) if as_json else text)
     if faults := [Forfeits(**each) for each in figures["faults"]]:
         raise BotError("\n".join(["the score includes forfeits.", *wording.fault_lines(faults)]))
-
-
-if __name__ == "__main__":
-    cli.run(evaluate)

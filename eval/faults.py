@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, MutableSequence, Sequence
 
 import numpy as np
 
-from zombi_env.agents.arena import Arena
-from zombi_env.agents.bot import Bot
-from zombi_env.agents.guard import FaultError
+from zombi_env.agents.interface.bot import Bot
+from zombi_env.agents.interface.guard import FaultError
+from zombi_env.agents.table.arena import Arena
 from zombi_env.compiled import NONE
 from zombi_env.core.games import Core
 

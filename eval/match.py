@@ -9,16 +9,16 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from zombi_env.agents.batched import as_batched
-from zombi_env.agents.bot import Bot, is_ours
-from zombi_env.agents.line_up import seat_line_up
+from zombi_env.agents.bots.neural.policy import Policy
+from zombi_env.agents.bots.scripted.base import Script
+from zombi_env.agents.interface.batched import as_batched
+from zombi_env.agents.interface.bot import Bot, is_ours
+from zombi_env.agents.interface.player import USAGE
 from zombi_env.agents.loading import Entrant, load
-from zombi_env.agents.neural.policy import Policy
-from zombi_env.agents.player import USAGE
-from zombi_env.agents.scripted.base import Script
+from zombi_env.agents.table.line_up import seat_line_up
 from zombi_env.arrays import Ints
 from zombi_env.compiled import Handicap
-from zombi_env.core.games import Core, Past
+from zombi_env.core.games import Core, GameHistory
 from zombi_env.errors import BotError, RecordError, RulesError
 from zombi_env.eval.faults import GuardedArena, Pulse
 from zombi_env.eval.measures.conduct import Clerk, summarise
@@ -60,7 +60,7 @@ class Match:
     table: NDArray[np.float64]  # every team's score along a third axis, from the bot's on
     usage: NDArray[np.int64]  # of models: the bot's, then the field's, with USAGE along the last
     details: dict[int, str] = field(default_factory=dict)
-    pasts: list[Past] = field(default_factory=list)
+    histories: list[GameHistory] = field(default_factory=list)
     _deals: tuple[tuple[int, ...], int] | None = None  # the teams and the seed
 
     @functools.cached_property
@@ -81,9 +81,9 @@ class Match:
     @functools.cached_property
     def records(self) -> list[Record]:
         """Each game, in the order of `scores.ravel()`. It needs a match with `record=True`."""
-        if not self.pasts:
+        if not self.histories:
             raise RecordError("this match kept no games: play it with record=True")
-        return [Record.of(past) for past in self.pasts]
+        return [Record.of(history) for history in self.histories]
 
     def above(self, other: "Match") -> Interval:
         """This match's score less that of another on the same deals."""
@@ -97,7 +97,11 @@ def join(parts: Sequence[Match]) -> Match:
         name: np.concatenate([getattr(part, name) for part in parts]) for name in ARRAYS
     }
     details = {code: text for part in reversed(parts) for code, text in part.details.items()}
-    return Match(**arrays, details=details, pasts=[past for part in parts for past in part.pasts])
+    return Match(
+        **arrays,
+        details=details,
+        histories=[history for part in parts for history in part.histories],
+    )
 
 
 def deal_seeds(seed: int, start: int, count: int) -> Ints:
@@ -186,7 +190,7 @@ def play_out(arena: GuardedArena) -> Match:
     on_team = teams[:, None] == np.arange(rotations)[:, None]  # games x teams x seats
     clerk, rewards = Clerk(seating < arena.ours), np.zeros(seating.shape)
     arena.open_games()
-    pasts = dict(arena.core.pasts)
+    histories = dict(arena.core.histories)
     while True:
         arena.step()
         core, numbers = arena.core, arena.numbers
@@ -204,8 +208,8 @@ def play_out(arena: GuardedArena) -> Match:
         blameless[0] = arena.faults[game] < 0
         table[game] = blameless / blameless.sum()
     usage = np.zeros((len(table), 2, len(USAGE)), np.int64)
-    for game, past in pasts.items():
-        for request in past.requests:
+    for game, history in histories.items():
+        for request in history.requests:
             side = int(seating[game, request["seat"]] >= arena.ours)
             usage[game, side] += [request[name] for name in USAGE]
     shape = len(table) // rotations, rotations
@@ -217,7 +221,7 @@ def play_out(arena: GuardedArena) -> Match:
         table.reshape(*shape, -1),
         usage.reshape(*shape, 2, -1),
         arena.details,
-        list(pasts.values()),
+        list(histories.values()),
     )
 
 
@@ -226,7 +230,7 @@ def with_listening(match: Match, line_up: LineUp, seeds: Ints, pulse: Pulse | No
     bot, shifts = line_up.load(seeds, 0, twin=True), np.zeros((match.scores.size, *SHAPE))
     if can_be_probed(bot):
         mine = line_up.seat(seeds).seating == 0
-        shifts = measure_listening(bot, is_exact(bot), match.pasts, mine, pulse)
+        shifts = measure_listening(bot, is_exact(bot), match.histories, mine, pulse)
     return replace(match, shifts=shifts.reshape(*match.scores.shape, *SHAPE))
 
 
@@ -270,5 +274,5 @@ def play_match(
         # A user's bot may have luck of its own, so it is questioned only after the last game.
         parts = parts if is_ours(load(line_up.entrants[0])) else list(parts)
         parts = map(with_listening, parts, itertools.repeat(line_up), blocks)
-    match = join([part if record else replace(part, pasts=[]) for part in parts])
+    match = join([part if record else replace(part, histories=[]) for part in parts])
     return replace(match, _deals=(rules.teams, seed))

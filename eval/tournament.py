@@ -11,9 +11,9 @@ from typing import Annotated, Any
 import typer
 
 from zombi_env import cli
-from zombi_env.agents.bot import is_ours
+from zombi_env.agents.bots.shipped import FROZEN, LEVELS
+from zombi_env.agents.interface.bot import is_ours
 from zombi_env.agents.loading import load
-from zombi_env.agents.shipped import FROZEN, LEVELS
 from zombi_env.commands.flags import Json, Seed, with_rule_flags
 from zombi_env.errors import ZombiError
 from zombi_env.eval.flags import (

@@ -16,10 +16,9 @@ import numpy as np
 import torch
 import typer
 
-from zombi_env import cli
-from zombi_env.agents.neural.flat_policy import ACTIVATIONS, FlatPolicy, Inputs, flat_weights
-from zombi_env.agents.neural.policy import Weights
-from zombi_env.agents.neural.policy_file import write_policy
+from zombi_env.agents.bots.neural.flat_policy import ACTIVATIONS, FlatPolicy, Inputs, flat_weights
+from zombi_env.agents.bots.neural.policy import Weights
+from zombi_env.agents.bots.neural.policy_file import write_policy
 from zombi_env.arrays import Floats
 from zombi_env.compiled import action_count, observation_size
 from zombi_env.errors import BotError
@@ -169,7 +168,3 @@ def _inputs(data: dict[str, Any]) -> Inputs:
         )
     counts = [(column, 1) for part in parts for column in known[part]]
     return Inputs(players, np.array(counts, np.float32), np.zeros((0, 2), np.float32))
-
-
-if __name__ == "__main__":
-    cli.run(convert)

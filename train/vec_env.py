@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from zombi_env.agents.seating import Pool, Seating
+from zombi_env.agents.table.learner_games import Pool, Seating
 from zombi_env.errors import ZombiError, suggest
 from zombi_env.rules import Rules, make_rules, make_seed
 

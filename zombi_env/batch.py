@@ -107,10 +107,10 @@ class Batch:
 
     def records(self) -> list[Record]:
         """The games that have ended since the last call, in that order, with their secrets."""
-        if not self.core.pasts:
+        if not self.core.histories:
             raise RecordError("this batch keeps no games: make it with record=True")
         finished, self.core.finished = self.core.finished, []
-        return [Record.of(past) for past in finished]
+        return [Record.of(history) for history in finished]
 
     def random_actions(self) -> Ints:
         """One uniformly random legal action for each game."""

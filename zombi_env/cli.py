@@ -12,10 +12,10 @@ from zombi_env.errors import ZombiError, missing_extra
 
 # Each is a module under zombi_env, a function in it, and a line of help.
 COMMANDS = {
-    "play": ("agents.terminal.play", "play", "Take a seat in the terminal."),
-    "serve": ("agents.service.command", "serve", "Run the bot service and its page."),
+    "play": ("agents.frontends.terminal.play", "play", "Take a seat in the terminal."),
+    "serve": ("agents.frontends.service.command", "serve", "Run the bot service and its page."),
     "simulate": (
-        "agents.terminal.simulate",
+        "agents.frontends.terminal.simulate",
         "simulate",
         "Play games between bots and write records.",
     ),
@@ -30,7 +30,11 @@ COMMANDS = {
     "train": ("train.selfplay", "train", "Train a policy by self-play."),
     "exploit": ("train.exploit", "exploit", "Train a best response to a frozen bot."),
     "convert": ("train.convert", "convert", "Turn a MaskablePPO .zip into a policy file."),
-    "bench": ("train.bench", "bench", "Measure speed beside the peers that are installed."),
+    "bench": (
+        "train.benchmarks.bench",
+        "bench",
+        "Measure speed beside the peers that are installed.",
+    ),
 }
 
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, TypeAdapter, ValidationError
 
 from zombi_env.compiled import NONE, Step
-from zombi_env.core.games import Core, Past
+from zombi_env.core.games import Core, GameHistory
 from zombi_env.core.result import Result
 from zombi_env.engine.codes import Phase
 from zombi_env.errors import IllegalMoveError, RecordError, RulesError, ZombiError, explain
@@ -106,7 +106,7 @@ class Game:
 
         The list only grows, so `start` can be the number that the seat has heard.
         """
-        self._scribe = self._scribe or Scribe(self._past())
+        self._scribe = self._scribe or Scribe(self._history())
         return self._scribe.known_to(check_seat(seat, self.rules), start)
 
     def play(self, move: Move | Mapping[str, Any], say: str | None = None) -> None:
@@ -133,8 +133,8 @@ class Game:
         words = "" if say is None else read_words(say, Phase(state.board.table.phase).word)
         for action in to_actions(move, seat, self.rules.players, state.board.seats[seat].cards > 0):
             self.core.take(action)
-        if words and (past := self.core.pasts.get(0)):
-            past.words[len(past.actions)] = words
+        if words and (history := self.core.histories.get(0)):
+            history.words[len(history.actions)] = words
 
     def copy(self) -> Self:
         """An independent game that goes on identically, future chance included."""
@@ -147,12 +147,12 @@ class Game:
 
     def record(self) -> "Record":
         """The game so far, with its secrets."""
-        return Record.of(self._past(), self._names)
+        return Record.of(self._history(), self._names)
 
-    def _past(self) -> Past:
-        if not self.core.pasts:
+    def _history(self) -> GameHistory:
+        if not self.core.histories:
             raise RecordError("a game made by from_view has no past, so it has no record")
-        return self.core.pasts[0]
+        return self.core.histories[0]
 
 
 class Record(RecordFile):
@@ -171,7 +171,7 @@ class Record(RecordFile):
         game = Game(seed=header.seed, names=header.names, rules=header.rules)
         if game.teams != header.teams:
             raise RecordError(f"seed {header.seed} gives teams {game.teams}, not {header.teams}")
-        scribe = Scribe(game.core.pasts[0])
+        scribe = Scribe(game.core.histories[0])
         for index, event in enumerate(events[:until]):
             where = f"event {index + 1} ({event['type']}, day {event['day']})"
             if index == len(scribe.events):

@@ -32,7 +32,7 @@ def _decisions_in(number: int, record: Record) -> Decisions:
     if not isinstance(record, Record):
         raise RecordError(f"decisions takes Records, as from Record.load, not {record!r:.60}")
     game = record.replay()
-    actions, core = game.core.pasts[0].actions, Core(game.rules, [game.seed])
+    actions, core = game.core.histories[0].actions, Core(game.rules, [game.seed])
     observations, masks = (
         np.repeat(row, len(actions), 0) for row in (core.observations, core.masks)
     )

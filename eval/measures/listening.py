@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from zombi_env.agents.batched import as_batched
-from zombi_env.agents.bot import ACTIONS, Bot, SightBot
-from zombi_env.agents.guard import FaultError, ask_move
-from zombi_env.agents.player import Player
+from zombi_env.agents.interface.batched import as_batched
+from zombi_env.agents.interface.bot import ACTIONS, Bot, SightBot
+from zombi_env.agents.interface.guard import FaultError, ask_move
+from zombi_env.agents.interface.player import Player
 from zombi_env.arrays import Bytes, Flags, Floats, Ints
 from zombi_env.compiled import (
     BOARD_BYTES,
@@ -32,7 +32,7 @@ from zombi_env.compiled import (
     seat_action,
     set_pledge,
 )
-from zombi_env.core.games import Core, Past
+from zombi_env.core.games import Core, GameHistory
 from zombi_env.eval.faults import Pulse
 from zombi_env.eval.stats.intervals import Interval, ratio_interval
 from zombi_env.move import to_actions
@@ -135,19 +135,22 @@ def _sample(bot: Bot, pair: Bytes, core: Core, game: int) -> Floats:
 
 
 def measure_listening(
-    bot: Bot, exact: bool, pasts: Sequence[Past], mine: Flags, pulse: Pulse | None
+    bot: Bot, exact: bool, histories: Sequence[GameHistory], mine: Flags, pulse: Pulse | None
 ) -> NDArray[np.float64]:
     """Each game's shifts. The games are played again, so the questions cannot sway them.
 
     With a pulse, a question that the bot fails is left out.
     """
-    core, numbers = Core(pasts[0].rules, [past.seed for past in pasts]), np.arange(len(pasts))
-    lengths = np.array([len(past.actions) for past in pasts])
-    actions = np.zeros((len(pasts), lengths.max()), np.int8)
-    for row, past in zip(actions, pasts, strict=True):
-        row[: len(past.actions)] = past.actions
-    pairs = np.zeros((len(pasts), 2, BOARD_BYTES), np.int8)
-    found, shifts = np.zeros((len(pasts), 3), np.int64), np.zeros((len(pasts), *SHAPE))
+    core, numbers = (
+        Core(histories[0].rules, [history.seed for history in histories]),
+        np.arange(len(histories)),
+    )
+    lengths = np.array([len(history.actions) for history in histories])
+    actions = np.zeros((len(histories), lengths.max()), np.int8)
+    for row, history in zip(actions, histories, strict=True):
+        row[: len(history.actions)] = history.actions
+    pairs = np.zeros((len(histories), 2, BOARD_BYTES), np.int8)
+    found, shifts = np.zeros((len(histories), 3), np.int64), np.zeros((len(histories), *SHAPE))
     for step in range(lengths.max()):
         if not (going := lengths[numbers] > step).all():
             core, numbers = core.part(np.flatnonzero(going)), numbers[going]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from zombi_env.agents.guard import Fault
+from zombi_env.agents.interface.guard import Fault
 from zombi_env.eval.match import deal_seeds
 from zombi_env.eval.measures.conduct import name_counts
 from zombi_env.eval.reports.tables import as_text

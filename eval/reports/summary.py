@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from zombi_env.agents.guard import Fault
-from zombi_env.agents.player import USAGE
+from zombi_env.agents.interface.guard import Fault
+from zombi_env.agents.interface.player import USAGE
 from zombi_env.arrays import Ints
 from zombi_env.eval.match import Match
 from zombi_env.eval.measures.conduct import RATES, name_counts

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from zombi_env.agents.language.seat_file import is_seat_file, read_seat
-from zombi_env.agents.line_up import read_line_up
+from zombi_env.agents.bots.language.seat_file import is_seat_file, read_seat
+from zombi_env.agents.bots.neural.policy import Policy
+from zombi_env.agents.bots.shipped import NAMES, SCRIPTS_VERSION, policy_path
 from zombi_env.agents.loading import load
-from zombi_env.agents.neural.policy import Policy
-from zombi_env.agents.shipped import NAMES, SCRIPTS_VERSION, policy_path
+from zombi_env.agents.table.line_up import read_line_up
 from zombi_env.batch import Batch
 from zombi_env.errors import BotError
 from zombi_env.eval.match import is_quick

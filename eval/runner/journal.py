@@ -12,7 +12,7 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError
 
-from zombi_env.agents.player import USAGE
+from zombi_env.agents.interface.player import USAGE
 from zombi_env.errors import ZombiError
 from zombi_env.eval.match import ARRAYS, Match
 from zombi_env.eval.measures.conduct import COLUMNS

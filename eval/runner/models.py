@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from zombi_env.agents.model_run import expected_requests, model_run
+from zombi_env.agents.table.model_run import expected_requests, model_run
 from zombi_env.eval.runner.pairing import Pairing
 
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from zombi_env.agents.guard import Fault
+from zombi_env.agents.interface.guard import Fault
 from zombi_env.compiled import Handicap
 from zombi_env.eval.faults import Pulse
 from zombi_env.eval.match import (
@@ -110,7 +110,7 @@ class Pairing:
                 arena.forfeit(game, strikes[-1].bot, Fault.ABANDONED, why)
         match = play_out(arena)
         match = with_listening(match, line_up, seeds, pulse) if self.listen else match
-        return match if self.keep else replace(match, pasts=[])
+        return match if self.keep else replace(match, histories=[])
 
 
 def abandoned_by(block: Match) -> int | None:

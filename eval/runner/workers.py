@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from numba.core import event
 
-from zombi_env.agents.guard import Fault
+from zombi_env.agents.interface.guard import Fault
 from zombi_env.errors import BotError, ZombiError
 from zombi_env.eval.faults import Pulse
 from zombi_env.eval.match import Match

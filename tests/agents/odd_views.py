@@ -11,8 +11,9 @@ from typing import get_args
 
 from zombi_env import Game, ZombiError
 from zombi_env.agents import load
-from zombi_env.agents.search import Search, policy_search
-from zombi_env.agents.shipped import HELD_OUT, SCRIPTS
+from zombi_env.agents.bots.search import policy_search
+from zombi_env.agents.bots.shipped import HELD_OUT, SCRIPTS
+from zombi_env.agents.search import Search
 from zombi_env.move import ANSWERS, MAY_HAVE, NEEDS, CardName, RoomName, TermsName
 from zombi_env.render.table_talk import table_talk
 from zombi_env.text import describe

@@ -4,7 +4,7 @@ import numpy as np
 
 from zombi_env import Batch, Rules, View
 from zombi_env.agents import load
-from zombi_env.agents.arena import Arena
+from zombi_env.agents.table.arena import Arena
 
 LADDER = ["tactician", "diplomat", "liar", "trusting", "staller", "martyr"]
 OPTIONS = [

@@ -6,12 +6,18 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from tests.agents.frontends.service.serving import (
+    CHAMPION,
+    TABLES,
+    plain_view,
+    real_views,
+    required_fields,
+)
 from tests.agents.odd_views import house_moves
-from tests.agents.service.serving import CHAMPION, TABLES, plain_view, real_views, required_fields
 from zombi_env import Batch, BotError, Game, Move, Rules, View
 from zombi_env.agents import load
-from zombi_env.agents.arena import Arena
-from zombi_env.agents.bot import SightBot
+from zombi_env.agents.interface.bot import SightBot
+from zombi_env.agents.table.arena import Arena
 from zombi_env.engine.secrecy.handicaps import Handicap
 from zombi_env.engine.state import as_sight
 from zombi_env.eval.match import play_match

@@ -4,7 +4,7 @@ import pytest
 
 from zombi_env import Game
 from zombi_env.agents import Bot, load
-from zombi_env.agents.shipped import HELD_OUT, SCRIPTS
+from zombi_env.agents.bots.shipped import HELD_OUT, SCRIPTS
 from zombi_env.errors import BotError
 
 OWN_BOTS = """

@@ -6,9 +6,9 @@ import sys
 
 from fastapi.testclient import TestClient
 
+from tests.agents.frontends.service.serving import CHAMPION, ROOT, real_views
 from tests.agents.odd_views import distort
-from tests.agents.service.serving import CHAMPION, ROOT, real_views
-from zombi_env.agents.service.app import create_app
+from zombi_env.agents.frontends.service.app import create_app
 
 
 def test_a_nearly_real_view_gets_a_move_or_a_422_and_no_index_is_out_of_range():

@@ -9,12 +9,12 @@ import pytest
 import torch
 from fastapi.testclient import TestClient
 
+from tests.agents.frontends.page.games import new_game, save_of
+from tests.agents.frontends.service.serving import plain_view
 from tests.agents.own_bots import Chatty, Counting, Diary, Highest
-from tests.agents.page.games import new_game, save_of
-from tests.agents.service.serving import plain_view
 from zombi_env import BotError, Game, Record, Rules, cli
 from zombi_env.agents import Player, load
-from zombi_env.agents.service.app import create_app
+from zombi_env.agents.frontends.service.app import create_app
 from zombi_env.eval import Handicap, play_match
 from zombi_env.story import tell
 from zombi_env.train.vec_env import SeatVecEnv

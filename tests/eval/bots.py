@@ -8,7 +8,7 @@ import time
 
 from zombi_env import Move
 from zombi_env.agents import load
-from zombi_env.agents.scripted.bloc import Bloc
+from zombi_env.agents.bots.scripted.bloc import Bloc
 
 
 class First:

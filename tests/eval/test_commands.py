@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from zombi_env import BotError, Rules, ZombiError
-from zombi_env.agents.neural.policy_file import read_policy, write_policy
+from zombi_env.agents.bots.neural.policy_file import read_policy, write_policy
 from zombi_env.cli import main
 from zombi_env.eval import Results, play_match
 from zombi_env.eval.reports.report import render

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from zombi_env import Rules, cli
-from zombi_env.agents.shipped import LEVELS, POLICIES
+from zombi_env.agents.bots.shipped import LEVELS, POLICIES
 from zombi_env.eval import Results, play_match
 from zombi_env.records.promises import Promises
 

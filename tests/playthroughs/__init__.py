@@ -64,10 +64,10 @@ def playthrough(seed, bot=None, **options):
     player, luck, names = bot and load(bot), random.Random(seed), action_names(game.rules.players)
     steps = []
     while game.seat is not None:
-        view, taken = game.view(game.seat), len(game.core.pasts[0].actions)
+        view, taken = game.view(game.seat), len(game.core.histories[0].actions)
         game.play(player.act(view) if player else any_move(view, luck))
         steps.append([])
-        for action in game.core.pasts[0].actions[taken:]:
+        for action in game.core.histories[0].actions[taken:]:
             assert batch.seats[0] == view.seat
             legal = ",".join(map(str, batch.masks[0].nonzero()[0]))
             seen = batch.observations[0].copy()

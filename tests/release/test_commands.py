@@ -38,9 +38,9 @@ FLAGS = {
     "exploit": f"--minutes=1 --start=novice --deals=2 --out=x --set=seed=1 --seed=1 --json {RULES}",
     "convert": "",
     "bench": "--only=aec --rounds=1 --seconds=1 --json",
-    "eval/card.py": "--rival=bloc --control=bloc --deals=2 --seed=1",
-    "eval/match_speed.py": f"--games=2 --aec-games=2 --seed=1 --json {RULES}",
-    "eval/service_speed.py": f"--bot=bloc --games=1 --clients=1 --seed=1 --json {RULES}",
+    "train/benchmarks/card.py": "--rival=bloc --control=bloc --deals=2 --seed=1",
+    "train/benchmarks/match_speed.py": f"--games=2 --aec-games=2 --seed=1 --json {RULES}",
+    "train/benchmarks/service_speed.py": f"--bot=bloc --games=1 --clients=1 --seed=1 --json {RULES}",
 }
 FLAGS |= {"train/selfplay.py": FLAGS["train"], "eval/tournament.py": FLAGS["tournament"]}
 SCORE = "bot field players condition score low high fair games deals stopped_early larger_team"
@@ -138,9 +138,13 @@ def test_speed_reports(zombi):
     bench = zombi("bench --only batch --rounds 1 --seconds 0.01 --json")
     has(bench, "speeds ratios figures notes machine")
     has(bench["speeds"]["batch"], "label decisions_per_second games_per_second")
-    match = zombi(f"eval/match_speed.py tactician bloc {FLAGS['eval/match_speed.py']}")
+    match = zombi(
+        f"train/benchmarks/match_speed.py tactician bloc {FLAGS['train/benchmarks/match_speed.py']}"
+    )
     has(match, "games match aec aec_without_bots")
-    service = zombi(f"eval/service_speed.py {FLAGS['eval/service_speed.py']}")
+    service = zombi(
+        f"train/benchmarks/service_speed.py {FLAGS['train/benchmarks/service_speed.py']}"
+    )
     has(service, "positions empty_us move_us move_with_list_us crowd")
 
 

@@ -17,8 +17,8 @@ from stable_baselines3.common.vec_env import VecNormalize
 
 from zombi_env import Batch, BotError, Game, cli, spaces
 from zombi_env.agents import load
-from zombi_env.agents.arena import Arena
 from zombi_env.agents.seat import SeatEnv
+from zombi_env.agents.table.arena import Arena
 from zombi_env.train import convert as converter
 from zombi_env.train.convert import convert
 from zombi_env.train.vec_env import SeatVecEnv

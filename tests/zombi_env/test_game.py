@@ -15,7 +15,7 @@ def finish(game, seed=0):
 
 
 def everything(game):
-    return game.core.rows.tobytes(), list(game.core.pasts[0].actions), game.seat
+    return game.core.rows.tobytes(), list(game.core.histories[0].actions), game.seat
 
 
 def test_a_seed_gives_one_game_and_a_fresh_seed_can_be_read_back():

@@ -7,8 +7,8 @@ from typing import Any, Self
 
 from pydantic import BaseModel, NonNegativeFloat, NonNegativeInt
 
-from zombi_env.agents.neural.policy import Weights
-from zombi_env.agents.neural.tensor_file import flatten, nest, read_tensors, write_tensors
+from zombi_env.agents.bots.neural.policy import Weights
+from zombi_env.agents.bots.neural.tensor_file import flatten, nest, read_tensors, write_tensors
 from zombi_env.errors import ZombiError
 from zombi_env.train.league.learner import Learner
 from zombi_env.train.settings.config import Config, differences, make_config

@@ -9,8 +9,13 @@ import numpy as np
 import torch
 
 from zombi_env.agents import load
-from zombi_env.agents.bot import Bot, SightBot, is_ours
-from zombi_env.agents.neural.policy import TRAINER_THREADS, LeaguePolicy, Weights, one_blas_thread
+from zombi_env.agents.bots.neural.policy import (
+    TRAINER_THREADS,
+    LeaguePolicy,
+    Weights,
+    one_blas_thread,
+)
+from zombi_env.agents.interface.bot import Bot, SightBot, is_ours
 from zombi_env.core.threads import all_cores
 from zombi_env.errors import BotError
 from zombi_env.rules import Rules

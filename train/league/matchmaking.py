@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from zombi_env.agents import Bot, load
-from zombi_env.agents.neural.critic_features import DEFECTOR
-from zombi_env.agents.neural.policy import Weights
+from zombi_env.agents.bots.neural.critic_features import DEFECTOR
+from zombi_env.agents.bots.neural.policy import Weights
 from zombi_env.arrays import Ints
 from zombi_env.compiled import UNTOLD, Handicap
 from zombi_env.train.settings.config import EXPLOITER, SELF, SNAPSHOT, Config, LeagueSettings

@@ -1,4 +1,4 @@
-"""The networks in torch, each with a critic. agents/neural/ has the policies that they export."""
+"""The networks in torch, each with a critic. The policies that they export run in NumPy."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,10 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from zombi_env.agents.loading import find_class
-from zombi_env.agents.neural.critic_features import CriticFeatures
-from zombi_env.agents.neural.features import SeatFeatures, TableFeatures, scales
-from zombi_env.agents.neural.own_policy import (
+from zombi_env.agents.bots.neural.critic_features import CriticFeatures
+from zombi_env.agents.bots.neural.features import SeatFeatures, TableFeatures, scales
+from zombi_env.agents.bots.neural.own_policy import (
     OWN,
     OwnPolicy,
     build_module,
@@ -18,8 +17,9 @@ from zombi_env.agents.neural.own_policy import (
     run_module,
     takes_players,
 )
-from zombi_env.agents.neural.policy import MANNERS, LeaguePolicy, Weights
-from zombi_env.agents.neural.seat_policy import PLAIN, UNSEATED, SeatPolicy, Shape, memberships
+from zombi_env.agents.bots.neural.policy import MANNERS, LeaguePolicy, Weights
+from zombi_env.agents.bots.neural.seat_policy import PLAIN, UNSEATED, SeatPolicy, Shape, memberships
+from zombi_env.agents.loading import find_class
 from zombi_env.arrays import Bytes, Floats
 from zombi_env.errors import ZombiError
 from zombi_env.train.settings.config import Config

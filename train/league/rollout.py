@@ -4,18 +4,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from zombi_env.agents.arena import Arena
-from zombi_env.agents.bot import Bot, SightBot
-from zombi_env.agents.neural.critic_features import (
+from zombi_env.agents.bots.neural.critic_features import (
     CRITIC_WIDTH,
     DEFECTOR,
     as_critic_features,
     describe_secrets,
     prior_logit,
 )
-from zombi_env.agents.neural.features import TableFeatures
-from zombi_env.agents.neural.manners import breaking, with_manners
-from zombi_env.agents.neural.policy import LeaguePolicy, masked_softmax, sample
+from zombi_env.agents.bots.neural.features import TableFeatures
+from zombi_env.agents.bots.neural.manners import breaking, with_manners
+from zombi_env.agents.bots.neural.policy import LeaguePolicy, masked_softmax, sample
+from zombi_env.agents.interface.bot import Bot, SightBot
+from zombi_env.agents.table.arena import Arena
 from zombi_env.arrays import Bytes, Flags, Floats, Ints
 from zombi_env.compiled import (
     NONE,

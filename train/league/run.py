@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from zombi_env.agents import load
-from zombi_env.agents.language.seat_file import is_seat_file
-from zombi_env.agents.neural.policy import LeaguePolicy, Weights
-from zombi_env.agents.neural.policy_file import read_policy, write_policy
-from zombi_env.agents.neural.seat_policy import SeatPolicy
-from zombi_env.agents.neural.tensor_file import MAX_BYTES
+from zombi_env.agents.bots.language.seat_file import is_seat_file
+from zombi_env.agents.bots.neural.policy import LeaguePolicy, Weights
+from zombi_env.agents.bots.neural.policy_file import read_policy, write_policy
+from zombi_env.agents.bots.neural.seat_policy import SeatPolicy
+from zombi_env.agents.bots.neural.tensor_file import MAX_BYTES
 from zombi_env.errors import ZombiError
 from zombi_env.eval.match import play_match
 from zombi_env.files import write_atomically

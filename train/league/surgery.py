@@ -4,9 +4,9 @@ import operator
 
 import numpy as np
 
-from zombi_env.agents.neural.features import TableFeatures
-from zombi_env.agents.neural.policy import MANNERS, Weights
-from zombi_env.agents.neural.seat_policy import UNSEATED, Shape
+from zombi_env.agents.bots.neural.features import TableFeatures
+from zombi_env.agents.bots.neural.policy import MANNERS, Weights
+from zombi_env.agents.bots.neural.seat_policy import UNSEATED, Shape
 from zombi_env.arrays import Ints
 from zombi_env.errors import ZombiError
 

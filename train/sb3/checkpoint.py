@@ -6,9 +6,9 @@ from pathlib import Path
 import torch
 from sb3_contrib import MaskablePPO
 
-from zombi_env.agents.neural.flat_policy import FlatPolicy
-from zombi_env.agents.neural.policy import Weights
-from zombi_env.agents.neural.tensor_file import flatten, nest, read_tensors, write_tensors
+from zombi_env.agents.bots.neural.flat_policy import FlatPolicy
+from zombi_env.agents.bots.neural.policy import Weights
+from zombi_env.agents.bots.neural.tensor_file import flatten, nest, read_tensors, write_tensors
 from zombi_env.errors import ZombiError
 from zombi_env.rules import Rules
 from zombi_env.train.support.optimisers import optimiser_parts, restore_optimiser

@@ -14,9 +14,9 @@ from rich.progress import Progress
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import KVWriter, Logger
 
-from zombi_env.agents.neural.flat_policy import FlatPolicy, Inputs, flat_weights
-from zombi_env.agents.neural.policy import Weights
-from zombi_env.agents.neural.policy_file import write_policy
+from zombi_env.agents.bots.neural.flat_policy import FlatPolicy, Inputs, flat_weights
+from zombi_env.agents.bots.neural.policy import Weights
+from zombi_env.agents.bots.neural.policy_file import write_policy
 from zombi_env.errors import ZombiError
 from zombi_env.rules import Rules, make_seed
 from zombi_env.train.convert import actor_layers

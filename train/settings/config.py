@@ -14,8 +14,8 @@ from pydantic import (
     model_validator,
 )
 
+from zombi_env.agents.bots.shipped import FIRST_LEVELS, NAMES, is_held_out
 from zombi_env.agents.loading import CLASS
-from zombi_env.agents.shipped import FIRST_LEVELS, NAMES, is_held_out
 from zombi_env.errors import ZombiError, explain, suggest
 from zombi_env.files import check_version
 from zombi_env.rules import Rules, make_seed

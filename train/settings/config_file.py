@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from zombi_env.agents.shipped import FIRST_LEVELS
+from zombi_env.agents.bots.shipped import FIRST_LEVELS
 from zombi_env.errors import ZombiError, suggest
 from zombi_env.files import read_text, read_toml
 from zombi_env.train.settings.config import Config, make_config

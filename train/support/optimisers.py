@@ -2,7 +2,7 @@
 
 import torch
 
-from zombi_env.agents.neural.policy import Weights
+from zombi_env.agents.bots.neural.policy import Weights
 
 MOMENTS = {"adam": ("exp_avg", "exp_avg_sq"), "muon": ("momentum_buffer",)}
 

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from zombi_env import cli
 from zombi_env.errors import RecordError
 from zombi_env.game import Record
 from zombi_env.story import tell
@@ -26,7 +25,3 @@ def replay(
             raise RecordError(f"{file}: {error}. To read it anyway, add --no-check") from None
     print(story, end="\n\n")
     print("The engine agrees with every event." if check else "Not checked against the engine.")
-
-
-if __name__ == "__main__":
-    cli.run(replay)

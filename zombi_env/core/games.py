@@ -35,7 +35,7 @@ _LEGAL, _SEAT, _ORDER = kernels.LEGAL, kernels.SEAT, kernels.ORDER
 
 
 @dataclass
-class Past:
+class GameHistory:
     """All that it takes to play one game again."""
 
     rules: Rules
@@ -54,7 +54,7 @@ class Core:
     """Games at one table size, with their secrets. It is private to the project.
 
     `rows` has a game's bytes in each row. The other arrays are those that `Batch` shows. With
-    `remember`, `pasts` has each game's actions so far, and `finished` those that have ended.
+    `remember`, `histories` has each game's actions so far, and `finished` those that have ended.
     """
 
     def __init__(
@@ -73,8 +73,8 @@ class Core:
         self.masks = np.zeros((count, action_count(players)), np.int8)
         self.done = np.zeros(count, np.bool_)
         self.rewards = np.zeros((count, players), np.float32)
-        self.pasts: dict[int, Past] = {}
-        self.finished: list[Past] = []
+        self.histories: dict[int, GameHistory] = {}
+        self.finished: list[GameHistory] = []
         self.changes = 0  # so that what was worked out from a game can be told to be stale
         self._remembers = remember
         self._status = np.zeros((kernels.STATUS_ROWS, count), np.int64)
@@ -177,16 +177,16 @@ class Core:
                 f"game {bad}: {self.refusal(bad, np.ravel(actions)[bad].item())}"
             )
         self._run()
-        if self.pasts:
+        if self.histories:
             orders = self._status[kernels.ORDER].tolist()
-            for game, past in self.pasts.items():
+            for game, history in self.histories.items():
                 if orders[game] >= 0:
-                    past.actions.append(orders[game])
+                    history.actions.append(orders[game])
             ended = np.flatnonzero(self.done & (self._status[kernels.ORDER] >= 0))
             if self._remembers:
-                self.finished += [self.pasts[game] for game in ended.tolist()]
+                self.finished += [self.histories[game] for game in ended.tolist()]
             if self.autoreset:
-                self._begin_pasts(ended)
+                self._begin_histories(ended)
 
     def made_legal(self, actions: ArrayLike) -> tuple[Ints, Flags]:
         """The actions with the lowest legal one in place of each illegal one, and where that is."""
@@ -203,8 +203,8 @@ class Core:
         status[_ORDER, 0] = number
         self._run_alone()
         self.changes += 1
-        if self.pasts:
-            self.pasts[0].actions.append(number)
+        if self.histories:
+            self.histories[0].actions.append(number)
         return status.item(_SEAT)
 
     @functools.cached_property
@@ -233,7 +233,7 @@ class Core:
         self._status[kernels.ORDER] = kernels.SHOW
         self._status[kernels.ORDER, games] = kernels.START
         self._run()
-        self._begin_pasts(games)
+        self._begin_histories(games)
 
     def refresh(self) -> None:
         """Bring the arrays up to date after `rows` were changed by hand."""
@@ -246,16 +246,18 @@ class Core:
         part.rows[:] = self.rows[games]
         part.refresh()
         kept = enumerate(games.tolist())
-        part.pasts = {at: self.pasts[game] for at, game in kept if game in self.pasts}
+        part.histories = {at: self.histories[game] for at, game in kept if game in self.histories}
         return part
 
-    def remember(self, game: int) -> Past:
-        """Keep the past of one game, in which no action has been taken yet."""
-        return self.pasts.setdefault(game, Past(self.rules_of(game), self.state(game).seed))
+    def remember(self, game: int) -> GameHistory:
+        """Keep the history of one game, in which no action has been taken yet."""
+        return self.histories.setdefault(
+            game, GameHistory(self.rules_of(game), self.state(game).seed)
+        )
 
-    def _begin_pasts(self, games: Ints) -> None:
-        for game in games.tolist() if self.pasts or self._remembers else ():
-            self.pasts.pop(game, None)
+    def _begin_histories(self, games: Ints) -> None:
+        for game in games.tolist() if self.histories or self._remembers else ():
+            self.histories.pop(game, None)
             if self._remembers:
                 self.remember(game)
 

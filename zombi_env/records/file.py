@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from zombi_env.core.games import Past
+from zombi_env.core.games import GameHistory
 from zombi_env.engine.secrecy.events import as_known
 from zombi_env.errors import RecordError, explain
 from zombi_env.files import (
@@ -115,11 +115,11 @@ class RecordFile:
     events: list[Event]
 
     @classmethod
-    def of(cls, past: Past, names: Sequence[str] | None = None, **notes: Any) -> Self:
+    def of(cls, history: GameHistory, names: Sequence[str] | None = None, **notes: Any) -> Self:
         """Private to the project: the record of a game, with `notes` in its header."""
-        scribe = Scribe(past)
+        scribe = Scribe(history)
         teams, listed = scribe.teams, None if names is None else list(names)
-        header = Header(rules=past.rules, seed=past.seed, teams=teams, names=listed, **notes)
+        header = Header(rules=history.rules, seed=history.seed, teams=teams, names=listed, **notes)
         return cls(header, scribe.catch_up())
 
     @classmethod

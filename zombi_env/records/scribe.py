@@ -5,7 +5,7 @@ from typing import Any
 from pydantic_core import from_json, to_json
 
 from zombi_env.compiled import NOBODY, Log, Step, Terms, Vote
-from zombi_env.core.games import Core, Past
+from zombi_env.core.games import Core, GameHistory
 from zombi_env.engine.codes import Phase
 from zombi_env.engine.secrecy.events import as_known
 from zombi_env.move import from_actions
@@ -20,8 +20,8 @@ def _members(bits: int) -> list[int | None]:
 class Scribe:
     """Plays a game again from its start, in a core of its own, and writes its events."""
 
-    def __init__(self, past: Past) -> None:
-        self.past, self.core = past, Core(past.rules, [past.seed])
+    def __init__(self, history: GameHistory) -> None:
+        self.history, self.core = history, Core(history.rules, [history.seed])
         self.teams = self.core.rosters()
         self.events: list[Event] = []
         self._day, self._followed = 1, 0
@@ -31,10 +31,10 @@ class Scribe:
         self._take_log()
 
     def catch_up(self) -> list[Event]:
-        """All the events so far, once it has followed what has been added to the past."""
+        """All the events so far, once it has followed what has been added to the history."""
         state = self.core.state()
         table = state.board.table
-        for action in self.past.actions[self._followed :]:
+        for action in self.history.actions[self._followed :]:
             seat, phase = table.turn, table.phase
             self.core.take(action)
             self._followed += 1
@@ -42,7 +42,7 @@ class Scribe:
             if state.draft.step == Step.FIRST:
                 move = from_actions(tuple(self._begun), phase, seat, table.players)
                 self.write("act", seat, move.model_dump())
-                if words := self.past.words.get(self._followed):
+                if words := self.history.words.get(self._followed):
                     self.write("say", seat, words, phase == Phase.WHISPER)
                 self._take_log()
                 self._begun.clear()

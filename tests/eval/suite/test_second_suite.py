@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from zombi_env import cli
-from zombi_env.agents.shipped import POLICIES
+from zombi_env.agents.bots.shipped import POLICIES
 from zombi_env.eval.faults import Pulse
 from zombi_env.eval.runner.entrants import enter
 from zombi_env.eval.suite import v2

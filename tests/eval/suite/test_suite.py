@@ -5,8 +5,8 @@ import pytest
 
 from zombi_env.cli import main, run
 from zombi_env.eval import play_match
-from zombi_env.eval.match_speed import match_speed
 from zombi_env.eval.suite import v1 as suite
+from zombi_env.train.benchmarks.match_speed import match_speed
 
 
 def test_version_1_is_pinned():

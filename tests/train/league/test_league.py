@@ -1,6 +1,6 @@
 import numpy as np
 
-from zombi_env.agents.neural.critic_features import DEFECTOR
+from zombi_env.agents.bots.neural.critic_features import DEFECTOR
 from zombi_env.engine.secrecy.handicaps import UNTOLD, Handicap
 from zombi_env.train.league.matchmaking import LEARNER, Matchmaker
 from zombi_env.train.settings.config import Config, best_response

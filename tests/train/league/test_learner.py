@@ -5,14 +5,14 @@ import torch
 from tests.train.runs import small
 from zombi_env import Batch, Game, Rules
 from zombi_env.agents import load
-from zombi_env.agents.arena import Arena
-from zombi_env.agents.neural.critic_features import CRITIC_WIDTH
-from zombi_env.agents.neural.features import TableFeatures
-from zombi_env.agents.neural.featurize import features_of
-from zombi_env.agents.neural.policy import masked_softmax
-from zombi_env.agents.neural.policy_file import write_policy
-from zombi_env.agents.neural.seat_policy import Shape
-from zombi_env.agents.search import policy_search
+from zombi_env.agents.bots.neural.critic_features import CRITIC_WIDTH
+from zombi_env.agents.bots.neural.features import TableFeatures
+from zombi_env.agents.bots.neural.featurize import features_of
+from zombi_env.agents.bots.neural.policy import masked_softmax
+from zombi_env.agents.bots.neural.policy_file import write_policy
+from zombi_env.agents.bots.neural.seat_policy import Shape
+from zombi_env.agents.bots.search import policy_search
+from zombi_env.agents.table.arena import Arena
 from zombi_env.compiled import Phase
 from zombi_env.eval.match import play_match
 from zombi_env.train.league import rollout

@@ -14,11 +14,11 @@ import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from tests.agents.service.serving import real_views
+from tests.agents.frontends.service.serving import real_views
 from tests.train.runs import FLAGS, SMALL, ZOMBI, small
 from zombi_env import ZombiError, cli
 from zombi_env.agents import load
-from zombi_env.agents.neural.tensor_file import read_tensors, write_tensors
+from zombi_env.agents.bots.neural.tensor_file import read_tensors, write_tensors
 from zombi_env.train.league.checkpoint import CHECKPOINT, Checkpoint
 from zombi_env.train.league.learner import Learner
 from zombi_env.train.league.ppo import Schedules

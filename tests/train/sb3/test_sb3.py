@@ -10,8 +10,8 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from tests.train.test_convert import assert_same_chances
 from zombi_env import Batch, Rules, ZombiError, named
-from zombi_env.agents.neural.flat_policy import FlatPolicy
-from zombi_env.agents.neural.policy_file import read_policy
+from zombi_env.agents.bots.neural.flat_policy import FlatPolicy
+from zombi_env.agents.bots.neural.policy_file import read_policy
 from zombi_env.train.sb3 import recipe as sb3
 from zombi_env.train.sb3.checkpoint import CHECKPOINT, read_checkpoint
 from zombi_env.train.sb3.inputs import chosen_inputs

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from zombi_env import ZombiError
-from zombi_env.agents.shipped import is_held_out
+from zombi_env.agents.bots.shipped import is_held_out
 from zombi_env.train.settings.config import ALIASES, Config, make_config
 from zombi_env.train.settings.config_file import PRESETS, read_config, read_settings, to_toml
 

@@ -162,7 +162,9 @@ def positions(options, games=GAMES):
         while game.seat is not None:
             yield game
             game.core.take(
-                game.core.random_actions(number ^ 0x5EED, len(game.core.pasts[0].actions) + 1)[0]
+                game.core.random_actions(number ^ 0x5EED, len(game.core.histories[0].actions) + 1)[
+                    0
+                ]
             )
         yield game
 

@@ -203,7 +203,9 @@ def test_a_secret_choice_changes_nothing_for_others_and_takes_as_many_steps():
     check_hidden(secret_choices(), [*FORMS, "events"], witnesses=4)
     check_hidden(one_of_each(secret_choices()), ["picture", "story"])
     for twins in secret_choices():
-        assert len(twins.game.core.pasts[0].actions) == len(twins.twin.core.pasts[0].actions)
+        assert len(twins.game.core.histories[0].actions) == len(
+            twins.twin.core.histories[0].actions
+        )
 
 
 def test_turns_and_steps_never_depend_on_a_secret():

@@ -4,12 +4,12 @@ import re
 
 import pytest
 
-from tests.agents.service.serving import plain_view, real_views
+from tests.agents.frontends.service.serving import plain_view, real_views
 from zombi_env import Game, Move, Rules, View
 from zombi_env.agents import load
-from zombi_env.eval.service_speed import positions
 from zombi_env.render.hints import hint, room_risks
 from zombi_env.render.table_talk import lines_in, table_talk
+from zombi_env.train.benchmarks.service_speed import positions
 
 both = pytest.mark.parametrize("language", ["en", "ru"])
 

@@ -1,0 +1,1 @@
+"""The bots that come with the package, and the clients for bots that run elsewhere."""

@@ -1,0 +1,128 @@
+"""A user's own torch module as a policy. It alone of the policies needs torch."""
+
+import inspect
+import math
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from zombi_env.agents.bots.neural.featurize import features_of
+from zombi_env.agents.bots.neural.policy import LeaguePolicy, Weights
+from zombi_env.agents.bots.neural.policy_file import read_policy
+from zombi_env.agents.interface.guard import guarding
+from zombi_env.arrays import Bytes, Floats
+from zombi_env.compiled import action_count
+from zombi_env.errors import BotError
+from zombi_env.layout import observation_dtype, observe_sights, table_size
+
+OWN = "own."  # before each name in the module's state
+
+
+class Named(Mapping[str, Any]):
+    """A part of a batch of observations, as `zombi_env.named` names it, in float32 tensors.
+
+    `tensor` is the whole part, with its features along the last axis.
+    """
+
+    def __init__(self, tensor: Tensor, layout: np.dtype[np.void]) -> None:
+        self.tensor = tensor
+        self._fields: Mapping[str, Any] = layout.fields or {}
+
+    def __getitem__(self, name: str) -> Any:
+        kind, start = self._fields[name][:2]
+        part = self.tensor[..., start : start + kind.itemsize]
+        if kind.base.names:
+            return Named(torch.unflatten(part, -1, (*kind.shape, -1)), kind.base)
+        return torch.unflatten(part, -1, kind.shape) if kind.shape else part[..., 0]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._fields)
+
+    def __len__(self) -> int:
+        return len(self._fields)
+
+
+def takes_players(kind: Any) -> bool:
+    return "players" in inspect.signature(kind).parameters
+
+
+def build_module(kind: Any, players: int) -> nn.Module:
+    name = getattr(kind, "__name__", repr(kind))
+    try:
+        module = kind(players=players) if takes_players(kind) else kind()
+    except Exception as error:
+        raise BotError(f"cannot build {name}: {type(error).__name__}: {error}") from error
+    if not isinstance(module, nn.Module):
+        raise BotError(f"{name} gave a {type(module).__name__}, and a torch.nn.Module is wanted")
+    return module
+
+
+def run_module(module: nn.Module, observations: Tensor) -> Tensor:
+    """Its logits, checked."""
+    players = table_size(observations.shape[1])
+    with guarding(module):
+        logits = module(Named(observations, observation_dtype(players)))
+    wanted = len(observations), action_count(players)
+    if not isinstance(logits, Tensor):
+        given = f"a {type(logits).__name__}"
+    elif logits.shape != wanted or not logits.is_floating_point():
+        given = f"{logits.dtype} of shape {tuple(logits.shape)}"
+    elif not (logits < math.inf).all():
+        given = "NaN or infinity"
+    else:
+        return logits.clamp_min(-1e4)
+    raise BotError(
+        f"{type(module).__name__} gave {given}, and finite logits of shape {wanted} are wanted"
+    )
+
+
+def load_module(module: nn.Module, weights: Weights) -> None:
+    own = {name[len(OWN) :]: torch.tensor(a) for name, a in weights.items() if name.startswith(OWN)}
+    try:
+        module.load_state_dict(own)
+    except RuntimeError as error:
+        raise ValueError(" ".join(str(error).split())[:300]) from None
+
+
+class OwnPolicy(LeaguePolicy):
+    network = "own"
+
+    def __init__(self, kind: Any, weights: Weights, seed: int | None = None) -> None:
+        super().__init__(weights, seed)
+        self._players = int(weights["players"].item())
+        with torch.random.fork_rng(devices=[]):
+            self._module = build_module(kind, self._players).eval()
+        self._one_size = takes_players(kind)
+        load_module(self._module, weights)
+
+    def _run(self, observations: Bytes) -> Floats:
+        if self._one_size and (players := table_size(observations.shape[1])) != self._players:
+            raise BotError(
+                f"this policy is for {self._players} players, and cannot play with {players}"
+            )
+        with torch.no_grad():
+            inputs = torch.from_numpy(observations.astype(np.float32))
+            return run_module(self._module, inputs).float().numpy()
+
+    def logits(self, sights: Bytes) -> Floats:
+        return self._run(observe_sights(sights)[0])
+
+    def encode(self, sights: Bytes) -> tuple[Bytes, Bytes]:
+        return features_of(sights)[0], observe_sights(sights)[0]
+
+    def forward(self, tables: Bytes, rest: Bytes) -> tuple[Floats, Floats]:
+        return self._run(rest), tables.astype(np.float32)
+
+
+def read_own_policy(kind: Any, path: Path, seed: int | None) -> OwnPolicy:
+    header, weights = read_policy(path)
+    if header["network"] != OwnPolicy.network:
+        raise BotError(f"{path} holds one of our networks: name the file alone")
+    try:
+        return OwnPolicy(kind, weights, seed)
+    except (KeyError, ValueError) as error:
+        raise BotError(f"the weights of policy {path} do not fit the class: {error}") from None

@@ -1,0 +1,110 @@
+"""What all trained policies share: from a network's logits to probabilities and actions."""
+
+import abc
+import contextlib
+import functools
+import math
+import threading
+from contextlib import AbstractContextManager
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from zombi_env.agents.bots.neural.manners import with_manners
+from zombi_env.agents.interface.bot import ACTIONS, SightBot
+from zombi_env.arrays import Bytes, Floats, Ints
+from zombi_env.compiled import NONE, as_sight, entry, has, lowest_bit
+
+Weights = dict[str, Floats]
+MANNERS = "manners"
+TRAINER_THREADS = "zombi-train"
+_blas = functools.cache(lambda: ThreadpoolController().select(user_api="blas"))
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """Our products are too small to share, and with a core busy sharing is 100 times slower."""
+    if threading.current_thread().name.startswith(TRAINER_THREADS):
+        return contextlib.nullcontext()  # the limit is the process's, and the trainer holds it
+    limit: AbstractContextManager[object] = _blas().limit(limits=1)
+    return limit
+
+
+@entry
+def _masked_softmax(sights: Bytes, logits: Floats, probabilities: Floats) -> None:
+    for index in range(len(sights)):
+        legal, width = as_sight(sights[index]).legal, logits.shape[1]
+        top, total = -math.inf, 0.0
+        for action in range(width):
+            if has(legal, action):
+                top = max(top, logits[index, action])
+        for action in range(width):
+            if has(legal, action):
+                probabilities[index, action] = math.exp(logits[index, action] - top)
+                total += probabilities[index, action]
+        for action in range(width):
+            probabilities[index, action] = probabilities[index, action] / total if total > 0 else 0
+        if not total > 0:  # house rules left only actions that the network does not have
+            probabilities[index, lowest_bit(legal)] = 1
+
+
+@entry
+def _sample(probabilities: Floats, keys: Ints, actions: Ints) -> None:
+    for index in range(len(probabilities)):
+        left = (keys[index] >> 10) / 2.0**53
+        for action in range(probabilities.shape[1]):
+            if probabilities[index, action] > 0 and left >= 0:
+                actions[index] = action
+                left -= probabilities[index, action]
+
+
+def masked_softmax(sights: Bytes, logits: Floats) -> Floats:
+    """The softmax over each sight's legal actions."""
+    probabilities = np.zeros((len(sights), ACTIONS), np.float32)
+    _masked_softmax(sights, np.ascontiguousarray(logits, np.float32), probabilities)
+    return probabilities
+
+
+def sample(probabilities: Floats, keys: Ints) -> Ints:
+    actions = np.empty(len(probabilities), np.int64)
+    _sample(probabilities, keys, actions)
+    return actions
+
+
+class Policy(SightBot):
+    """A trained network. It has manners if its weights have an array of that name."""
+
+    network: str  # its kind, as policy files name it
+
+    def __init__(self, weights: Weights, seed: int | None = None) -> None:
+        """Raises ValueError or KeyError if the weights do not fit the network."""
+        super().__init__(seed)
+        self.weights, self.has_manners = weights, MANNERS in weights
+
+    @abc.abstractmethod
+    def logits(self, sights: Bytes) -> Floats:
+        """A row for each sight, at most ACTIONS wide."""
+
+    def action_probabilities(self, sights: Bytes) -> Floats:
+        with one_blas_thread():
+            if not self.has_manners:
+                return masked_softmax(sights, self.logits(sights))
+            narrow, forced = with_manners(sights, np.zeros(len(sights), np.bool_))
+            probabilities = np.eye(ACTIONS, dtype=np.float32)[forced]
+            if (free := forced == NONE).any():
+                probabilities[free] = masked_softmax(narrow[free], self.logits(sights[free]))
+            return probabilities
+
+    def choose_actions(self, sights: Bytes, keys: Ints) -> Ints:
+        return sample(self.action_probabilities(sights), keys)
+
+
+class LeaguePolicy(Policy):
+    """A policy that the league can train."""
+
+    @abc.abstractmethod
+    def encode(self, sights: Bytes) -> tuple[Bytes, Bytes]:
+        """The table's features, and whatever else the network reads."""
+
+    @abc.abstractmethod
+    def forward(self, tables: Bytes, rest: Bytes) -> tuple[Floats, Floats]:
+        """The logits, and what a critic reads besides the secrets."""

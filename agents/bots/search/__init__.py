@@ -1,0 +1,1 @@
+"""Bots that simulate their moves before they choose one."""

@@ -1,0 +1,60 @@
+"""`zombi serve`."""
+
+import contextlib
+import socket
+import sys
+from typing import Annotated
+
+import typer
+import uvicorn
+
+from zombi_env.agents.bots.search.race import MAX_ROLLOUTS, ROLLOUTS
+from zombi_env.agents.frontends.service.app import create_app
+from zombi_env.agents.frontends.service.gate import is_loopback
+from zombi_env.errors import ZombiError
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, TypeError) as error:
+        raise ZombiError(f"cannot listen on {host}, port {port}: {error}") from None
+    # Inherited by each connection. Without it a reply's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
+    host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
+    bots: Annotated[
+        str | None,
+        typer.Option(
+            help="What clients may ask for, such as champion,mine=run/policy.safetensors. "
+            "The first is the default. If left out, the shipped levels and scripts."
+        ),
+    ] = None,
+    origin: Annotated[
+        list[str] | None,
+        typer.Option(help="A site whose pages may call the service. Repeat it for more."),
+    ] = None,
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(help="A name, besides loopback, that a proxy sends as Host. Repeatable."),
+    ] = None,
+    search_budget: Annotated[
+        int, typer.Option(min=1, max=MAX_ROLLOUTS, help="The most rollouts for a move of `search`.")
+    ] = ROLLOUTS,
+) -> None:
+    """Run the bot service and its page."""
+    with listen(host, port) as listener:
+        bound, port = listener.getsockname()[:2]
+        address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        hosts = [host, *(allow_host or ())] if allow_host or is_loopback(bound) else None
+        offered = None if bots is None else bots.split(",")
+        with contextlib.redirect_stdout(sys.stderr):
+            app = create_app(offered, origin or (), search_budget, hosts, address)
+        print(f"Serving on {address} (Ctrl-C stops)", flush=True)
+        with contextlib.redirect_stdout(sys.stderr):  # what an operator's bot prints
+            uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])

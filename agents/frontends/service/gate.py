@@ -1,0 +1,113 @@
+"""What a request must pass before anything parses it: its host, origin, size and shape."""
+
+import ipaddress
+import re
+from collections.abc import Collection
+from urllib.parse import urlsplit
+
+import numpy as np
+from fastapi import Response
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from zombi_env.agents.frontends.service.refusals import refuse
+from zombi_env.errors import ZombiError
+
+MAX_BODY = 256 * 2**10
+MAX_PAGE_BODY = 4 * 2**20  # the page's routes carry whole records
+MAX_DEPTH = 16
+MAX_KEYS, MAX_PAGE_KEYS = 5000, 100  # in all; 1,024 offers have 4,096
+_STEPS = bytes.maketrans(b"[{]}:", b"\x01\x01\xff\xff\x00")
+_OTHERS = bytes(set(range(256)) - set(b'[{]}":'))
+
+
+def read_origin(text: str) -> str:
+    """An origin as browsers send it."""
+    origin = text.strip().lower().removesuffix("/")
+    if not re.fullmatch(r"[a-z][a-z0-9+.-]*://[a-z0-9_.:\[\]-]+|\*", origin):
+        raise ZombiError(f"{text!r:.80} is not an origin, such as http://localhost:5173")
+    return re.sub(r"^(http://.*):80$|^(https://.*):443$", r"\1\2", origin)
+
+
+def read_host(text: str) -> str:
+    """A host's name in lower case, without any port; empty if it is malformed."""
+    try:
+        return (urlsplit(text if "//" in text else f"//{text.strip()}").hostname or "").rstrip(".")
+    except ValueError:
+        return ""
+
+
+def is_loopback(name: str) -> bool:
+    try:
+        return ipaddress.ip_address(name).is_loopback
+    except ValueError:
+        return name.rpartition(".")[2] == "localhost"
+
+
+def shape(text: bytes) -> tuple[int, int]:
+    """How deeply JSON text nests, and its keys, in linear time whether or not it is well formed."""
+    marks = text.replace(b"\\\\", b"").replace(b'\\"', b"").translate(_STEPS, _OTHERS)
+    outside_strings = b"".join(marks.replace(b'""', b"").split(b'"')[::2])
+    return int(
+        np.frombuffer(outside_strings, np.int8).cumsum(dtype=np.int32).max(initial=0)
+    ), outside_strings.count(0)
+
+
+class Gate:
+    """ASGI middleware. Starlette's own size limit neither names the limit nor sees nesting."""
+
+    def __init__(
+        self, app: ASGIApp, origins: Collection[str], hosts: Collection[str] | None
+    ) -> None:
+        self._app, self._origins, self._hosts = app, origins, hosts
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        body = await self._admit(scope, receive)
+        if isinstance(body, Response):
+            return await body(scope, receive, send)
+        unread: list[Message] = [{"type": "http.request", "body": body}]
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
+        await self._app(scope, replay, send)
+
+    def _welcomes(self, origin: str, headers: Headers) -> bool:
+        """CORS alone would hide the answer from another site, but still do its work."""
+        own = origin.partition("://")[2] == headers.get("host")
+        own |= headers.get("sec-fetch-site") == "same-origin"  # a proxy may have changed the host
+        return own or origin in self._origins or "*" in self._origins
+
+    def _serves(self, host: str) -> bool:
+        """A page whose own name is pointed at this machine sends an origin that matches."""
+        if self._hosts is None or "*" in self._hosts:
+            return True
+        name = read_host(host)
+        return is_loopback(name) or name == "0.0.0.0" or name in self._hosts
+
+    async def _admit(self, scope: Scope, receive: Receive) -> bytes | Response:
+        headers = Headers(scope=scope)
+        if not self._serves(host := headers.get("host", "localhost")):
+            return refuse(403, f"host {host!r:.100} is not listed: see zombi serve --allow-host")
+        if (origin := headers.get("origin")) and not self._welcomes(origin, headers):
+            return refuse(403, f"origin {origin!r:.100} is not listed: see zombi serve --origin")
+        page = scope["path"].startswith("/v1/page/")
+        limit, most_keys = (MAX_PAGE_BODY, MAX_PAGE_KEYS) if page else (MAX_BODY, MAX_KEYS)
+        declared, body, more = int(headers.get("content-length", 0)), bytearray(), True
+        while more and max(declared, len(body)) <= limit:
+            message = await receive()
+            if message["type"] == "http.disconnect":
+                return refuse(400, "body: was cut off", "body")
+            body += message.get("body", b"")
+            more = message.get("more_body", False)
+        if max(declared, len(body)) > limit:
+            return refuse(413, f"body: is larger than the limit of {limit:,} bytes", "body")
+        whole = bytes(body)
+        depth, keys = shape(whole) if whole else (0, 0)
+        if keys > most_keys:  # pydantic would explain each unknown one
+            return refuse(422, f"body: has more keys than the limit of {most_keys:,}", "body")
+        if depth > MAX_DEPTH:
+            return refuse(422, f"body: nests deeper than the limit of {MAX_DEPTH}", "body")
+        return whole

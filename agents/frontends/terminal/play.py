@@ -1,0 +1,214 @@
+"""`zombi play`: a seat in the terminal, with bots in all the others."""
+
+import contextlib
+import itertools
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import typer
+from rich.console import Console
+from rich.padding import Padding
+from rich.panel import Panel
+from rich.text import Text
+
+from zombi_env.agents.frontends.terminal.menu import Menu, make_menu
+from zombi_env.agents.interface.bot import Bot
+from zombi_env.agents.interface.player import Player
+from zombi_env.agents.loading import load
+from zombi_env.agents.table.arena import Arena
+from zombi_env.agents.table.kept_games import keep_game
+from zombi_env.agents.table.line_up import read_line_up, seat_line_up
+from zombi_env.agents.table.model_run import announce, expected_requests
+from zombi_env.commands.flags import with_rule_flags
+from zombi_env.errors import ZombiError
+from zombi_env.game import Game
+from zombi_env.move import Move
+from zombi_env.records.events import MAX_WORDS, SPOKEN
+from zombi_env.render import situation
+from zombi_env.render.scene import Scene
+from zombi_env.render.story import Narrator
+from zombi_env.render.words import COLOURS, TEAMS
+from zombi_env.rules import make_rules, make_seed
+from zombi_env.views.view import View
+
+BACK, AGAIN = -1, 0
+KEYS = "Type a number, or: b (back), l (look at teams and ledger), h (help), q (quit)."
+HELP = """\
+The team with the most survivors wins, once a night leaves the hall empty.
+Each day you pick a room. The attic holds 1 and the basement 3: votes decide.
+Then a card sends zombies, and one more goes to the fullest room.
+Where zombies outnumber survivors at night, those there vote on who is eaten.
+The attic shows you the next card. The basement holds weapons and ammo.
+With a weapon in hand, one ammo kills a zombie or adds a vote.
+Before a vote you may pledge, and offer a deal. A ledger shows who keeps them.
+The eaten play on as zombies: they haunt a room, and may block a voter there."""
+
+
+class Sitting:
+    """One person's game. All that it prints comes from that seat's view and story."""
+
+    def __init__(self, game: Game, seat: int, bots: dict[int, Bot]) -> None:
+        self._game, self._seat = game, seat
+        self._arena = Arena(game.core, [bots.get(each) for each in range(game.rules.players)])
+        self._arena.seating[:] = np.arange(game.rules.players)
+        self._has_listeners = any(isinstance(bot, Player) for bot in bots.values())
+        self._console = Console(highlight=False, markup=False, emoji=False)
+        self._narrator, self._told = Narrator(game.record().header, seat), 0
+
+    def run(self) -> None:
+        """Play to the end. Raises EOFError if the player leaves."""
+        game, seat = self._game, self._seat
+        team = TEAMS[game.view(seat).players[seat].team]
+        self._say([f"Zombipocalypse. You are Seat {seat}, of team {team}.", "", HELP, ""])
+        self._say([*self._narrator.opening(), KEYS])
+        self._arena.open_games()
+        while (turn := game.seat) is not None:
+            if turn != seat:
+                with contextlib.redirect_stdout(sys.stderr):
+                    self._arena.step()
+            elif len((view := game.view(seat)).legal_moves) == 1:
+                game.play(view.legal_moves[0])
+            else:
+                game.play(self._ask(view), self._ask_words(view))
+        self._arena.close_games()
+        self._catch_up()
+        score = game.result.rewards[seat] if game.result else 0
+        self._say([f"Your team, {team}, scores {score:.2g}."])
+
+    def _painted(self, line: str) -> Text:
+        text = Text(line)
+        for team, seats in enumerate(self._game.teams):
+            names = [re.escape(self._narrator.cast.labels[seat]) for seat in seats]
+            names += ["[Yy]ou(rself)?"] * (self._seat in seats)
+            text.highlight_regex(rf"\b({'|'.join(names)}|{TEAMS[team]})\b", COLOURS[team])
+        return text
+
+    def _say(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            words = line.lstrip(" ")
+            indent = len(line) - len(words)
+            text = self._painted(words)
+            self._console.print(Padding(text, (0, 0, 0, indent), expand=False) if indent else text)
+
+    def _catch_up(self) -> None:
+        events = self._game.events(self._seat, self._told)
+        self._say(self._narrator.lines(events))
+        self._told += len(events)
+
+    def _show(self, scene: Scene, *paragraphs: Iterable[str]) -> None:
+        body = "\n\n".join(filter(None, map("\n".join, paragraphs)))
+        self._console.print(Panel(self._painted(body), title=scene.time, title_align="left"))
+
+    def _ask(self, view: View) -> Move:
+        self._catch_up()
+        scene = Scene.from_seat(view)
+        hand = next(situation.cards(scene))
+        now = situation.today(scene), situation.question(scene)
+        self._show(scene, situation.teams(scene), [*situation.house(scene), hand], *now)
+        menus: list[Menu] = [make_menu(view)]
+        while True:
+            choices = list(menus[-1].items())
+            self._say(
+                f"  {number}. {label}{' ...' * isinstance(leads, dict)}"
+                for number, (label, leads) in enumerate(choices, 1)
+            )
+            number = self._read(scene, len(choices))
+            if number == BACK:
+                menus = menus[:-1] or menus
+            elif number == AGAIN:
+                continue
+            elif isinstance(chosen := choices[number - 1][1], Move):
+                return chosen
+            else:
+                menus.append(chosen)
+
+    def _ask_words(self, view: View) -> str | None:
+        """Only a Player hears words, so nobody is asked for any at a table without one."""
+        if not (self._has_listeners and view.question and view.question.type in SPOKEN):
+            return None
+        while len(typed := input("Say something (Enter for nothing): ").strip()) > MAX_WORDS:
+            self._say([f"That is {len(typed):,} characters, and the most is {MAX_WORDS}."])
+        return typed
+
+    def _read(self, scene: Scene, most: int) -> int:
+        """A number from 1 to `most`, or BACK, or AGAIN when the menu has scrolled away."""
+        while True:
+            typed = input(f"Your choice (1-{most}): ").strip(" \t\r.\ufeff").lower()
+            if not sys.stdin.isatty():
+                print()  # a pipe does not echo the end of the line
+            if typed.isdecimal() and len(typed) < 9 and 1 <= int(typed) <= most:
+                return int(typed)
+            if typed in ("b", "back"):
+                return BACK
+            if typed in ("q", "quit", "exit"):
+                raise EOFError
+            if typed in ("l", "look"):
+                parts = situation.teams, situation.cards, situation.past
+                self._show(scene, *(part(scene) for part in parts))
+                return AGAIN
+            if typed in ("h", "help", "?"):
+                self._say([HELP, KEYS])
+                return AGAIN
+            self._say([f"That is not a number from 1 to {most}. {KEYS}"])
+
+
+def _check_free(out: Path) -> None:
+    """Find out now, not after the game, that its record cannot be saved."""
+    if os.path.lexists(out):
+        raise ZombiError(f"{out} exists, and is never overwritten: use another --out")
+    try:
+        tempfile.TemporaryFile(dir=out.parent).close()
+    except OSError as error:
+        raise ZombiError(f"cannot write {out}: {error.strerror}") from None
+
+
+def _save(game: Game, out: Path) -> None:
+    path, copies = out, 1
+    while path.exists():  # the name was taken during the game
+        copies += 1
+        path = out.with_stem(f"{out.stem}-{copies}")
+    keep_game(path, game.core.histories[0])
+    print(f"Saved to {path}. `zombi replay` tells it with all the secrets.")
+
+
+@with_rule_flags
+def play(
+    options: dict[str, Any],
+    bots: Annotated[
+        str, typer.Option("--bots", "--level", help="novice, veteran, champion, or any other bot.")
+    ] = "champion",
+    seat: Annotated[int, typer.Option(help="Your seat, counted from 0.")] = 0,
+    out: Annotated[Path | None, typer.Option(help="Save the game's record in this file.")] = None,
+    seed: Annotated[
+        int | None, typer.Option(min=0, help="The same seed gives the same deal.")
+    ] = None,
+) -> None:
+    """Take a seat in the terminal, with bots in all the others."""
+    game = Game(seed=make_seed(seed), rules=make_rules(**options))
+    game.view(seat)  # refuses a seat that the table lacks
+    if out:
+        _check_free(out)
+    # Not the game's own seed, from which a bot could work out the decks.
+    seeds = np.random.default_rng(game.seed).integers(2**63, size=game.rules.players).tolist()
+    line_up = read_line_up(bots)
+    names = list(itertools.chain(*line_up))
+    numbered = [list(map(names.index, team)) for team in line_up]
+    seating = seat_line_up(numbered, game.core.seat_teams())[0].tolist()
+    with contextlib.redirect_stdout(sys.stderr):
+        others = {at: load(names[seating[at]], own) for at, own in enumerate(seeds) if at != seat}
+    seats = [line_up[team % len(line_up)] for team in range(len(game.rules.teams))]
+    announce(expected_requests(seats, game.rules, 1 - 1 / game.rules.players))
+    try:
+        with contextlib.suppress(EOFError, KeyboardInterrupt):
+            Sitting(game, seat, others).run()
+        if game.result is None:
+            print("\nYou left the game.")
+    finally:
+        if out:
+            _save(game, out)

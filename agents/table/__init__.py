@@ -1,0 +1,1 @@
+"""Seating bots at games, and the one loop that plays those games."""

@@ -1,1 +1,0 @@
-"""What `zombi bench` times."""

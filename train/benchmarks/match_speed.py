@@ -1,0 +1,101 @@
+"""Time a match beside the AEC loop on the same deals: `python train/benchmarks/match_speed.py`."""
+
+import json
+import time
+from typing import Annotated, Any
+
+import typer
+
+from zombi_env import cli
+from zombi_env.agents.interface.bot import SightBot
+from zombi_env.agents.loading import load
+from zombi_env.commands.flags import Json, Seed, with_rule_flags
+from zombi_env.envs.aec import env
+from zombi_env.errors import BotError
+from zombi_env.eval.match import deal_seeds, play_match
+from zombi_env.rules import Rules, make_rules
+
+
+class AsOwn:
+    """One of our bots, behind the `act_batch` that a user's would have."""
+
+    def __init__(self, bot: SightBot) -> None:
+        self.act_batch = bot.act_batch
+
+
+def time_aec(bots: list[SightBot], rules: Rules, deals: int, seed: int) -> tuple[float, float]:
+    """CPU seconds for the loop with its bots, and for the loop alone, replaying their actions."""
+    table, played = env(rules=rules), []
+    start = time.process_time()
+    for deal in deal_seeds(seed, 0, deals).tolist():
+        for team in range(len(rules.teams)):
+            table.reset(seed=deal)
+            players = table.view("player_0").players
+            seated = {f"player_{at}": bots[each.team != team] for at, each in enumerate(players)}
+            actions: list[int | None] = []
+            for agent in table.agent_iter():
+                seen, _, over, _, _ = table.last()
+                action = None
+                if seen and not over:
+                    rows = seen["observation"][None], seen["action_mask"][None]
+                    action = seated[agent].act_batch(*rows).item()
+                table.step(action)
+                actions.append(action)
+            played.append((deal, actions))
+    middle = time.process_time()
+    for deal, actions in played:
+        table.reset(seed=deal)
+        for _, action in zip(table.agent_iter(), actions, strict=True):
+            table.last()
+            table.step(action)
+    return middle - start, time.process_time() - middle
+
+
+@with_rule_flags
+def match_speed(
+    bot: Annotated[str, typer.Argument()] = "tactician",
+    field: Annotated[str, typer.Argument()] = "bloc",
+    *,
+    games: Annotated[int, typer.Option(min=1, max=1_000_000)] = 10_000,
+    aec_games: Annotated[
+        int, typer.Option(min=1, max=100_000, help="The AEC time is scaled up from this many.")
+    ] = 600,
+    seed: Seed = 0,
+    as_json: Json = False,
+    options: dict[str, Any],
+) -> None:
+    """CPU time on one core for a match, and for its games through the AEC loop."""
+    rules = make_rules(**options)
+    bots = [each for each in (load(bot, seed), load(field, seed)) if isinstance(each, SightBot)]
+    if len(bots) < 2:
+        raise BotError("both bots must be scripts or policy files")
+    deals, aec_deals = (-(-count // len(rules.teams)) for count in (games, aec_games))
+    play_match(bot, field, rules, 1, seed)  # compile first
+    time_aec(bots, rules, 1, seed)
+    start = time.process_time()
+    games = play_match(bot, field, rules, deals, seed).estimate.games
+    match = time.process_time() - start
+    play_match(AsOwn(bots[0]), field, rules, 1, seed)
+    start = time.process_time()
+    play_match(AsOwn(bots[0]), field, rules, deals, seed)
+    batched = time.process_time() - start
+    aec, bare = (each * deals / aec_deals for each in time_aec(bots, rules, aec_deals, seed))
+    figures = {
+        "games": games,
+        "match": match,
+        "batched": batched,
+        "aec": aec,
+        "aec_without_bots": bare,
+    }
+    print(
+        json.dumps(figures)
+        if as_json
+        else f"{games:,} games: {match:.2f} s as a match, {batched:.2f} s with {bot} as a batched "
+        f"bot of your own, {aec:.1f} s through the AEC loop "
+        f"({aec / match:.0f} times as long), and {bare:.1f} s through that loop with the bots' "
+        f"time left out. Both AEC times are scaled from {aec_deals * len(rules.teams):,} games."
+    )
+
+
+if __name__ == "__main__":
+    cli.run(match_speed)

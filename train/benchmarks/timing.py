@@ -1,0 +1,101 @@
+"""Timing loops fairly: each in a pinned process of its own, taking turns."""
+
+import contextlib
+import multiprocessing
+import os
+import statistics
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from zombi_env.train.benchmarks.loops import Burst
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A loop to time. `needs` are modules that may be missing."""
+
+    label: str
+    make: Callable[[], Burst]
+    needs: tuple[str, ...] = ()
+    cores: int = 1
+
+
+class Turn(NamedTuple):
+    decisions: int
+    games: int
+    cpu: float
+    wall: float
+
+
+def cores() -> list[int]:
+    """One processor of each physical core that this process may use."""
+    if not hasattr(os, "sched_getaffinity"):
+        return list(range(os.cpu_count() or 1))
+    found = {}
+    for number in sorted(os.sched_getaffinity(0)):
+        siblings = Path(f"/sys/devices/system/cpu/cpu{number}/topology/thread_siblings_list")
+        found[siblings.read_text() if siblings.exists() else str(number)] = number
+    return list(found.values())
+
+
+def _pin(chosen: list[int]) -> None:
+    os.environ.update(
+        OMP_NUM_THREADS="1",
+        JAX_PLATFORMS="cpu",
+        PYGAME_HIDE_SUPPORT_PROMPT="1",
+    )
+    os.dup2(2, 1)  # what a peer prints must not land in the JSON
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, chosen)
+
+
+def pinned(count: int = 1) -> ProcessPoolExecutor:
+    """A fresh process on this many cores, always the same ones."""
+    spawn = multiprocessing.get_context("spawn")
+    return ProcessPoolExecutor(1, spawn, initializer=_pin, initargs=(cores()[-count:],))
+
+
+_burst: Burst
+
+
+def _set_up(make: Callable[[], Burst]) -> None:
+    global _burst
+    _burst = make()
+    _burst()  # it may have to compile
+
+
+def _take_turn(seconds: float) -> Turn:
+    decisions = games = 0
+    cpu, start = time.process_time(), time.perf_counter()
+    while not decisions or time.perf_counter() - start < seconds:
+        made, ended = _burst()
+        decisions, games = decisions + made, games + ended
+    return Turn(decisions, games, time.process_time() - cpu, time.perf_counter() - start)
+
+
+def take_turns(subjects: dict[str, Subject], rounds: int, seconds: float) -> dict[str, list[Turn]]:
+    """Each subject's turns. They alternate, so that a slow spell of the machine hits all alike."""
+    turns: dict[str, list[Turn]] = {name: [] for name in subjects}
+    with contextlib.ExitStack() as stack:
+        workers = {name: stack.enter_context(pinned(s.cores)) for name, s in subjects.items()}
+        for name, worker in workers.items():
+            worker.submit(_set_up, subjects[name].make).result()
+        for _ in range(rounds):
+            for name, worker in workers.items():
+                turns[name].append(worker.submit(_take_turn, seconds).result())
+    return turns
+
+
+def rates(turns: Sequence[Turn], by_wall: bool = False) -> list[float]:
+    """Decisions a second in each turn. Processor time leaves out what other programs took."""
+    return [turn.decisions / (turn.wall if by_wall else turn.cpu) for turn in turns]
+
+
+def ratio(ours: Sequence[float], theirs: Sequence[float]) -> dict[str, float]:
+    """The median of the rounds' own ratios, and their range."""
+    each = [a / b for a, b in zip(ours, theirs, strict=True)]
+    return {"ratio": statistics.median(each), "low": min(each), "high": max(each)}
