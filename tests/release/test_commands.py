@@ -40,7 +40,8 @@ FLAGS = {
     "bench": "--only=aec --rounds=1 --seconds=1 --json",
     "train/benchmarks/card.py": "--rival=bloc --control=bloc --deals=2 --seed=1",
     "train/benchmarks/match_speed.py": f"--games=2 --aec-games=2 --seed=1 --json {RULES}",
-    "train/benchmarks/service_speed.py": f"--bot=bloc --games=1 --clients=1 --seed=1 --json {RULES}",
+    "train/benchmarks/service_speed.py": "--bot=bloc --games=1 --clients=1 --seed=1 --json "
+    + RULES,
 }
 FLAGS |= {"train/selfplay.py": FLAGS["train"], "eval/tournament.py": FLAGS["tournament"]}
 SCORE = "bot field players condition score low high fair games deals stopped_early larger_team"
