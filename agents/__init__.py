@@ -1,6 +1,6 @@
-"""Whoever sits in a seat. `load` gives a bot."""
+"""Bots: `load` gives one, `Bot` is the least that yours needs, and `Player` adds memory."""
 
-from zombi_env.agents.interface.bot import Bot
+from zombi_env.agents.interface.agent import Bot
 from zombi_env.agents.interface.player import Player
 from zombi_env.agents.loading import load
 

@@ -1,4 +1,4 @@
-"""The flags that `zombi eval` and `zombi tournament` share."""
+"""The flags that `zombi eval`, `tournament` and `suite` share."""
 
 import math
 import re
@@ -7,14 +7,14 @@ from typing import Annotated, Any
 import typer
 
 from zombi_env.errors import RulesError
-from zombi_env.eval.match import MAX_DEALS
+from zombi_env.eval.pairing import MAX_DEALS
 from zombi_env.rules import Rules, make_rules
 
 DEALS = 1000
 MOVE_SECONDS = 10.0
 
 
-def _is_a_number(seconds: float) -> float:
+def _refuse_nan(seconds: float) -> float:
     if math.isnan(seconds):
         raise typer.BadParameter("nan is not a number of seconds")
     return seconds
@@ -22,11 +22,13 @@ def _is_a_number(seconds: float) -> float:
 
 Games = Annotated[
     int | None,
-    typer.Option(min=1, max=2 * MAX_DEALS, help="Games in a match, rounded up to whole deals."),
+    typer.Option(min=1, max=2 * MAX_DEALS, help="Games in a match, in place of --deals."),
 ]
 Deals = Annotated[
     int | None,
-    typer.Option(min=1, max=MAX_DEALS, help=f"Deals in a match (default {DEALS:,})."),
+    typer.Option(
+        min=1, max=MAX_DEALS, help=f"Seeds to play, once for each team (default {DEALS:,})."
+    ),
 ]
 WorkerCount = Annotated[
     int | None,
@@ -34,21 +36,21 @@ WorkerCount = Annotated[
 ]
 MoveSeconds = Annotated[
     float,
-    typer.Option(min=0.01, callback=_is_a_number, help="How long a user's bot may take to move."),
+    typer.Option(min=0.01, callback=_refuse_nan, help="Your bot forfeits a game if it is slower."),
 ]
 StopEarly = Annotated[
-    bool, typer.Option("--stop-early", help="End a match once its interval excludes a fair share.")
+    bool, typer.Option("--stop-early", help="End a match once its score is clearly off 1 / teams.")
 ]
 
 
-def count_deals(games: int | None, deals: int | None, rules: Rules, usual: int = DEALS) -> int:
+def count_deals(games: int | None, deals: int | None, rules: Rules) -> int:
     if games and deals:
         raise RulesError("give --games or --deals, not both")
-    return -(-games // len(rules.teams)) if games else deals or usual
+    return -(-games // len(rules.teams)) if games else deals or DEALS
 
 
 def read_tables(players: str | None, options: dict[str, Any]) -> list[Rules]:
-    """Rules for each size in a list such as "6,8-10"."""
+    """Return the rules for each size in a list such as "6,8-10"."""
     if players is None and "teams" in options:
         return [make_rules(**options)]
     sizes: set[int] = set()

@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,8 +11,7 @@ import typer
 
 from zombi_env import cli
 from zombi_env.agents.bots.shipped import FROZEN, LEVELS
-from zombi_env.agents.interface.bot import is_ours
-from zombi_env.agents.loading import load
+from zombi_env.agents.table.line_up import printable
 from zombi_env.commands.flags import Json, Seed, with_rule_flags
 from zombi_env.errors import ZombiError
 from zombi_env.eval.flags import (
@@ -26,16 +24,16 @@ from zombi_env.eval.flags import (
     count_deals,
     read_tables,
 )
+from zombi_env.eval.pairing import HANDICAPS, Entry, Pairing
 from zombi_env.eval.reports import wording
 from zombi_env.eval.reports.games_csv import games_csv
 from zombi_env.eval.reports.results import Results
-from zombi_env.eval.reports.summary import summarise
+from zombi_env.eval.reports.summary import optional, summarise, unplayable
 from zombi_env.eval.reports.tables import write_table
-from zombi_env.eval.runner.entrants import Entry, digest_of, enter_all, printable, side_by_side
-from zombi_env.eval.runner.journal import open_journal, settings_in
-from zombi_env.eval.runner.models import asking_models
-from zombi_env.eval.runner.pairing import HANDICAPS, Pairing
-from zombi_env.eval.runner.schedule import Schedule
+from zombi_env.eval.runner.entrants import digest_of, enter_all, side_by_side
+from zombi_env.eval.runner.fingerprints import only_own_games
+from zombi_env.eval.runner.journal import StoredMatches, open_journal, settings_in
+from zombi_env.eval.runner.match_runner import play_all, worker_pool
 from zombi_env.files import write_atomically
 
 JOURNAL, RESULTS, GAMES_CSV, REPORT = "journal.sqlite", "results.json", "games.csv", "report.html"
@@ -62,39 +60,32 @@ def trios_of(cross: Sequence[Pairing]) -> Iterator[Pairing]:
 
 
 def as_begun(entry: Entry, begun: dict[str, Any]) -> Entry:
-    """The bot as a half-finished tournament knows it, though a later release has changed it."""
+    """Return the entry, with a level replaced by the policy that the tournament began with."""
     digest = begun.get(f"the version of {entry.name}")
     for frozen in FROZEN if entry.name in LEVELS else ():
         if frozen.startswith(entry.name) and digest_of(frozen) == digest:
             return replace(entry, teams=((frozen,),), digest=digest)
-    if digest is not None and entry.quick and f"the blocks of {entry.name}" not in begun:
-        # The first release asked users' batched bots by view, in small blocks.
-        return replace(entry, quick=all(is_ours(load(spec)) for spec in entry.specs))
     return entry
 
 
 def standings(results: Results) -> str:
-    rows = [["place", "bot", "times the fair share [95%]"]]
+    """Return the ranking and the deviation ratings as text."""
+    width = 4 if results.faults else 3
+    tables = [[["place", "bot", "times the fair share [95%]", "without forfeits"]]]
     for place in results.ranking:
-        rating = wording.span(**place.rating.model_dump(), digits=2)
-        rows.append([wording.places(place), place.bot, rating])
-        if results.faults:
-            rows[-1].append(wording.cell(place.without_forfeits, 2))
-    rows[0] += ["without forfeits"] * bool(results.faults)
-    tables = [rows]
+        figures = (wording.cell(each, 2) for each in (place.rating, place.without_forfeits))
+        tables[0].append([wording.places(place), place.bot, *figures])
     if results.deviation:
-        tables.append(
-            [["players", "bot", "deviation rating [95%]", "without forfeits"][: len(rows[0])]]
-        )
-        for each in results.deviation:
-            row = [
-                str(each.players),
-                each.bot,
-                *map(wording.cell, (each.rating, each.without_forfeits)),
-            ]
-            tables[-1].append(row[: len(rows[0])])
-    notes = *wording.fault_lines(results.faults), *wording.usage_lines(results.usage)
-    return "\n".join([*(wording.table(each) + "\n" for each in tables), *notes])
+        tables.append([["players", "bot", "deviation rating [95%]", "without forfeits"]])
+    for each in results.deviation:
+        figures = (wording.cell(figure) for figure in (each.rating, each.without_forfeits))
+        tables[1].append([str(each.players), each.bot, *figures])
+    notes = (
+        *wording.fault_lines(results.faults),
+        *wording.usage_lines(results.usage),
+        *results.notes,
+    )
+    return "\n".join([*(wording.table([r[:width] for r in t]) + "\n" for t in tables), *notes])
 
 
 @with_rule_flags
@@ -110,13 +101,15 @@ def tournament(
     ] = None,
     games: Games = None,
     deals: Deals = None,
-    adhoc: Annotated[bool, typer.Option(help="Also seat each bot alone among each other.")] = True,
-    interventions: Annotated[bool, typer.Option(help="Also measure whether talk matters.")] = True,
+    adhoc: Annotated[
+        bool, typer.Option(help="Also give each bot one seat among each other's.")
+    ] = True,
+    interventions: Annotated[
+        bool, typer.Option(help="Also replay self-play with one team muted or deaf.")
+    ] = True,
     deviation: Annotated[
         bool | None,
-        typer.Option(
-            help=f"Also rate by tables of three bots (default: up to {MOST_FOR_DEVIATION} bots)."
-        ),
+        typer.Option(help=f"Add deviation ratings (default: up to {MOST_FOR_DEVIATION} bots)."),
     ] = None,
     stop_early: StopEarly = False,
     seed: Seed = 0,
@@ -132,8 +125,7 @@ def tournament(
 
     tables = {rules: count_deals(games, deals, rules) for rules in read_tables(players, options)}
     begun = settings_in(out / JOURNAL)
-    with contextlib.redirect_stdout(sys.stderr):
-        entries = [as_begun(entry, begun) for entry in enter_all(bots, list(tables))]
+    entries = [as_begun(entry, begun) for entry in enter_all(bots, list(tables))]
     deviation = len(entries) <= MOST_FOR_DEVIATION if deviation is None else deviation
     cross = [
         Pairing(bot, field, rules, count, seed, listen=interventions and rules.talk != "none")
@@ -152,7 +144,6 @@ def tournament(
     settings = {
         "the list of bots": [entry.name for entry in entries],
         **{f"the version of {entry.name}": entry.digest for entry in entries},
-        **{f"the blocks of {entry.name}": entry.quick for entry in entries},
         "--players": [rules.players for rules in tables],
         **{
             f"{name} at {rules.players} players": value
@@ -164,26 +155,26 @@ def tournament(
         "--move-seconds": move_seconds,
     }
     with (
-        asking_models(cross + more + trios, workers) as count,
-        Schedule(open_journal(out / JOURNAL, FILES, settings), count, move_seconds) as schedule,
+        contextlib.closing(open_journal(out / JOURNAL, FILES, settings)) as journal,
+        worker_pool(cross + more + trios, workers, move_seconds, out.resolve()) as pool,
     ):
-        schedule.play(cross, "cross-play")
-        more = [each for each in more if not {each.bot.name, each.field.name} & schedule.unplayable]
-        schedule.play(more, "ad-hoc play and interventions")
-        trios = [
-            each for each in trios if not {each.bot.name, *each.field.parts} & schedule.unplayable
-        ]
-        schedule.play(trios, "tables of three bots")
-        results = summarise(cross + more, schedule)
-        results.deviation = deviations(cross, trios, schedule) if deviation else []
+        with only_own_games(entries, list(tables), journal, pool):
+            out_of_play = unplayable(play_all(cross, journal, pool, "cross-play"))
+            more = [each for each in more if not {each.bot.name, each.field.name} & out_of_play]
+            out_of_play |= unplayable(play_all(more, journal, pool, "ad-hoc play and handicaps"))
+            trios = [each for each in trios if not {each.bot.name, *each.field.parts} & out_of_play]
+            play_all(trios, journal, pool, "tables of three bots")
+        results = summarise(matches := StoredMatches(journal, cross + more))
+        playable = [each for each in cross if not {each.bot.name, each.field.name} & out_of_play]
+        for rules in (each for each in tables if deviation and len(each.teams) == 3):
+            with optional(f"The deviation ratings at {rules.players} players", results.notes):
+                results.deviation += deviations(StoredMatches(journal, playable + trios), rules)
         write_atomically(out / RESULTS, results.model_dump_json(indent=1).encode())
-        write_atomically(out / GAMES_CSV, games_csv(cross + more, schedule))
+        write_atomically(out / GAMES_CSV, games_csv(matches))
         ranking = [[p.bot, p.rating, p.without_forfeits] for p in results.ranking]
         write_table(out / "ranking", ["bot", "times fair", "without forfeits"], ranking)
-        if rated := [
-            [d.bot, str(d.players), d.rating, d.without_forfeits] for d in results.deviation
-        ]:
-            write_table(out / "deviation", ["bot", "players", "rating", "without forfeits"], rated)
+        rated = [[d.bot, str(d.players), d.rating, d.without_forfeits] for d in results.deviation]
+        write_table(out / "deviation", ["bot", "players", "rating", "without forfeits"], rated)
         write_atomically(out / REPORT, render(results).encode())
     if as_json:
         print(results.model_dump_json())

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from zombi_env.agents.table.learner_games import Pool, Seating
+from zombi_env.agents.table.learner_games import LearnerGames, Pool
 from zombi_env.errors import ZombiError, suggest
 from zombi_env.rules import Rules, make_rules, make_seed
 
@@ -20,8 +20,15 @@ class SeatVecEnv(VecEnv):
     """`games` copies of `zombi/Seat-v0` in one process, with the bots moved in batches.
 
     A step runs from the learner's decision to its next one, and the last step of a game pays its
-    team's score. With `whole_team` the learner decides for every seat of its team, each from that
-    seat's own observation. `illegal` and `dtype` are as for one seat.
+    team's score. A finished game restarts in the same step.
+
+    Args:
+        games: How many games run side by side.
+        whole_team: The learner decides for every seat of its team, each from that seat's own
+            observation.
+        seed: Repeats all the games.
+
+    The other arguments are those of `SeatEnv`, without `render_mode`.
     """
 
     render_mode = None
@@ -36,18 +43,18 @@ class SeatVecEnv(VecEnv):
         whole_team: bool = False,
         seed: int | None = None,
         illegal: str = "raise",
-        dtype: Any = "int8",
+        dtype: Any = "float32",
         rules: Rules | None = None,
         **options: Any,
     ) -> None:
         self.rules = make_rules(rules, **options)
-        self._seating = Seating(
+        self._games = LearnerGames(
             games, self.rules, opponents, teammates, seat, whole_team, illegal, dtype
         )
         self._seed: int | None = make_seed(seed)
         self._lengths = np.zeros(games, np.int64)
         self._actions: NDArray[Any] = np.zeros(0)
-        super().__init__(games, *self._seating.spaces())
+        super().__init__(games, *self._games.spaces())
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         """Seed the next `reset`. One seed serves all the games, which still differ."""
@@ -55,57 +62,57 @@ class SeatVecEnv(VecEnv):
         return [self._seed] * self.num_envs
 
     def reset(self) -> NDArray[Any]:
-        """Start every game anew, and give the learner's observations."""
+        """Start every game anew, and return the learner's observations: (games, features)."""
         if self._seed is not None:
-            self._seating.rng = np.random.default_rng(self._seed)
-        self._seating.reset(self._seed)
+            self._games.rng = np.random.default_rng(self._seed)
+        self._games.reset(self._seed)
         self._seed = None
         self._lengths[:] = 0
-        return self._seating.core.observations.astype(self._seating.dtype)
+        return self._games.core.observations.astype(self._games.dtype)
 
     def step_async(self, actions: NDArray[Any]) -> None:
         """Take an action number for each game, to be played by `step_wait`."""
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        """Play to the learner's next choices. Gives observations, rewards, dones and infos."""
-        seating = self._seating
-        seating.step(self._actions)
+        """Return observations (games, features), rewards (games,), dones (games,) and infos."""
+        games = self._games
+        games.step(self._actions)
         self._lengths += 1
-        dones, rewards = seating.core.done.copy(), np.zeros(self.num_envs, np.float32)
+        dones, rewards = games.core.done.copy(), np.zeros(self.num_envs, np.float32)
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         ended = np.flatnonzero(dones)
         for game in ended.tolist():
-            rewards[game] = score = seating.score(game)
+            rewards[game] = score = games.score(game)
             infos[game] = {
-                "terminal_observation": seating.look(game)[0],
+                "terminal_observation": games.look(game)[0],
                 "TimeLimit.truncated": False,
                 "episode": {"r": score, "l": self._lengths.item(game)},  # as a Monitor gives it
             }
-        for game, count in enumerate(seating.replaced.tolist() if seating.replaces else ()):
+        for game, count in enumerate(games.replaced.tolist() if games.replaces else ()):
             infos[game]["illegal_actions"] = count
         if len(ended):
             self._lengths[ended] = 0
-            seating.restart(ended)
-        return seating.core.observations.astype(seating.dtype), rewards, dones, infos
+            games.restart(ended)
+        return games.core.observations.astype(games.dtype), rewards, dones, infos
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """The learner's legal actions, a row for each game."""
-        self._seating.check_ready()
-        return self._seating.core.masks.astype(np.bool_)
+        """Return the learner's legal actions, of shape (games, actions)."""
+        self._games.check_ready()
+        return self._games.core.masks.astype(np.bool_)
 
     def set_opponents(self, pool: Pool) -> None:
         """Change the pool for games that start from now on."""
-        self._seating.set_opponents(pool)
+        self._games.set_opponents(pool)
 
     def set_teammates(self, pool: Pool | None) -> None:
         """Change the pool for games that start from now on."""
-        self._seating.set_teammates(pool)
+        self._games.set_teammates(pool)
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
-        """Call `action_masks`, `set_opponents` or `set_teammates`. Gives an item for each game."""
+        """Call `action_masks`, `set_opponents` or `set_teammates`. Returns a list by game."""
         games = list(self._get_indices(indices))
         if method_name == "action_masks":
             return list(self.action_masks()[games])

@@ -1,18 +1,15 @@
-"""A bot behind an http:// address. docs/frontends.md says what the other end must do.
+"""A bot behind an http:// address. docs/frontends.md says what the other end must do."""
 
-It stands on http.client, since the time-outs of httpx and urllib3 start anew with each byte.
-"""
-
+import asyncio
+import atexit
 import functools
-import http.client
-import io
+import os
 import random
-import socket
-import time
-import weakref
+import threading
 from typing import Any
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
+import aiohttp
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 
@@ -34,125 +31,110 @@ class _Chance(_Reply):
     probability: float
 
 
-class _Weighed(BaseModel):
+class _Probabilities(BaseModel):
     probabilities: list[_Chance]
 
 
-class _Deadline(io.RawIOBase):
-    """A socket's input with one time limit in all, which a trickle of bytes cannot stretch."""
+@functools.cache
+def _client(process: int) -> tuple[asyncio.AbstractEventLoop, aiohttp.ClientSession]:
+    """Start this process's HTTP client, in a thread of its own.
 
-    def __init__(self, source: socket.socket, end: float) -> None:
-        self._socket, self._input, self._end = source, source.makefile("rb", 0), end
+    It is asynchronous because the time-outs of blocking clients start anew with each byte.
+    """
 
-    def readable(self) -> bool:
-        return True
+    async def open_session() -> aiohttp.ClientSession:
+        connector = aiohttp.TCPConnector(limit=0)
+        return aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())
 
-    def readinto(self, buffer: Any) -> int | None:
-        if (left := self._end - time.monotonic()) <= 0:
-            raise TimeoutError
-        self._socket.settimeout(left)
-        return self._input.readinto(buffer)
-
-    def close(self) -> None:
-        self._input.close()
-        super().close()
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="zombi-http", daemon=True).start()
+    session = asyncio.run_coroutine_threadsafe(open_session(), loop).result()
+    atexit.register(session.detach)  # the process's end closes its connections
+    return loop, session
 
 
-class _Response(http.client.HTTPResponse):
-    def __init__(self, source: socket.socket, *, end: float, method: str) -> None:
-        super().__init__(source, method=method)
-        self.fp.close()
-        self.fp = io.BufferedReader(_Deadline(source, end))
+async def _post(session: aiohttp.ClientSession, url: str, body: bytes) -> tuple[int, bytes]:
+    """Return the status, and the reply up to just past MAX_REPLY."""
+    headers = {"Content-Type": "application/json"}
+    send = functools.partial(session.post, url, data=body, headers=headers, allow_redirects=False)
+    try:
+        response = await send(timeout=aiohttp.ClientTimeout())
+    except (aiohttp.ServerDisconnectedError, aiohttp.ClientOSError):
+        response = await send(timeout=aiohttp.ClientTimeout())  # servers drop idle connections
+    async with response:
+        reply = bytearray()
+        while len(reply) <= MAX_REPLY and (part := await response.content.readany()):
+            reply += part
+        return response.status, bytes(reply)
 
 
 class Remote:
-    """Asks a service for each move. "http://host:8000#liar" names one of its bots.
+    """A bot that asks a service for each move. It uses no proxy and follows no redirect.
 
-    It talks to that host alone: it uses no proxy and follows no redirect.
+    Args:
+        address: Such as "http://127.0.0.1:8000". A last "#liar" names one of the service's bots.
+        seed: Decides the seeds that are sent with the requests.
+        timeout: Seconds for one whole request.
     """
 
     def __init__(self, address: str, seed: int | None = None, timeout: float = TIMEOUT) -> None:
+        if "@" in address.partition("://")[2].partition("/")[0]:
+            raise BotError("a bot's address cannot hold a user name or password")
         try:
             parts = urlsplit(address.strip())
-            if parts.scheme not in ("http", "https") or not parts.hostname:
+            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
                 raise ValueError("it must look like http://127.0.0.1:8000")
-            if "@" in parts.netloc:
-                raise BotError("a bot's address cannot hold a user name or password")
             if parts.query:
                 raise ValueError("it cannot have a query. To name a bot, end it with #NAME")
-            secure = parts.scheme == "https"
-            connect = http.client.HTTPSConnection if secure else http.client.HTTPConnection
-            port = connect.default_port if parts.port is None else parts.port
-            self._connection = connect(parts.hostname, port, timeout=timeout)
-        except BotError:
-            raise
-        except (ValueError, http.client.InvalidURL) as error:
+        except ValueError as error:
             raise BotError(f"{address!r:.100} is not a bot's address: {error}") from None
         root = parts.path.rstrip("/").removesuffix("/v1/move").removesuffix("/v1")
-        self._path = quote(root, safe="/%") + "/v1/move"
+        self._url = f"{parts.scheme}://{parts.netloc}{root}/v1/move"
         self._name = f"the bot at {parts.geturl():.100}"
         self._bot = {"bot": unquote(parts.fragment)} if parts.fragment else {}
         self._seeds, self._timeout = random.Random(make_seed(seed)), timeout
-        weakref.finalize(self, self._connection.close)
 
     def act(self, view: View) -> Move:
-        """The service's move for this view. Raises BotError if it gives no legal one in time."""
-        move: Move = self._ask(view, _Reply).move
+        """Return the service's move for this view. Raises BotError if no legal one comes."""
+        move: Move = self._request(view, _Reply).move
         if move not in view.legal_moves:
             raise FaultError(self._name, Fault.ILLEGAL, f"gave {move!r}, which is not a legal move")
         return move
 
     def probabilities(self, view: View) -> list[float]:
-        """The probability of each of `view.legal_moves`, if the service gives them."""
+        """Return the probability of each of `view.legal_moves`, if the service gives them."""
         probabilities = dict.fromkeys(view.legal_moves, 0.0)
-        for chance in self._ask(view, _Weighed).probabilities:
+        for chance in self._request(view, _Probabilities).probabilities:
             if chance.move not in probabilities:
                 raise BotError(f"{self._name} weighed {chance.move!r}, which is not a legal move")
             probabilities[chance.move] += chance.probability
         return [probabilities.pop(move, 0.0) for move in view.legal_moves]
 
-    def _ask(self, view: View, shape: type[BaseModel]) -> Any:
+    def _request(self, view: View, shape: type[BaseModel]) -> Any:
+        """Post the view to /v1/move, and parse the reply as `shape`."""
         if not view.legal_moves:
             raise BotError(f"seat {view.seat} has no legal move: it is not its turn")
         # 53 bits are all that a JavaScript number holds.
         body = to_json({"view": view, "seed": self._seeds.getrandbits(53)} | self._bot)
+        loop, session = _client(os.getpid())
+        request = asyncio.wait_for(_post(session, self._url, body), self._timeout)
         try:
-            status, reply = self._post(body, time.monotonic() + self._timeout)
-        except BaseException as error:
-            self._connection.close()  # or the rest of this reply would answer the next request
-            if isinstance(error, TimeoutError):
-                raise BotError(f"{self._name} did not answer in {self._timeout:g} s") from None
-            if isinstance(error, OSError | UnicodeError | http.client.HTTPException):
-                raise BotError(f"cannot reach {self._name}: {error!r:.200}") from None
-            raise
+            status, reply = asyncio.run_coroutine_threadsafe(request, loop).result()
+        except TimeoutError:
+            raise BotError(f"{self._name} did not answer in {self._timeout:g} s") from None
+        except (aiohttp.ClientError, ValueError) as error:
+            cause = getattr(error, "os_error", error)
+            raise BotError(f"cannot reach {self._name}: {cause!r:.200}") from None
+        if len(reply) > MAX_REPLY:
+            raise BotError(f"{self._name} gave a reply over the limit of {MAX_REPLY:,} bytes")
         if 300 <= status < 400:
             raise BotError(f"{self._name} redirects ({status}); give the final address instead")
         if status == 502 and b'"field": "move"' in reply:
             raise FaultError(self._name, Fault.ILLEGAL, "gave its service no legal move")
         if status != 200:
-            raise BotError(
-                f"{self._name} answered {status}: {reply.decode(errors='replace')!r:.400}"
-            )
+            text = reply.decode(errors="replace")
+            raise BotError(f"{self._name} answered {status}: {text!r:.400}")
         try:
             return shape.model_validate_json(reply)
         except ValidationError as error:
             raise BotError(f"{self._name} gave a bad reply: {explain(error)!r:.400}") from None
-
-    def _post(self, body: bytes, end: float) -> tuple[int, bytes]:
-        connection = self._connection
-        vars(connection)["response_class"] = functools.partial(_Response, end=end)
-        if kept := connection.sock:
-            kept.settimeout(self._timeout)
-        try:
-            connection.request("POST", self._path, body, {"Content-Type": "application/json"})
-            response = connection.getresponse()
-        except OSError as error:
-            if not kept or isinstance(error, TimeoutError):
-                raise
-            connection.close()  # servers drop idle connections, so try a new one
-            return self._post(body, end)
-        with response:
-            reply = response.read(MAX_REPLY + 1)
-        if len(reply) > MAX_REPLY:
-            raise BotError(f"{self._name} gave a reply over the limit of {MAX_REPLY:,} bytes")
-        return response.status, reply

@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 
-from zombi_env.agents.interface.bot import Bot
+from zombi_env.agents.interface.agent import Bot
 from zombi_env.compiled import Code
 from zombi_env.errors import BotError, IllegalMoveError
 from zombi_env.move import Move, find_move, read_move
@@ -49,7 +49,7 @@ def guarding(bot: object) -> Iterator[None]:
 
 
 def ask_move(bot: Bot, view: View) -> Move:
-    """The bot's legal move, which it may give as a dict. It may take the view's list apart."""
+    """Call `bot.act` and check the move. The bot may return a dict, or change the view's list."""
     legal, asked = view.legal_moves[:], view.question.type if view.question else None
     with guarding(bot):
         given: object = bot.act(view)

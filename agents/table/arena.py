@@ -1,18 +1,21 @@
-"""A batch of games with a bot in each seat."""
+"""A batch of games with a bot in each seat, and the one loop that plays them."""
 
 import contextlib
-import operator
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
-from typing import cast
+import functools
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from zombi_env.agents.interface.batched import Batched, as_batched
-from zombi_env.agents.interface.bot import Bot, SightBot, is_ours
-from zombi_env.agents.interface.guard import ask_move
-from zombi_env.agents.interface.player import ModelPlayer, Player, Seated
+from zombi_env.agents.interface.agent import (
+    WAIT,
+    Agent,
+    SeatInGame,
+    Turns,
+    claim_game_ids,
+    derive_seed,
+)
 from zombi_env.arrays import Bytes, Flags, Ints
 from zombi_env.compiled import (
     BOARD_BYTES,
@@ -27,19 +30,33 @@ from zombi_env.compiled import (
     mix,
 )
 from zombi_env.core.games import Core
-from zombi_env.layout import observe_sights
-from zombi_env.move import Move, to_actions
 from zombi_env.records.scribe import Scribe
 from zombi_env.views.from_sight import view_of
+from zombi_env.views.view import View
+
+PLACES = 4  # seats in the largest team
+UNASKED = -1  # in place of an action
 
 
 @entry
-def _call_seats(
+def _spread_over_seats(games: Bytes, which: Ints, by_place: Ints, by_seat: Ints) -> None:
+    """Give each seat its entry of `by_place[game, team, place]`. Places go in seat order."""
+    for index in range(len(which)):
+        seats = as_state(games[which[index]]).board.seats
+        for seat in range(by_seat.shape[1]):
+            place = 0
+            for earlier in range(seat):
+                place += seats[earlier].team == seats[seat].team
+            by_seat[which[index], seat] = by_place[index, seats[seat].team, place]
+
+
+@entry
+def _queue_turns(
     games: Bytes,
     seats: Ints,
     seating: Ints,
     handicaps: Ints,
-    spared: Ints,
+    sees_forced: Flags,
     steps: Ints,
     actions: Ints,
     ends: Ints,
@@ -47,202 +64,203 @@ def _call_seats(
     sights: Bytes,
     keys: Ints,
 ) -> None:
-    """Queue the games bot by bot, each with its sight. A `spared` bot's forced moves are made."""
+    """Sort the games that need an action by bot, with their sights and keys; take forced actions.
+
+    Bot `b`'s rows of `queue`, `sights` and `keys` end at `ends[b]`.
+    """
     at = 0
-    for bot in range(len(spared)):
+    for bot in range(len(ends)):
         for index in range(len(games)):
             seat = int(seats[index])
-            if seat == NONE or seating[index, seat] != bot:
+            if seat == NONE or seating[index, seat] != bot or actions[index] != UNASKED:
                 continue
             game, sight = as_state(games[index]), as_sight(sights[at])
             look(game, seat, sight)
             hinder(sight, int(handicaps[index, seat]))
-            if spared[bot] and not sight.legal & (sight.legal - 1):
+            if not sees_forced[bot] and not sight.legal & (sight.legal - 1):
                 actions[index] = lowest_bit(sight.legal)
             else:
-                queue[at], keys[at] = index, mix(mix(game.seed, Purpose.BOT), steps[index])
+                queue[at], keys[at] = index, mix(mix(game.seed, Purpose.BOT), steps[index] + 1)
                 at += 1
         ends[bot] = at
 
 
 class Arena:
-    """`seating[game, seat]` indexes `bots`, and `handicaps` holds that seat's Handicap bits.
+    """Games side by side. Call `seat`, and then `play` or `finish`.
 
-    The caller may change all three between games, and moves for any bot that is None. A SightBot's
-    key follows from the game's seed and the step, not from the rest of the batch.
+    `seating[game, seat]` indexes `bots`, and `handicaps[game, seat]` has that seat's Handicap bits.
+    A pure bot's play in one game does not depend on the rest of the batch.
     """
 
-    def __init__(self, core: Core, bots: Sequence[Bot | None]) -> None:
+    def __init__(self, core: Core, bots: Sequence[Agent]) -> None:
         self.core, self.bots = core, list(bots)
-        self.seating = np.zeros((len(core), core.rules.players), np.int64)
-        self.handicaps = np.zeros_like(self.seating)
-        self.actions, self.steps = np.zeros((2, len(core)), np.int64)
-        self.numbers = np.arange(len(core))  # each game's place before any was dropped
-        self._queue, self._keys = np.zeros((2, len(core)), np.int64)
+        self.seating, self.handicaps = np.zeros((2, len(core), core.rules.players), np.int64)
+        self.actions = np.full(len(core), UNASKED)
+        self.steps, self._queue, self._keys = np.zeros((3, len(core)), np.int64)
         self._sights = np.zeros((len(core), BOARD_BYTES), np.int8)
-        self._sorted: list[Bot | None] = []
-        self._threads: dict[int, ThreadPoolExecutor] = {}  # by bot
-        # The rest go by a game's number.
-        self._met = np.zeros(self.seating.shape, np.bool_)
-        self._unopened = set(range(len(core)))
-        self._begun: dict[int, list[int]] = {}
-        self._players: dict[int, dict[int, Seated]] = {}
-        self._thinking: dict[int, Future[tuple[Move, str]]] = {}
+        self._pools: dict[Agent, ThreadPoolExecutor] = {}
+        # Dropping finished games moves the others' rows, so the rest goes by a game's first row.
+        self.numbers = np.arange(len(core))
+        self.rewards = np.zeros(self.seating.shape, np.float32)  # of the games that have ended
+        self._followed: dict[int, dict[int, SeatInGame]] = {}
+        self._thinking: dict[Future[Ints], int] = {}
 
-    def ask(self, patient: bool = True) -> dict[int, tuple[Ints, Bytes, Ints]]:
-        """Fill in `actions`. Gives the games, sights and keys of each None that has a choice.
+    def seat(
+        self,
+        line_ups: ArrayLike = 0,
+        handicaps: ArrayLike = 0,
+        games: Ints | None = None,
+        own_seats: ArrayLike | None = None,
+    ) -> None:
+        """Seat bots at newly dealt `games` (by default all), and tell them that these begin.
 
-        Unless `patient`, a game that waits on a model is held, so that the others can go on.
+        `line_ups` (indices into `bots`) and `handicaps` broadcast to games x teams x PLACES.
+        `own_seats` names a seat in each game that the first bot takes, whatever the line-up says.
         """
-        self.open_games()
-        core, ends, seats = self.core, np.zeros(len(self.bots), np.int64), self.core.seats
-        self.steps += 1
-        if self._thinking:
-            seats = np.where(held := self._held(), NONE, seats)
-            self.steps -= held
-        _call_seats(
-            core.rows, seats, self.seating, self.handicaps, self._spared, self.steps,
-            self.actions, ends, self._queue, self._sights, self._keys,
-        )  # fmt: skip
-        waiting, start = {}, 0
-        for number, (bot, end) in enumerate(zip(self.bots, ends.tolist(), strict=True)):
-            if end == start:
-                continue
-            part, start = slice(start, end), end
-            games, sights, keys = self._queue[part], self._sights[part], self._keys[part]
-            if bot is None:
-                waiting[number] = games, sights, keys
-            elif self._ours[number]:
-                self.actions[games] = cast(SightBot, bot).choose_actions(sights, keys)
-            elif batched := self._batched[number]:
-                with self.answering(number, games):
-                    self._ask_batch(number, batched, games, sights)
-            else:
-                for game in games.tolist():
-                    self._ask_view(number, bot, game)
-        if self._thinking:
-            self._collect(patient)
-        return waiting
+        games = np.arange(len(self.core)) if games is None else games
+        by_place = np.empty((len(games), len(self.core.rules.teams), PLACES), np.int64)
+        for given, by_seat in (line_ups, self.seating), (handicaps, self.handicaps):
+            by_place[:] = given
+            _spread_over_seats(self.core.rows, games, by_place, by_seat)
+        if own_seats is not None:
+            self.seating[games, np.asarray(own_seats)] = 0
+        self.actions[games] = UNASKED
+        if self._followed or any(bot.follows_seats for bot in self.bots):
+            for game in games.tolist():
+                self._begin_game(game)
 
-    def advance(self, actions: ArrayLike) -> None:
-        """Take these actions, and see off the games that they end."""
-        self.core.step(actions)
-        self.close_games()
-        if self.core.autoreset:
-            self.renew(np.flatnonzero(self.core.done))
+    def play(self, drop_finished: bool = False) -> Iterator[None]:
+        """Step until each game is over or waits for the caller. Yields after each step.
 
-    def step(self) -> None:
-        """One action in each game, where every seat has a bot."""
-        self.ask(patient=False)
-        self.advance(self.actions)
+        With `drop_finished`, `core` shrinks as games end, since a few last many times the usual.
+        """
+        while self.ask():
+            self.advance()
+            yield
+            over = np.count_nonzero(self.core.done) if drop_finished else 0
+            if max(len(self.core) // 5, 16) < over < len(self.core):
+                keep = np.flatnonzero(~self.core.done)
+                self.core = self.core.part(keep)
+                for name in ("seating", "handicaps", "actions", "steps", "numbers"):
+                    setattr(self, name, getattr(self, name)[keep])
 
-    def renew(self, games: Ints) -> None:
-        """Forget these games, which have been dealt anew."""
-        for number in self.numbers[games].tolist():
-            self._met[number] = False
-            self._unopened.add(number)
-            self._players.pop(number, None)
-            self._begun.pop(number, None)
+    def finish(self, drop_finished: bool = False) -> None:
+        """Run `play` to its end."""
+        for _ in self.play(drop_finished):
+            pass
 
-    def close_games(self) -> None:
-        """Tell the Players of each game that is over how it ended."""
-        for game in np.flatnonzero(self.core.done).tolist() if self._players else ():
-            for seat, seated in self._players.pop(self.numbers.item(game), {}).items():
-                with self.answering(self.seating.item(game, seat), [game]):
-                    seated.finish()
+    def ask(self, wait_for_all: bool = False) -> bool:
+        """Have the bots fill in `actions`, and return whether any game can move.
 
-    def drop_finished(self) -> None:
-        """Stop stepping the games that are over. The longest game lasts many times the usual."""
-        keep = np.flatnonzero(~self.core.done)
-        self.core = self.core.part(keep)
-        self.seating, self.handicaps = self.seating[keep], self.handicaps[keep]
-        self.actions, self.steps = self.actions[keep], self.steps[keep]
-        self.numbers = self.numbers[keep]
-
-    @contextlib.contextmanager
-    def answering(self, bot: int, games: Iterable[int]) -> Iterator[None]:
-        """Stands round each call of a user's bot. A subclass may time it, and take its faults."""
-        yield
-
-    def _sort_bots(self) -> None:
-        bots = self.bots
-        if len(bots) == len(self._sorted) and all(map(operator.is_, bots, self._sorted)):
-            return
-        self._sorted, self._ours = bots[:], list(map(is_ours, bots))
-        self._batched = [None if is_ours(bot) else as_batched(bot) for bot in bots]
-        # One that keeps a hidden state sees its forced moves too, as it did in a Batch.
-        self._spared = np.array(
-            [
-                bot is None or ours or (batched is not None and not batched.context)
-                for bot, ours, batched in zip(bots, self._ours, self._batched, strict=True)
-            ],
-            np.int64,
-        )
-        self._any_player = any(isinstance(bot, Player) for bot in bots)
-
-    def open_games(self) -> None:
-        """Seat the Players of new games. `ask` does so, unless the caller has moved first."""
-        self._sort_bots()
-        for number in sorted(self._unopened) if self._any_player else ():
-            game, scribe = int(self.numbers.searchsorted(number)), None
-            for seat, bot in enumerate(self.seating[game].tolist()):
-                if isinstance(like := self.bots[bot], Player) and self.core.seat(game) != NONE:
-                    scribe = scribe or Scribe(self.core.remember(game))
-                    with self.answering(bot, [game]):
-                        seated = Seated(like, scribe, number, seat, self.handicaps.item(game, seat))
-                        self._players.setdefault(number, {})[seat] = seated
-        self._unopened.clear()
-
-    def _ask_batch(self, number: int, bot: Batched, games: Ints, sights: Bytes) -> None:
-        numbers, seats = self.numbers[games], self.core.seats[games]
-        observations, masks = observe_sights(sights)
-        new, self._met[numbers, seats] = ~self._met[numbers, seats], True
-        self.actions[games], legal = bot.choose(observations, masks, numbers, seats, new)
-        for row in np.flatnonzero(~legal).tolist():
-            with self.answering(number, [games.item(row)]):
-                raise bot.refusal(self.actions.item(games[row]), masks[row])
-
-    def _ask_view(self, number: int, bot: Bot, game: int) -> None:
-        key, seat = self.numbers.item(game), self.core.seat(game)
-        if self.core.state(game).draft.step:
-            self.actions[game] = self._begun[key].pop(0)
-            return
-        view = view_of(self.core, game, seat, handicap=self.handicaps.item(game, seat))
-        if isinstance(bot, ModelPlayer):
-            if number not in self._threads:
-                self._threads[number] = ThreadPoolExecutor(bot.games_at_once, "zombi-model")
-            self._thinking[key] = self._threads[number].submit(self._players[key][seat].move, view)
-            return
-        with self.answering(number, [game]):
-            if isinstance(bot, Player):
-                self._begin(game, *self._players[key][seat].move(view))
-            else:
-                self._begin(game, ask_move(bot, view), "")
-
-    def _begin(self, game: int, move: Move, words: str) -> None:
-        seat, board = self.core.seat(game), self.core.state(game).board
-        actions = to_actions(move, seat, self.core.rules.players, board.seats[seat].cards > 0)
-        self.actions[game], *self._begun[self.numbers.item(game)] = actions
-        if words:
-            history = self.core.histories[game]
-            history.words[len(history.actions) + len(actions)] = words
-
-    def _held(self) -> Flags:
-        return np.isin(self.numbers, list(self._thinking))
-
-    def _collect(self, patient: bool) -> None:
-        futures = self._thinking.values()
+        A game that waits on a server is left at WAIT while others can move, unless `wait_for_all`.
+        """
         try:
-            if patient or (self._held() | (self.core.seats == NONE)).all():
-                wait(futures, return_when=FIRST_EXCEPTION if patient else FIRST_COMPLETED)
-            for number in [number for number, future in self._thinking.items() if future.done()]:
-                game = int(self.numbers.searchsorted(number))
-                with self.answering(self.seating.item(game, self.core.seat(game)), [game]):
-                    self._begin(game, *self._thinking.pop(number).result())
+            self._ask_bots()
+            while self._thinking:
+                must_wait = wait_for_all or self.actions.max() < 0
+                self._collect_answers(must_wait)
+                if not must_wait:
+                    break
         except BaseException:
-            for future in futures:
-                future.cancel()
-            wait(futures)  # replies that are paid for are kept
+            wait([future for future in self._thinking if not future.cancel()])  # they are paid for
             self._thinking.clear()
             raise
-        self.core.hold(self._held())
+        return bool(self.actions.max() >= 0)
+
+    def advance(self) -> None:
+        """Take `actions` in the games that have one, and tell the bots of the games that end."""
+        core, moving = self.core, self.actions >= 0
+        core.hold(~moving)
+        core.step(self.actions)
+        self.steps += moving
+        self.actions[moving] = UNASKED
+        for game in np.flatnonzero(core.done & moving).tolist():
+            self.rewards[self.numbers[game]] = core.rewards[game]
+            for seat in self._followed.pop(self.numbers.item(game), {}).values():
+                with self.answering(bot := self.seating.item(game, seat.seat), [game]):
+                    self.bots[bot].end_game([seat])
+
+    def abandon(self, number: int) -> None:
+        """Stop a game where it stands. It pays nobody, and its bots are not told."""
+        game = int(self.numbers.searchsorted(number))
+        self._followed.pop(number, None)
+        self.core.end(game)
+        self.actions[game] = UNASKED
+
+    @contextlib.contextmanager
+    def answering(self, bot: int, games: Sequence[int]) -> Iterator[None]:
+        """Wraps each call of an impure bot, so that a subclass can time it and catch its faults."""
+        yield
+
+    @functools.cached_property
+    def _game_ids(self) -> Ints:
+        return claim_game_ids(self, len(self.rewards))
+
+    def _begin_game(self, game: int) -> None:
+        """Make a SeatInGame for each seat whose bot follows seats, and call `begin_game`."""
+        core, number, seating = self.core, self.numbers.item(game), self.seating[game].tolist()
+        followed = self._followed[number] = {}
+        listens = any(self.bots[bot].listens for bot in seating)
+        scribe = Scribe(core.remember(game)) if listens else None
+        for seat, bot in enumerate(seating):
+            if self.bots[bot].follows_seats and core.seat(game) != NONE:
+                seed = derive_seed(core.state(game).seed, number, seat)
+                known = self._game_ids.item(number), seat, self.handicaps.item(game, seat)
+                followed[seat] = SeatInGame(*known, seed, scribe)
+                with self.answering(bot, [game]):
+                    self.bots[bot].begin_game([followed[seat]])
+
+    def _ask_bots(self) -> None:
+        """Ask each bot about the games in which it is to move, or submit them to its threads."""
+        ends = np.zeros(len(self.bots), np.int64)
+        sees_forced = np.array([bot.follows_seats for bot in self.bots])
+        _queue_turns(
+            self.core.rows, self.core.seats, self.seating, self.handicaps, sees_forced, self.steps,
+            self.actions, ends, self._queue, self._sights, self._keys,
+        )  # fmt: skip
+        start = 0
+        for number, (bot, end) in enumerate(zip(self.bots, ends.tolist(), strict=True)):
+            size = max(end - start, 1) if bot.pure or bot.fast else 1
+            for first in range(start, end, size):
+                self._ask_bot(number, self._turns(bot, slice(first, first + size)))
+            start = end
+
+    def _turns(self, bot: Agent, rows: slice) -> Turns:
+        """Gather these rows of the queue. Their views stay valid while the other games go on."""
+        core, handicaps, games = self.core, self.handicaps, self._queue[rows].copy()
+
+        def view(row: int) -> View:
+            game, seat = games.item(row), core.seat(games.item(row))
+            return view_of(core, game, seat, handicap=handicaps.item(game, seat))
+
+        seats = []
+        if bot.follows_seats:
+            asked = zip(self.numbers[games].tolist(), core.seats[games].tolist(), strict=True)
+            seats = [self._followed[number][seat] for number, seat in asked]
+        return Turns(games, self._sights[rows], self._keys[rows], seats, view)
+
+    def _ask_bot(self, number: int, turns: Turns) -> None:
+        """Store one bot's actions for these turns. One that waits on a server answers later."""
+        bot = self.bots[number]
+        if bot.pure:
+            self.actions[turns.games] = bot.decide(turns)
+        elif bot.concurrency:
+            if bot not in self._pools:
+                self._pools[bot] = ThreadPoolExecutor(bot.concurrency, "zombi-model")
+            self._thinking[self._pools[bot].submit(bot.decide, turns)] = self.numbers.item(
+                turns.games.item()
+            )
+            self.actions[turns.games] = WAIT
+        else:
+            with self.answering(number, turns.games.tolist()):
+                self.actions[turns.games] = bot.decide(turns)
+            for row, fault in turns.faults.items():
+                with self.answering(number, [turns.games.item(row)]):
+                    raise fault
+
+    def _collect_answers(self, block: bool) -> None:
+        """Store the actions that threads have finished. With `block`, wait for at least one."""
+        for future in wait(self._thinking, None if block else 0, FIRST_COMPLETED).done:
+            game = int(self.numbers.searchsorted(self._thinking.pop(future)))
+            with self.answering(self.seating.item(game, self.core.seat(game)), [game]):
+                self.actions[game] = future.result().item()

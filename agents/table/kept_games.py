@@ -1,41 +1,68 @@
-"""The records that commands write."""
+"""The game records that commands write."""
 
+import contextlib
 import json
+import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from zombi_env.agents.table.model_run import resuming
+import filelock
+
 from zombi_env.core.games import GameHistory
 from zombi_env.errors import ZombiError
-from zombi_env.files import write_atomically, write_new
+from zombi_env.files import write_atomically
 from zombi_env.game import Record
 
 
-def keep_game(path: Path, history: GameHistory, **notes: Any) -> Record:
-    """Write a game's record under a new name, and beside it any prompts that its seats kept."""
+def keep_game(path: Path, history: GameHistory, new: bool = True, **notes: Any) -> Record:
+    """Write a game's record, and any prompts beside it. With `new`, the name must be free."""
     if "bots" in notes:  # a name from the command line may hold bytes that the locale lacks
-        notes["bots"] = [
-            name.encode(errors="surrogateescape").decode(errors="replace") for name in notes["bots"]
-        ]
+        notes["bots"] = [os.fsencode(name).decode(errors="replace") for name in notes["bots"]]
     record = Record.of(history, **notes)
+    write_atomically(path, record.dumps().encode(), new)
     if prompts := [each for each in history.requests if "messages" in each]:
         lines = "".join(json.dumps(each) + "\n" for each in prompts)
         write_atomically(path.with_suffix(".prompts.jsonl"), lines.encode())
-    write_new(path, record.dumps())
     return record
 
 
-def claim_folder(folder: Path, seed: int) -> None:
-    """Make it ready for a seed's records. Only a run that is resumed may find some there."""
-    if (taken := next(folder.glob(f"game-{seed}-*.jsonl"), None)) and not resuming():
-        raise ZombiError(f"{taken} exists, and is never overwritten: use another folder or --seed")
-    if folder.exists() and not folder.is_dir():
-        raise ZombiError(f"records need a folder, and {folder} is a file")
-    folder.mkdir(parents=True, exist_ok=True)
+class RecordFolder:
+    """The records of one seed in a folder. Only one command may ever write them.
 
+    Until that command ends well, a note in the folder holds its `plan`. The same command may then
+    start again, and its records replace those of its earlier try.
+    """
 
-def keep_numbered(
-    folder: Path, seed: int, number: int, history: GameHistory, **notes: Any
-) -> Record:
-    path = folder / f"game-{seed}-{number:05}.jsonl"
-    return Record.of(history) if path.exists() and resuming() else keep_game(path, history, **notes)
+    def __init__(self, folder: Path, seed: int) -> None:
+        self._folder, self._seed, self._stale = folder, seed, set[Path]()
+
+    def keep(self, number: int, history: GameHistory, **notes: Any) -> Record:
+        path = self._folder / f"game-{self._seed}-{number:05}.jsonl"
+        record = keep_game(path, history, path not in self._stale, **notes)
+        self._stale -= {path, path.with_suffix(".prompts.jsonl")}
+        return record
+
+    @contextlib.contextmanager
+    def claim(self, plan: object) -> Iterator["RecordFolder"]:
+        folder, wanted = self._folder, json.dumps(plan).encode()
+        if folder.exists() and not folder.is_dir():
+            raise ZombiError(f"records need a folder, and {folder} is a file")
+        folder.mkdir(parents=True, exist_ok=True)
+        note, lock = (folder / f".{kind}-{self._seed}" for kind in ("unfinished", "lock"))
+        with contextlib.ExitStack() as stack:
+            try:
+                stack.enter_context(filelock.FileLock(lock, blocking=False))
+            except filelock.Timeout:
+                raise ZombiError(f"another command is writing this seed into {folder}") from None
+            stack.callback(lock.unlink, missing_ok=True) if os.name == "posix" else None
+            self._stale = set(folder.glob(f"game-{self._seed}-*.jsonl"))
+            if self._stale and not (note.exists() and note.read_bytes() == wanted):
+                raise ZombiError(
+                    f"{min(self._stale)} exists, and is never overwritten by another run: "
+                    "use another folder or --seed"
+                )
+            write_atomically(note, wanted)
+            yield self
+            for path in (*self._stale, note):
+                path.unlink()

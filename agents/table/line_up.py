@@ -1,35 +1,91 @@
-"""Line-ups: a different bot on each team, and in each seat of a team."""
+"""Line-ups: which bot plays each team, and each seat of a team."""
 
 import os
+import re
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from zombi_env.agents.interface.agent import Agent, derive_seed
+from zombi_env.agents.loading import Entrant, class_and_file, load
+from zombi_env.agents.table.arena import PLACES
 from zombi_env.arrays import Ints
 from zombi_env.errors import BotError
+from zombi_env.rules import Rules
+
+MOST_MARKS = 32  # commas and plus signs in one file's path
 
 
-def _whole(text: str) -> bool:
-    """Whether it is one bot, whatever marks it holds."""
-    return os.path.isfile(text.strip().split("@", 1)[-1])  # noqa: PTH113
+def printable(text: str) -> str:
+    """Return the text with its control characters spelled out, so a terminal only shows them."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
-def read_line_up(text: str) -> list[list[str]]:
-    """Teams apart by commas, and a team's seats by plus signs, as in "a+b+b,c"."""
-    teams = [text] if _whole(text) else text.split(",")
-    seats = [[team] if _whole(team) or "://" in team else team.split("+") for team in teams]
-    names = [[name.strip() for name in team] for team in seats]
-    if not all(map(all, names)):
+def _names_a_file(spec: str) -> bool:
+    return os.path.isfile(class_and_file(spec.strip())[1])  # noqa: PTH113
+
+
+def read_line_up(text: str, label: str = "") -> list[list[str]]:
+    """Split "a+b+b,c" into teams at commas, and into a team's seats at plus signs.
+
+    The path of a file that exists is never split, and an address is not split at plus signs.
+    `label` is a pattern for what may stand before a bot, such as the service's NAME=.
+    """
+    pieces, teams, start = re.split("([,+])", text), [list[str]()], 0
+    while start < len(pieces):
+        ends = range(start + 1, min(start + 2 * MOST_MARKS + 2, len(pieces) + 1), 2)
+        specs = {end: "".join(pieces[start:end]) for end in ends}
+        whole = (
+            end
+            for end, spec in specs.items()
+            if _names_a_file(re.sub(f"^{label}", "", spec)) or ("://" in spec and "," not in spec)
+        )
+        end = max(whole, default=start + 1)
+        teams[-1].append(specs[end].strip())
+        if pieces[end : end + 1] == [","]:
+            teams.append([])
+        start = end + 1
+    if not all(map(all, teams)):
         raise BotError(f"a bot's name is missing in {text!r:.80}")
-    return names
+    return teams
 
 
-def seat_line_up(line_up: Sequence[Sequence[int]], teams: Ints) -> Ints:
-    """Each seat's bot, given each seat's team in each game. Both kinds of list start again."""
-    largest = np.bincount(teams[0]).max()
-    if (longest := max(map(len, line_up))) > largest:
-        raise BotError(f"a team has at most {largest} seats, and the line-up gives one {longest}")
-    earlier = np.tril(teams[:, :, None] == teams[:, None, :], -1).sum(2)
-    table = np.array([np.resize(team, 4) for team in line_up])
-    seating: Ints = table[teams % len(line_up), earlier]
-    return seating
+def as_list(things: Any) -> list[Any]:
+    """Return a list or tuple of bots as a list, and a single bot as a list of one."""
+    listed = list(things) if isinstance(things, list | tuple) else [things]
+    if not listed:
+        raise BotError("a line-up or pool needs at least one bot")
+    return listed
+
+
+def number_entrants(listed: Sequence[Entrant]) -> tuple[list[Entrant], list[int]]:
+    """Return the distinct entrants, and each listed one's index among them."""
+    keys = [each if isinstance(each, str | os.PathLike) else id(each) for each in listed]
+    distinct = dict(zip(keys, listed, strict=True))
+    return list(distinct.values()), list(map(list(distinct).index, keys))
+
+
+class LineUp(NamedTuple):
+    """Distinct entrants, and `places[team, place]`, which indexes them as `Arena.seat` needs."""
+
+    entrants: list[Entrant]
+    places: Ints
+
+    @classmethod
+    def of(cls, teams: Sequence[Sequence[Entrant]], count: int, rules: Rules) -> "LineUp":
+        """Fill `count` teams. The list of teams, and each of seats, starts again if it runs out."""
+        if len(teams) > count:
+            raise BotError(f"the line-up has {len(teams)} teams, and the table room for {count}")
+        if (longest := max(map(len, teams))) > max(rules.teams):
+            raise BotError(
+                f"a team has at most {max(rules.teams)} seats, and the line-up gives one {longest}"
+            )
+        cycled = (teams[team % len(teams)] for team in range(count))
+        seated = [team[place % len(team)] for team in cycled for place in range(PLACES)]
+        entrants, numbers = number_entrants(seated)
+        return cls(entrants, np.reshape(numbers, (count, PLACES)))
+
+    def load(self, seed: int) -> list[Agent]:
+        """Load each entrant, with a seed of its own that gives away nothing of `seed`."""
+        return [load(each, derive_seed(seed, at)) for at, each in enumerate(self.entrants)]

@@ -56,7 +56,7 @@ COLUMNS = (
     *(f"{room}{count.word}" for room in ROOMS for count in Claim),
     *(f"{vote}deals_{count.word}_{side}" for vote in VOTES for side in SIDES for count in Deal),
     "table_deals_real_across",
-    *(count.word for count in Habit),  # new columns go last: a journal's old blocks lack them
+    *(count.word for count in Habit),  # journals store these by position
 )
 PROMISES, CLAIMS, DEALS = len(Promise), len(Claim), len(Deal)
 FIRST_CLAIM = len(VOTES) * PROMISES
@@ -67,6 +67,7 @@ AT_THE_TABLE = FIRST_HABIT - 1
 
 @rule
 def deal_columns(game: State, seat: int, other: int, vote: int) -> int:
+    """Return the first of the columns that count such a deal: by kind of vote, and by side."""
     across = game.board.seats[seat].team != game.board.seats[other].team
     return FIRST_DEAL + DEALS * ((2 if vote == Vote.VICTIM else 0) + (1 if across else 0))
 
@@ -123,6 +124,7 @@ def count_claim(game: State, event: LogEntry, counts: Ints) -> None:
 def _count_logs(
     games: Bytes, numbers: Ints, mine: Ints, partners: Ints, memories: Bytes, counts: Ints
 ) -> None:
+    """Add what each game's last action logged to that game's row of `counts`."""
     for row in range(len(games)):
         game, index = as_state(games[row]), numbers[row]
         seats = int(mine[index])
@@ -141,7 +143,7 @@ def _count_logs(
                 count_claim(game, event, counts[index])
 
 
-class Clerk:
+class ConductCounter:
     """Counts for the seats marked in `mine`, which has a row for each game."""
 
     def __init__(self, mine: np.ndarray) -> None:
@@ -155,7 +157,8 @@ class Clerk:
         _count_logs(games, numbers, self._mine, self._partners, self._memories, self.counts)
 
 
-def _rates() -> dict[str, tuple[str, str]]:
+def _rate_definitions() -> dict[str, tuple[str, str]]:
+    """Return the names of each rate's numerator and denominator."""
     rates = {}
     for vote in ("", "victim_"):
         rates[f"{vote}pledge_rate"] = f"{vote}pledges", f"{vote}ballots"
@@ -180,11 +183,11 @@ def _rates() -> dict[str, tuple[str, str]]:
     }
 
 
-RATES = _rates()  # each rate's two counts
+RATES = _rate_definitions()
 
 
 def name_counts(counts: np.ndarray) -> dict[str, np.ndarray]:
-    """A Clerk's counts by name, with their sums: an array over the games for each."""
+    """Return the counts and their sums by name, each as an array over the games."""
     named = dict(zip(COLUMNS, np.moveaxis(counts.astype(np.int64), -1, 0), strict=True))
     for vote in VOTES:
         for side in SIDES:
@@ -204,7 +207,7 @@ def name_counts(counts: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def derived(totals: Mapping[str, int]) -> dict[str, float | None]:
-    """The figures that are no share of cases. Each is None if it had no case, or no count."""
+    """Return the figures that are not simple rates. Each is None if it had no case."""
 
     def over(top: str, bottom: str) -> float | None:
         return totals[top] / totals[bottom] if top in totals and totals.get(bottom) else None

@@ -2,14 +2,14 @@
 
 import contextlib
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from zombi_env.agents.interface.batched import as_batched
-from zombi_env.agents.interface.bot import ACTIONS, Bot, SightBot
-from zombi_env.agents.interface.guard import FaultError, ask_move
-from zombi_env.agents.interface.player import Player
+from zombi_env.agents.interface.agent import Agent
+from zombi_env.agents.interface.bot import ACTIONS, SightBot
+from zombi_env.agents.interface.guard import FaultError
 from zombi_env.arrays import Bytes, Flags, Floats, Ints
 from zombi_env.compiled import (
     BOARD_BYTES,
@@ -33,14 +33,15 @@ from zombi_env.compiled import (
     set_pledge,
 )
 from zombi_env.core.games import Core, GameHistory
-from zombi_env.eval.faults import Pulse
 from zombi_env.eval.stats.intervals import Interval, ratio_interval
+from zombi_env.eval.watchdog import Heartbeat
 from zombi_env.move import to_actions
 from zombi_env.views.from_sight import to_view
 
 ONE_IN = 4  # positions are sampled, since each costs many decisions
 SAMPLES = 2  # moves asked of a bot that gives no probabilities, before the change and after
 _STREAM = 0x115
+_UNTIMED = contextlib.nullcontext(list[FaultError]())
 
 
 class Position(Code):
@@ -118,29 +119,27 @@ def _find_positions(games: Bytes, mine: Flags, step: int, pairs: Bytes, found: I
     return count
 
 
-def can_be_probed(bot: Bot) -> bool:
-    """A bot with memory cannot be asked about a position that never was."""
-    batched = as_batched(bot)
-    return not isinstance(bot, Player) and not (batched and batched.context)
-
-
-def _sample(bot: Bot, pair: Bytes, core: Core, game: int) -> Floats:
+def _estimate_probabilities(bot: Agent, pair: Bytes, core: Core, game: int) -> Floats:
+    """Estimate the action probabilities at two sights, by asking the bot SAMPLES times at each."""
     probabilities = np.zeros((2, ACTIONS), np.float32)
     for row, sight in zip(probabilities, pair, strict=True):
         for _ in range(SAMPLES):
             view = to_view(sight, core.state(game).tally, core.rules)
-            move = ask_move(bot, view)
+            move = bot.checked_move(view)
             row[to_actions(move, view.seat, len(view.players), False)[0]] += 1 / SAMPLES
     return probabilities
 
 
 def measure_listening(
-    bot: Bot, exact: bool, histories: Sequence[GameHistory], mine: Flags, pulse: Pulse | None
+    bot: Agent, histories: Sequence[GameHistory], mine: Flags, heartbeat: Heartbeat | None
 ) -> NDArray[np.float64]:
-    """Each game's shifts. The games are played again, so the questions cannot sway them.
+    """Return each game's shifts. The games are replayed, so the questions cannot sway them.
 
-    With a pulse, a question that the bot fails is left out.
+    With a heartbeat, a question that the bot fails is left out.
     """
+    exact, shifts = bot.pure and bot.fast, np.zeros((len(histories), *SHAPE))
+    if bot.has_memory:  # it cannot be asked about a position that never was
+        return shifts
     core, numbers = (
         Core(histories[0].rules, [history.seed for history in histories]),
         np.arange(len(histories)),
@@ -150,22 +149,20 @@ def measure_listening(
     for row, history in zip(actions, histories, strict=True):
         row[: len(history.actions)] = history.actions
     pairs = np.zeros((len(histories), 2, BOARD_BYTES), np.int8)
-    found, shifts = np.zeros((len(histories), 3), np.int64), np.zeros((len(histories), *SHAPE))
+    found = np.zeros((len(histories), 3), np.int64)
     for step in range(lengths.max()):
         if not (going := lengths[numbers] > step).all():
             core, numbers = core.part(np.flatnonzero(going)), numbers[going]
         if count := _find_positions(core.rows, mine[numbers], step, pairs, found):
             games, kinds, watched = found[:count].T
             chances, asked = np.zeros((count, 2, ACTIONS), np.float32), np.ones(count, np.bool_)
-            if exact and isinstance(bot, SightBot):
-                both = bot.action_probabilities(pairs[:count].reshape(2 * count, -1))
-                chances = both.reshape(count, 2, -1)
+            if exact:
+                both = pairs[:count].reshape(2 * count, -1)
+                chances = cast(SightBot, bot).action_probabilities(both).reshape(count, 2, -1)
             for at, game in enumerate([] if exact else games.tolist()):
-                timed: contextlib.AbstractContextManager[list[FaultError]] = (
-                    pulse.beating(numbers.item(game), 0) if pulse else contextlib.nullcontext([])
-                )
+                timed = heartbeat.timing(numbers.item(game), 0) if heartbeat else _UNTIMED
                 with timed as faults:
-                    chances[at] = _sample(bot, pairs[at], core, game)
+                    chances[at] = _estimate_probabilities(bot, pairs[at], core, game)
                 asked[at] = not faults
             change = chances[:, 1] - chances[:, 0]
             # Samples differ by chance alone, so they cannot say how much moved in all.

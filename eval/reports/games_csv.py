@@ -2,16 +2,16 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
 from zombi_env.agents.interface.guard import Fault
-from zombi_env.eval.match import deal_seeds
 from zombi_env.eval.measures.conduct import name_counts
+from zombi_env.eval.pairing import Pairing, deal_seeds
+from zombi_env.eval.played import Match
+from zombi_env.eval.reports.summary import culprit_name
 from zombi_env.eval.reports.tables import as_text
-from zombi_env.eval.runner.pairing import Pairing
-from zombi_env.eval.runner.schedule import Schedule
 
 MATCH = ("bot", "field", "players", "condition")
 GAME = ("deal", "seed", "team", "team_size", "score", "fault", "fault_of")
@@ -28,13 +28,13 @@ COUNTS = (
 )
 
 
-def games_csv(pairings: Sequence[Pairing], schedule: Schedule) -> bytes:
+def games_csv(matches: Mapping[Pairing, Match]) -> bytes:
     data = io.BytesIO()
     text = io.TextIOWrapper(data, "utf-8", newline="")
     writer = csv.writer(text)
     writer.writerow([*MATCH, *GAME, *COUNTS])
-    for pairing in pairings:
-        match, teams = schedule.match(pairing), pairing.rules.teams
+    for pairing, match in matches.items():
+        teams = pairing.rules.teams
         names = as_text(pairing.bot.name), as_text(pairing.field.name)
         head = *names, pairing.rules.players, pairing.condition
         seeds, named = deal_seeds(pairing.seed, 0, len(match.scores)), name_counts(match.counts)
@@ -42,7 +42,10 @@ def games_csv(pairings: Sequence[Pairing], schedule: Schedule) -> bytes:
         games = zip(match.scores.ravel().tolist(), match.faults.ravel().tolist(), strict=True)
         for game, (score, code) in enumerate(games):
             deal, team = divmod(game, len(teams))
-            fault = (Fault(abs(code)).word, names[code < 0]) if code else ("", "")
+            fault = "", ""
+            if code:
+                culprit = culprit_name(pairing, code, match.culprits.item(game))
+                fault = Fault(abs(code)).word, as_text(culprit)
             played = deal, seeds.item(deal), team, teams[team], f"{score:.9g}"
             writer.writerow([*head, *played, *fault, *counts[game]])
     text.flush()

@@ -15,14 +15,14 @@ _STYLE: Any = {"svg.fonttype": "none", "svg.hashsalt": "zombi", "text.parse_math
 _MARKS = (("#2166ac", "o"), ("#c2571a", "s"), ("#3b7d4f", "D"))
 
 
-def _short(name: str) -> str:
+def _shortened(name: str) -> str:
     return name if len(name) <= 32 else f"{name[:12]}…{name[-19:]}"
 
 
 def dot_plot(
     bots: Sequence[str], series: Mapping[str, Mapping[str, Figure]], mark: float, axis: str
 ) -> str:
-    """A data: address. Each bot has a row, with a dot and a bar for each series."""
+    """Return an SVG as a data: URL. Each bot has a row, with a dot and a bar for each series."""
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # the browser sets the text, in its own fonts
         height = 1.1 + len(bots) * (0.2 + 0.1 * len(series))
@@ -36,7 +36,7 @@ def dot_plot(
             axes.hlines(rows, lows, highs, color=colour)
             values = [each.value for each in figures.values()]
             axes.plot(values, rows, marker, color=colour, markersize=4, label=label)
-        axes.set_yticks(range(len(bots)), [_short(bot) for bot in bots])
+        axes.set_yticks(range(len(bots)), [_shortened(bot) for bot in bots])
         axes.set(ylim=(len(bots) - 0.5, -0.5), xlabel=axis)
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(axis="x", color="#e6e6e6")

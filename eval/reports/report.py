@@ -9,10 +9,10 @@ import matplotlib
 from matplotlib.colors import to_hex
 
 from zombi_env.eval.measures.conduct import RATES, derived
+from zombi_env.eval.pairing import HANDICAPS
 from zombi_env.eval.reports import wording
 from zombi_env.eval.reports.plots import dot_plot
 from zombi_env.eval.reports.results import Results, Score
-from zombi_env.eval.runner.pairing import HANDICAPS
 
 INTERVENTIONS = dict(zip(HANDICAPS, ("muted", "deaf", "barred from deals"), strict=True))
 WORD = {
@@ -50,6 +50,7 @@ def shade(score: Score) -> str:
 
 
 def _talk_plot(results: Results, bots: list[str], players: int) -> str | None:
+    """Plot what each handicap cost each bot at this table, if any was played."""
     changed = [each for each in results.matches if each.players == players and each.change]
     series = {
         label: {each.bot: each.change for each in changed if each.condition == key and each.change}
@@ -69,7 +70,10 @@ def fill(template: str, **values: Any) -> str:
     return environment.get_template(template).render(values)
 
 
-def _noticed(results: Results, players: int, against: str) -> dict[str, dict[str, float | None]]:
+def _conduct_by_bot(
+    results: Results, players: int, against: str
+) -> dict[str, dict[str, float | None]]:
+    """Return each bot's rates and derived figures at one table, without their intervals."""
     return {
         each.bot: derived(each.counts)
         | {key: rate.value if rate else None for key, rate in each.rates.items()}
@@ -83,7 +87,7 @@ def render(results: Results) -> str:
     ratings = {"rating": {place.bot: place.rating for place in results.ranking}}
     return fill(
         "report.html",
-        noticed=functools.partial(_noticed, results),
+        noticed=functools.partial(_conduct_by_bot, results),
         COMPANY=COMPANY,
         results=results,
         bots=bots,

@@ -6,7 +6,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ValidationError
 
 from zombi_env.errors import ZombiError, explain
-from zombi_env.eval.runner.pairing import Condition
+from zombi_env.eval.pairing import Condition
 from zombi_env.files import check_version, parse_json, read_text
 from zombi_env.rules import ENV_NAME, Rules
 
@@ -113,10 +113,11 @@ class Results(BaseModel):
     faults: list[Forfeits]
     deviation: list[Deviation] = []
     usage: list[Usage] = []
+    notes: list[str] = []  # figures that are missing, and what else a reader must know
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Self:
-        """Open a results.json. Raises ZombiError if it is damaged or too new."""
+        """Open a tournament's results.json. Raises ZombiError if it is damaged or too new."""
         text = read_text(path, MAX_BYTES, ZombiError)
         try:
             data = parse_json(text)

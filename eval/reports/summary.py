@@ -1,6 +1,7 @@
 """From played matches to their figures."""
 
-from collections.abc import Iterable, Sequence
+import contextlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal
 
 import numpy as np
@@ -8,9 +9,12 @@ from numpy.typing import NDArray
 
 from zombi_env.agents.interface.guard import Fault
 from zombi_env.agents.interface.player import USAGE
+from zombi_env.agents.table.line_up import printable
 from zombi_env.arrays import Ints
-from zombi_env.eval.match import Match
+from zombi_env.compiled import NONE
 from zombi_env.eval.measures.conduct import RATES, name_counts
+from zombi_env.eval.pairing import HANDICAPS, Pairing
+from zombi_env.eval.played import Match, abandoned_by
 from zombi_env.eval.reports.results import (
     Conduct,
     Figure,
@@ -21,9 +25,6 @@ from zombi_env.eval.reports.results import (
     Score,
     Usage,
 )
-from zombi_env.eval.runner.entrants import printable
-from zombi_env.eval.runner.pairing import HANDICAPS, Pairing, abandoned_by
-from zombi_env.eval.runner.schedule import Schedule
 from zombi_env.eval.stats.intervals import Interval, difference, ratio_interval
 from zombi_env.eval.stats.ranking import rank
 
@@ -32,16 +33,37 @@ def figure(interval: Interval) -> Figure:
     return Figure(**interval._asdict())
 
 
+@contextlib.contextmanager
+def optional(what: str, notes: list[str]) -> Iterator[None]:
+    """Wrap the making of one figure, so that its failure costs a note and not the whole report."""
+    try:
+        yield
+    except Exception as error:
+        notes.append(printable(f"{what} could not be worked out: {error!r:.200}"))
+
+
+def culprit_name(pairing: Pairing, code: int, culprit: int) -> str:
+    """Name the bot that forfeited. If a journal does not say which it was, name its whole side."""
+    side = pairing.field if code < 0 else pairing.bot
+    return side.name if culprit == NONE else printable(str(pairing.line_up.entrants[culprit]))
+
+
+def unplayable(matches: Mapping[Pairing, Match]) -> set[str]:
+    """Return the names of the entries that made a match be abandoned."""
+    sides = {pairing: abandoned_by(match) for pairing, match in matches.items()}
+    return {(p.bot, p.field)[side].name for p, side in sides.items() if side is not None}
+
+
 def score_of(pairing: Pairing, match: Match) -> Score:
     score, low, high = pairing.interval(match.scores)
     faults = [
         Forfeits(
-            bot=(pairing.field if code < 0 else pairing.bot).name,
+            bot=culprit_name(pairing, code, culprit),
             fault=Fault(abs(code)).word,
-            games=int(np.count_nonzero(match.faults == code)),
+            games=int(np.count_nonzero((match.faults == code) & (match.culprits == culprit))),
             first=printable(detail),
         )
-        for code, detail in sorted(match.details.items())
+        for (code, culprit), detail in sorted(match.details.items())
     ]
     clean = match.faults == 0
     unspoilt = None if clean.all() else ratio_interval(match.scores * clean, clean)
@@ -74,7 +96,7 @@ def pool_faults(faults: Iterable[Forfeits]) -> list[Forfeits]:
 
 
 def conduct_of(pairings: Sequence[Pairing], matches: Iterable[Match]) -> Conduct:
-    """One bot's conduct over matches at one table, which share their deals."""
+    """Sum one bot's conduct over matches at one table, which share their deals."""
     first, sums = pairings[0], dict[str, np.ndarray]()
     for match in matches:
         for name, counts in name_counts(match.counts).items():
@@ -90,10 +112,11 @@ def conduct_of(pairings: Sequence[Pairing], matches: Iterable[Match]) -> Conduct
     )
 
 
-def usage_of(pairings: Iterable[Pairing], schedule: Schedule) -> list[Usage]:
+def usage_of(matches: Iterable[tuple[Pairing, Match]]) -> list[Usage]:
+    """Sum the requests and tokens of each entry that has a language model."""
     sums: dict[str, Ints] = {}
-    for pairing in (each for each in pairings if each.bot.asks_a_model or each.field.asks_a_model):
-        sides = schedule.match(pairing).usage.sum((0, 1))
+    for pairing, match in matches:
+        sides = match.usage.sum((0, 1))
         for entry, counts in zip((pairing.bot, pairing.field), sides, strict=True):
             sums[entry.name] = sums.get(entry.name, 0) + counts
     named = {bot: dict(zip(USAGE, counts.tolist(), strict=True)) for bot, counts in sums.items()}
@@ -105,20 +128,21 @@ def usage_of(pairings: Iterable[Pairing], schedule: Schedule) -> list[Usage]:
 
 
 def without_forfeits(match: Match) -> NDArray[np.float64]:
-    """Stand-ins for the scores, with the mean of the other games and that mean's variance."""
+    """Return pseudo-scores whose mean, and its variance, are those of the unforfeited games."""
     clean = match.faults == 0
     mean = match.scores[clean].mean()
     return np.asarray(mean + (match.scores - mean) * clean / clean.mean())
 
 
-def summarise(pairings: Sequence[Pairing], schedule: Schedule) -> Results:
-    scores, listening = [], []
+def summarise(matches: Mapping[Pairing, Match]) -> Results:
+    """Work out a tournament's figures, but for its deviation ratings."""
+    pairings, scores, listening = list(matches), [], []
     cross: dict[str, list[np.ndarray]] = {}
     clean: dict[str, list[np.ndarray]] = {}
     plain: dict[tuple[str, int], np.ndarray] = {}  # self-play comes before its interventions
     groups: dict[tuple[str, int, bool], list[Pairing]] = {}
-    for pairing in pairings:
-        match, name, players = schedule.match(pairing), pairing.bot.name, pairing.rules.players
+    for pairing, match in matches.items():
+        name, players = pairing.bot.name, pairing.rules.players
         scores.append(score_of(pairing, match))
         if pairing.condition in HANDICAPS:
             shared = min(len(match.scores), len(plain[name, players]))
@@ -155,8 +179,8 @@ def summarise(pairings: Sequence[Pairing], schedule: Schedule) -> Results:
             for p in rank(cross, risk)
         ],
         matches=scores,
-        conduct=[conduct_of(group, map(schedule.match, group)) for group in groups.values()],
+        conduct=[conduct_of(group, (matches[p] for p in group)) for group in groups.values()],
         listening=listening,
         faults=pool_faults(fault for score in scores for fault in score.faults),
-        usage=usage_of(pairings, schedule),
+        usage=usage_of(matches.items()),
     )

@@ -51,5 +51,9 @@ def to_latex(head: Sequence[str], rows: Sequence[Row]) -> str:
 
 
 def write_table(stem: Path, head: Sequence[str], rows: Sequence[Row]) -> None:
-    write_atomically(stem.with_suffix(".csv"), to_csv(head, rows).encode())
-    write_atomically(stem.with_suffix(".tex"), to_latex(head, rows).encode())
+    """Write both files. A table with no rows has none, so any of an earlier run are removed."""
+    for suffix, to_text in (".csv", to_csv), (".tex", to_latex):
+        if rows:
+            write_atomically(stem.with_suffix(suffix), to_text(head, rows).encode())
+        else:
+            stem.with_suffix(suffix).unlink(missing_ok=True)

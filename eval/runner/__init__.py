@@ -1,1 +1,1 @@
-"""Many matches on all cores, in blocks that survive a kill."""
+"""Many matches on all cores, in chunks that survive a kill."""

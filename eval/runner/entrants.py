@@ -1,92 +1,78 @@
-"""A bot as a tournament knows it: its name, and what tells whether it has changed."""
+"""From a command's words to entries, and what tells whether their bots have changed."""
 
 import contextlib
 import hashlib
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from zombi_env.agents.bots.language.seat_file import is_seat_file, read_seat
-from zombi_env.agents.bots.neural.policy import Policy
-from zombi_env.agents.bots.shipped import NAMES, SCRIPTS_VERSION, policy_path
-from zombi_env.agents.loading import load
-from zombi_env.agents.table.line_up import read_line_up
-from zombi_env.batch import Batch
+from zombi_env.agents.bots.shipped import CLASSES, NAMES, SCRIPTS_VERSION, policy_path
+from zombi_env.agents.loading import class_and_file, load
+from zombi_env.agents.table.line_up import printable, read_line_up
 from zombi_env.errors import BotError
-from zombi_env.eval.match import is_quick
+from zombi_env.eval.pairing import Entry
+from zombi_env.game import Game
 from zombi_env.rules import Rules
 
 MAX_BOTS = 32
 
 
-def printable(text: str) -> str:
-    """The text with its control characters spelled out, so that a terminal only shows them."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
-
-
-@dataclass(frozen=True)
-class Entry:
-    """One bot, or a line-up of them."""
-
-    teams: tuple[tuple[str, ...], ...]  # what `load` takes, for each seat of each team
-    name: str
-    digest: str
-    quick: bool
-    parts: tuple[str, ...] = ()  # the names of the entries that it sets side by side
-
-    @property
-    def specs(self) -> list[str]:
-        return list(dict.fromkeys(spec for team in self.teams for spec in team))
-
-    @property
-    def asks_a_model(self) -> bool:
-        return any(map(is_seat_file, self.specs))
-
-    def check_unchanged(self) -> None:
-        """Each block loads the bot anew, and a trainer may be writing its file."""
-        if "".join(map(digest_of, self.specs)) != self.digest:
-            raise BotError(f"{self.name} changed while it was being played; play a copy of it")
-
-
 def digest_of(spec: str) -> str:
-    name, (code, _, file) = spec.lower(), spec.partition("@")
-    if name in NAMES and not policy_path(name):
+    """Hash the files that the spec itself names. A bot may depend on more: see `is_opaque`."""
+    if spec in CLASSES:
         return SCRIPTS_VERSION
     if is_seat_file(spec):  # a resumed run may raise its caps
         return read_seat(spec).digest
-    sources = [policy_path(name) or Path(spec)]
-    if module := sys.modules.get(code.rpartition(":")[0]):
-        sources = [Path(each) for each in (getattr(module, "__file__", None), file) if each]
+    code, file = class_and_file(spec)
+    source = getattr(sys.modules.get(code.partition(":")[0]), "__file__", None)
+    paths = [Path(each) for each in (source, policy_path(spec) or file) if each]
     with contextlib.suppress(OSError):
-        if sources:
-            return hashlib.sha256(b"".join(each.read_bytes() for each in sources)).hexdigest()[:16]
+        return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16]
     return ""
 
 
-def _check(spec: str, tables: Sequence[Rules]) -> bool:
-    """Whether the bot is quick."""
+def is_opaque(entry: Entry) -> bool:
+    """Whether its play can change while its digest does not, as for a user's code or a server."""
+    return any(
+        spec not in NAMES and (is_seat_file(spec) or not Path(spec).is_file())
+        for spec in entry.specs
+    )
+
+
+def asks_a_model(entry: Entry) -> bool:
+    return any(map(is_seat_file, entry.specs))
+
+
+def check_unchanged(entry: Entry) -> None:
+    """Raise BotError if the entry's files have changed: a trainer may be writing them."""
+    if "".join(map(digest_of, entry.specs)) != entry.digest:
+        raise BotError(f"{entry.name} changed while it was being played; play a copy of it")
+
+
+def _check_playable(spec: str, tables: Sequence[Rules]) -> bool:
+    """Load the bot and, if that is cheap and safe, try it at each table. Returns if it is fast."""
     with contextlib.redirect_stdout(sys.stderr):
         bot = load(spec, 0)
-    for rules in tables:
-        batch = Batch(1, seed=0, rules=rules)
+    for rules in tables if bot.pure and bot.fast else ():
+        game = Game(seed=0, rules=rules)
         try:
-            if isinstance(bot, Policy):
-                bot.act_batch(batch.observations, batch.masks)
+            bot.act(game.view(game.seat or 0))
         except BotError as error:
             raise BotError(f"{printable(spec)}: {error}") from None
-    return is_quick(bot)
+    return bot.fast
 
 
 def enter(text: str, tables: Sequence[Rules] = ()) -> Entry:
-    """Raises BotError now, before any game, if a bot cannot be loaded or fits no such table."""
+    """Read a line-up. Raises BotError now, before any game, if a bot cannot play at `tables`."""
     teams = tuple(
         tuple(spec.lower() if spec.lower() in NAMES else spec for spec in team)
         for team in read_line_up(text)
     )
-    entry = Entry(teams, printable(",".join(map("+".join, teams))), "", True)
-    quick = [_check(spec, tables) for spec in entry.specs]
-    return replace(entry, digest="".join(map(digest_of, entry.specs)), quick=all(quick))
+    entry = Entry(teams, True, printable(",".join(map("+".join, teams))))
+    fast = [_check_playable(spec, tables) for spec in entry.specs]
+    return replace(entry, fast=all(fast), digest="".join(map(digest_of, entry.specs)))
 
 
 def enter_team(text: str, tables: Sequence[Rules] = ()) -> Entry:
@@ -96,11 +82,11 @@ def enter_team(text: str, tables: Sequence[Rules] = ()) -> Entry:
 
 
 def side_by_side(*entries: Entry) -> Entry:
-    """A field with a team of each."""
+    """Return a field with a team of each entry."""
     teams = tuple(team for entry in entries for team in entry.teams)
-    both = Entry(teams, ",".join(each.name for each in entries), "", all(e.quick for e in entries))
     names = tuple(each.name for each in entries)
-    return replace(both, digest="".join(map(digest_of, both.specs)), parts=names)
+    both = Entry(teams, all(each.fast for each in entries), ",".join(names), parts=names)
+    return replace(both, digest="".join(map(digest_of, both.specs)))
 
 
 def enter_all(specs: Sequence[str], tables: Sequence[Rules]) -> list[Entry]:

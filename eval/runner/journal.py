@@ -1,10 +1,10 @@
-"""The blocks played so far, in SQLite, whose commits survive a kill."""
+"""The chunks played so far, in SQLite, whose commits survive a kill."""
 
 import contextlib
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,32 +12,58 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError
 
-from zombi_env.agents.interface.player import USAGE
+from zombi_env.compiled import NONE
 from zombi_env.errors import ZombiError
-from zombi_env.eval.match import ARRAYS, Match
-from zombi_env.eval.measures.conduct import COLUMNS
-from zombi_env.eval.runner.pairing import Pairing
+from zombi_env.eval.pairing import Pairing
+from zombi_env.eval.played import ARRAYS, Match, abandoned_by, join
 from zombi_env.files import check_version
-from zombi_env.rules import Rules
 
-VERSION = 1
-_TABLES = """
-BEGIN EXCLUSIVE;
-CREATE TABLE IF NOT EXISTS plan (version INTEGER, settings TEXT);
-CREATE TABLE IF NOT EXISTS blocks (
-    pairing TEXT, block INTEGER, arrays BLOB, details TEXT, PRIMARY KEY (pairing, block)
-);
-COMMIT;
-"""
+VERSION = 2
+_TABLES = (
+    "plan (version INTEGER, settings TEXT)",
+    "blocks (pairing TEXT, block INTEGER, arrays BLOB, details TEXT, PRIMARY KEY (pairing, block))",
+    "fingerprints (bot TEXT PRIMARY KEY, fingerprint TEXT)",
+)
+
+
+def _pack(arrays: dict[str, Any]) -> bytes:
+    return zlib.compress(safetensors.numpy.save(arrays), 1)
+
+
+def _unpack(data: bytes) -> dict[str, Any]:
+    return safetensors.numpy.load(zlib.decompress(data))
 
 
 def _key(pairing: Pairing) -> str:
+    """Return the text under which a pairing's chunks are stored."""
     key = [pairing.bot.name, pairing.field.name, pairing.rules.teams, pairing.condition]
     return json.dumps(key + [pairing.label] * bool(pairing.label))
 
 
+def upgrade(db: sqlite3.Connection, settings: dict[str, Any]) -> None:
+    """Rewrite a journal of version 1, in either of its layouts, as version 2."""
+    for row, data, details in db.execute("SELECT rowid, arrays, details FROM blocks").fetchall():
+        arrays = _unpack(data)
+        faults, counts = arrays["faults"], arrays["counts"]
+        # The first layout lacks the last two of these, and conduct's last 12 columns of 70.
+        arrays["counts"] = np.pad(counts, [(0, 0), (0, 0), (0, 70 - counts.shape[2])])
+        arrays.setdefault("table", np.full((*faults.shape, faults.shape[1]), np.nan))
+        arrays.setdefault("usage", np.zeros((*faults.shape, 2, 5), np.int64))
+        arrays["scores"] = np.where(faults < 0, 1, arrays["scores"])  # a mixed field shared it
+        arrays["culprits"] = np.full(faults.shape, NONE, np.int8)
+        listed = json.dumps([[int(code), NONE, text] for code, text in json.loads(details).items()])
+        query = "UPDATE blocks SET arrays = ?, details = ? WHERE rowid = ?"
+        db.execute(query, (_pack(arrays), listed, row))
+    for players in settings.get("--players", ()):
+        for name, default in ("applications", "open"), ("revote", "all"), ("ledger", True):
+            settings.setdefault(f"{name} at {players} players", default)
+    # A seat file's digest did not cover its server.
+    kept = {name: value for name, value in settings.items() if ".toml" not in name.lower()}
+    db.execute("UPDATE plan SET version = ?, settings = ?", (VERSION, json.dumps(kept)))
+
+
 def settings_in(path: Path) -> dict[str, Any]:
-    """What a journal was begun with. Opening it as a Journal names any fault."""
+    """Return what a journal was begun with, or nothing. Opening it as a Journal names any fault."""
     with contextlib.suppress(sqlite3.Error, TypeError, ValueError):
         if path.is_file():
             with contextlib.closing(sqlite3.connect(path, timeout=1)) as journal:
@@ -50,58 +76,82 @@ class Journal:
 
     def __init__(self, path: Path | None = None, settings: dict[str, Any] | None = None) -> None:
         self._path = path
-        with self._explained():
+        with self._explaining_errors(), contextlib.ExitStack() as on_failure:
             self._db = sqlite3.connect(path or ":memory:", timeout=1, isolation_level=None)
-            try:
-                self._db.execute("PRAGMA locking_mode = EXCLUSIVE")
-                self._db.executescript(_TABLES)
-                self._agree(json.dumps(settings or {}))
-            except Exception:
-                self.close()
-                raise
+            on_failure.callback(self.close)
+            self._db.execute("PRAGMA locking_mode = EXCLUSIVE")
+            self._db.execute("BEGIN EXCLUSIVE")
+            for table in _TABLES:
+                self._db.execute(f"CREATE TABLE IF NOT EXISTS {table}")
+            self._check_settings(json.dumps(settings or {}))
+            self._db.execute("COMMIT")
+            on_failure.pop_all()
 
-    def put(self, pairing: Pairing, block: int, match: Match) -> None:
-        arrays = safetensors.numpy.save({name: getattr(match, name) for name in ARRAYS})
-        row = _key(pairing), block, zlib.compress(arrays, 1), json.dumps(match.details)
-        with self._explained():
-            self._db.execute("INSERT OR REPLACE INTO blocks VALUES (?, ?, ?, ?)", row)
+    def put(self, pairing: Pairing, chunk: int, match: Match) -> None:
+        details = json.dumps([[*key, text] for key, text in match.details.items()])
+        row = _key(pairing), chunk, _pack({name: getattr(match, name) for name in ARRAYS}), details
+        self._execute("INSERT OR REPLACE INTO blocks VALUES (?, ?, ?, ?)", *row)
 
-    def get(self, pairing: Pairing, block: int) -> Match | None:
+    def get(self, pairing: Pairing, chunk: int) -> Match | None:
         query = "SELECT arrays, details FROM blocks WHERE pairing = ? AND block = ?"
-        with self._explained():
-            if (row := self._db.execute(query, (_key(pairing), block)).fetchone()) is None:
-                return None
-            arrays: dict[str, Any] = safetensors.numpy.load(zlib.decompress(row[0]))
-            # Blocks of the first release lack these, and conduct's later columns.
-            shape, lacking = arrays["scores"].shape, len(COLUMNS) - arrays["counts"].shape[2]
-            arrays["counts"] = np.pad(arrays["counts"], [(0, 0), (0, 0), (0, lacking)])
-            arrays.setdefault("table", np.full((*shape, shape[1]), np.nan))
-            arrays.setdefault("usage", np.zeros((*shape, 2, len(USAGE)), np.int64))
-            details = {int(code): text for code, text in json.loads(row[1]).items()}
-            return Match(**arrays, details=details)
+        with self._explaining_errors():
+            for arrays, listed in self._execute(query, _key(pairing), chunk):
+                details = {(code, culprit): text for code, culprit, text in json.loads(listed)}
+                return Match(**_unpack(arrays), details=details)
+        return None
+
+    def scored_chunks(self, pairing: Pairing) -> Iterator[Match | None]:
+        """Yield the chunks that count, in order. None stands for one that is not played yet."""
+        scores: list[Any] = []
+        while True:
+            yield (chunk := self.get(pairing, len(scores)))
+            if chunk:
+                scores.append(chunk.scores)
+                if abandoned_by(chunk) is not None or pairing.stops_after(scores):
+                    return
+
+    def fingerprint(self, bot: str) -> str | None:
+        rows = self._execute("SELECT fingerprint FROM fingerprints WHERE bot = ?", bot)
+        return rows[0][0] if rows else None
+
+    def set_fingerprint(self, bot: str, fingerprint: str | None) -> None:
+        self._execute("INSERT OR REPLACE INTO fingerprints VALUES (?, ?)", bot, fingerprint)
+
+    def forget(self, bot: str) -> bool:
+        """Delete every chunk in which this entry played. Returns whether there was any."""
+        keys = {key for (key,) in self._execute("SELECT pairing FROM blocks")}
+        its = [key for key in keys if f",{bot}," in ",{},{},".format(*json.loads(key))]
+        for key in its:
+            self._execute("DELETE FROM blocks WHERE pairing = ?", key)
+        return bool(its)
 
     def close(self) -> None:
         self._db.close()
 
-    def _agree(self, settings: str) -> None:
-        if (row := self._db.execute("SELECT version, settings FROM plan").fetchone()) is None:
-            self._db.execute("INSERT INTO plan VALUES (?, ?)", (VERSION, settings))
+    def _execute(self, query: str, *values: object) -> list[Any]:
+        with self._explaining_errors():
+            return self._db.execute(query, values).fetchall()
+
+    def _check_settings(self, settings: str) -> None:
+        """Store the settings in a new journal. Upgrade an old one, and refuse if they differ."""
+        if not (rows := self._execute("SELECT version, settings FROM plan")):
+            self._execute("INSERT INTO plan VALUES (?, ?)", VERSION, settings)
             return
-        check_version("tournament journal", row[0], VERSION, ZombiError)
-        old, new = json.loads(row[1]), json.loads(settings)
-        for name in new:
-            # An option that the journal's release lacked was at its default.
-            if option := Rules.model_fields.get(name.partition(" at ")[0]):
-                old.setdefault(name, option.default)
-            if name in old and old[name] != new[name]:
+        check_version("tournament journal", rows[0][0], VERSION, ZombiError)
+        if rows[0][0] == 1:
+            upgrade(self._db, json.loads(rows[0][1]))
+        old = json.loads(self._execute("SELECT settings FROM plan")[0][0])
+        for name, new in json.loads(settings).items():
+            if old.get(name, new) != new:
                 raise ZombiError(
                     f"{self._path} belongs to another tournament: {name} was "
-                    f"{old[name]!r:.200}, and is now {new[name]!r:.200}. "
+                    f"{old[name]!r:.200}, and is now {new!r:.200}. "
                     "Repeat its command to resume it, or choose another --out."
                 )
 
     @contextlib.contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _explaining_errors(self) -> Iterator[None]:
+        """Turn the errors of a locked or damaged file into a ZombiError that names it."""
         try:
             yield
         except (sqlite3.Error, zlib.error, SafetensorError, json.JSONDecodeError) as error:
@@ -110,8 +160,29 @@ class Journal:
             raise ZombiError(f"cannot use {self._path}: {error}") from None
 
 
+class StoredMatches(Mapping[Pairing, Match]):
+    """Finished matches. Each is read from the journal when it is wanted, to keep memory flat."""
+
+    def __init__(self, journal: Journal, pairings: Iterable[Pairing]) -> None:
+        self._journal, self._pairings = journal, list(pairings)
+
+    def __getitem__(self, pairing: Pairing) -> Match:
+        chunks = []
+        for chunk in self._journal.scored_chunks(pairing):
+            if chunk is None:
+                raise KeyError(pairing)
+            chunks.append(chunk)
+        return join(chunks)
+
+    def __iter__(self) -> Iterator[Pairing]:
+        return iter(self._pairings)
+
+    def __len__(self) -> int:
+        return len(self._pairings)
+
+
 def open_journal(path: Path, files: Iterable[str], settings: dict[str, Any]) -> Journal:
-    """`files` will be written beside it, so a new journal needs their names to be free."""
+    """Open or begin a journal. A new one needs the names of `files` beside it to be free."""
     for name in () if path.exists() else files:
         if path.with_name(name).exists():
             raise ZombiError(f"{path.with_name(name)} would be overwritten: choose another --out")

@@ -1,4 +1,4 @@
-"""Processes that play blocks. Only a process can be stopped whatever a bot is doing in it."""
+"""Processes that play chunks. Only a process can be stopped whatever a bot is doing in it."""
 
 import contextlib
 import math
@@ -16,9 +16,11 @@ from numba.core import event
 
 from zombi_env.agents.interface.guard import Fault
 from zombi_env.errors import BotError, ZombiError
-from zombi_env.eval.faults import Pulse
-from zombi_env.eval.match import Match
-from zombi_env.eval.runner.pairing import Pairing, Strike
+from zombi_env.eval.match import Chunk
+from zombi_env.eval.pairing import Pairing
+from zombi_env.eval.played import Match
+from zombi_env.eval.runner.entrants import check_unchanged
+from zombi_env.eval.watchdog import Forfeit, Heartbeat
 
 _SPAWN = multiprocessing.get_context("spawn")
 _LIBRARIES = ("OMP", "OPENBLAS", "MKL", "NUMBA")
@@ -31,50 +33,57 @@ _ENVIRONMENT = {f"{library}_NUM_THREADS": "1" for library in _LIBRARIES} | {
 
 class Task(NamedTuple):
     pairing: Pairing
-    block: int
-    strikes: tuple[Strike, ...] = ()
+    chunk: int
+    forfeits: tuple[Forfeit, ...] = ()  # the games that cost earlier tries their workers
 
 
 class _CompileClock(event.Listener):  # type: ignore[misc]
     """Stops a move's clock while Numba compiles, as it may for a bot built on ours."""
 
-    def __init__(self, pulse: Pulse) -> None:
-        self._cells, self._depth = pulse.cells, 0
+    def __init__(self, heartbeat: Heartbeat) -> None:
+        self._cells, self._depth = heartbeat.cells, 0
 
     def on_start(self, _: object) -> None:
         self._depth += 1
-        self._cells[Pulse.SINCE] = math.inf
+        self._cells[Heartbeat.SINCE] = math.inf
 
     def on_end(self, _: object) -> None:
         self._depth -= 1
-        if not self._depth and self._cells[Pulse.BOT] >= 0:
-            self._cells[Pulse.SINCE] = time.monotonic()
+        if not self._depth and self._cells[Heartbeat.BOT] >= 0:
+            self._cells[Heartbeat.SINCE] = time.monotonic()
 
 
 def _end_with_parent() -> None:
+    """Exit once the command has, so that a killed run leaves no worker behind."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)
 
 
-def _work(pipe: Connection, cells: Any) -> None:
+def _serve_tasks(pipe: Connection, cells: Any) -> None:
+    """A worker's main loop: receive a Task, and send back its result or its error."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     os.dup2(2, 1)  # what a bot prints must not spoil --json
     sys.stdout = sys.stderr
-    pulse = Pulse(cells)
-    event.register("numba:compiler_lock", _CompileClock(pulse))
+    heartbeat = Heartbeat(cells)
+    event.register("numba:compiler_lock", _CompileClock(heartbeat))
     with contextlib.suppress(EOFError, ConnectionError):
         while True:
-            pairing, block, strikes = pipe.recv()
+            pairing, index, forfeits = pipe.recv()
             try:
-                pipe.send(pairing.play(block, strikes, pulse))
+                chunk = Chunk(pairing, index, heartbeat)
+                result = chunk.measure_listening(chunk.play(forfeits))
+                check_unchanged(pairing.bot)
+                check_unchanged(pairing.field)
+                pipe.send(result)
             except ZombiError as error:
                 pipe.send(BotError(str(error)))
 
 
 @contextlib.contextmanager
-def _environment() -> Iterator[None]:
+def _worker_environment() -> Iterator[None]:
+    """Set the variables that a new worker inherits, and restore ours afterwards."""
     before = dict(os.environ)
     os.environ.update(_ENVIRONMENT)
     try:
@@ -88,16 +97,16 @@ def _environment() -> Iterator[None]:
 class _Worker:
     def __init__(self) -> None:
         cells: Any = _SPAWN.RawArray("d", 3)
-        self.cells = Pulse(cells).cells
+        self.cells = Heartbeat(cells).cells
         self.pipe, theirs = _SPAWN.Pipe()
-        self.process = _SPAWN.Process(target=_work, args=(theirs, cells))
-        with _environment():
+        self.process = _SPAWN.Process(target=_serve_tasks, args=(theirs, cells))
+        with _worker_environment():
             self.process.start()
         theirs.close()
         self._since, self._polled, self._waited = math.inf, time.monotonic(), 0.0
 
     def waited(self, since: float) -> float:
-        """How long the move begun at `since` has lasted, less any time that we were suspended."""
+        """Return how long the move begun at `since` has lasted, less any time spent suspended."""
         now, same = time.monotonic(), since == self._since != math.inf
         self._waited = self._waited + min(now - self._polled, 1.0) if same else 0.0
         self._since, self._polled = since, now
@@ -129,7 +138,7 @@ class Workers:
             worker.pipe.send(task)
 
     def collect(self) -> Iterator[tuple[Task, Match]]:
-        """The blocks that end within a moment. One whose worker is lost is begun again."""
+        """Yield the chunks that end within a moment. One whose worker is lost is begun again."""
         ready = wait([worker.pipe for worker in self._busy], 0.1)
         for worker, task in list(self._busy.items()):
             since, game, bot = worker.cells[:]
@@ -137,7 +146,7 @@ class Workers:
                 try:
                     reply = worker.pipe.recv()
                 except (EOFError, ConnectionError):
-                    self._bury(worker)
+                    self._handle_crash(worker)
                     continue
                 if isinstance(reply, ZombiError):
                     raise reply
@@ -146,22 +155,24 @@ class Workers:
                 yield task, reply
             elif worker.waited(since) > self._move_seconds and bot >= 0:
                 late = f"no move in {self._move_seconds:g} s (--move-seconds)"
-                self._retry(worker, Strike(int(game), int(bot), Fault.HUNG, late))
+                self._retry(worker, Forfeit(int(game), int(bot), Fault.HUNG, late))
 
     def close(self) -> None:
         for worker in (*self._idle, *self._busy):
             worker.stop()
 
-    def _bury(self, worker: _Worker) -> None:
+    def _handle_crash(self, worker: _Worker) -> None:
+        """Blame the bot that was thinking when the worker died. If none was, stop the run."""
         worker.process.join(1)
         _, game, bot = worker.cells[:]
         how = f"the worker ended with status {worker.process.exitcode}"
         if bot < 0:
             pairing = self._busy[worker].pairing
             raise BotError(f"{how} in {pairing.bot.name} against {pairing.field.name}")
-        self._retry(worker, Strike(int(game), int(bot), Fault.CRASHED, how))
+        self._retry(worker, Forfeit(int(game), int(bot), Fault.CRASHED, how))
 
-    def _retry(self, worker: _Worker, strike: Strike) -> None:
+    def _retry(self, worker: _Worker, forfeit: Forfeit) -> None:
+        """Replace the worker, and play its chunk again with that game forfeited."""
         worker.stop()
         task = self._busy.pop(worker)
-        self.give(task._replace(strikes=(*task.strikes, strike)))
+        self.give(task._replace(forfeits=(*task.forfeits, forfeit)))

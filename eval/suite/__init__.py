@@ -1,1 +1,1 @@
-"""The fixed benchmarks."""
+"""The suite: one score over frozen scenarios."""

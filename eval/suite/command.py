@@ -1,5 +1,6 @@
-"""`zombi suite`: version 2 of the suite, for bots and for groups of seeds."""
+"""`zombi suite`: the suite's scores for bots, and for groups of seeds."""
 
+import contextlib
 import glob
 import itertools
 import json
@@ -11,6 +12,7 @@ import numpy as np
 import typer
 from pydantic import BaseModel
 
+from zombi_env.agents.table.line_up import printable
 from zombi_env.commands.flags import Json
 from zombi_env.errors import ZombiError
 from zombi_env.eval.flags import MOVE_SECONDS, MoveSeconds, WorkerCount
@@ -18,11 +20,11 @@ from zombi_env.eval.reports import wording
 from zombi_env.eval.reports.results import Figure
 from zombi_env.eval.reports.summary import figure
 from zombi_env.eval.reports.tables import Row, write_table
-from zombi_env.eval.runner.entrants import enter_team, printable
+from zombi_env.eval.runner.entrants import enter_team
+from zombi_env.eval.runner.fingerprints import only_own_games
 from zombi_env.eval.runner.journal import open_journal
-from zombi_env.eval.runner.models import asking_models
-from zombi_env.eval.runner.schedule import Schedule
-from zombi_env.eval.suite import v2
+from zombi_env.eval.runner.match_runner import play_all, worker_pool
+from zombi_env.eval.suite import scenarios
 from zombi_env.files import write_atomically
 from zombi_env.rules import ENV_NAME
 
@@ -56,7 +58,7 @@ def read_groups(given: Sequence[str]) -> dict[str, list[str]]:
     return groups
 
 
-def compare(groups: Mapping[str, list[v2.Scorecard]]) -> list[Group]:
+def compare(groups: Mapping[str, list[scenarios.Scorecard]]) -> list[Group]:
     from zombi_env.eval.stats.seeds import improvement, interquartile_mean
 
     scores = {
@@ -75,12 +77,12 @@ def compare(groups: Mapping[str, list[v2.Scorecard]]) -> list[Group]:
 
 
 def tables_of(
-    cards: Sequence[v2.Scorecard], groups: Sequence[Group]
+    cards: Sequence[scenarios.Scorecard], groups: Sequence[Group]
 ) -> dict[str, tuple[list[str], list[Row]]]:
     """Each table's head and rows, by the stem of its files."""
     tables: dict[str, tuple[list[str], list[Row]]] = {
         "suite": (
-            ["bot", "overall", *v2.PARTS],
+            ["bot", "overall", *scenarios.PARTS],
             [[c.bot, c.figure, *c.parts.values()] for c in cards],
         )
     }
@@ -115,42 +117,43 @@ def suite(
     # Here, not above: workers have no use for it, and a missing extra is named before any game.
     from zombi_env.eval.suite.report import render
 
-    named, count = read_groups(group or []), deals or v2.DEALS[preset]
+    named, count = read_groups(group or []), deals or scenarios.DEALS[preset]
     specs = list(dict.fromkeys([*(bots or []), *itertools.chain(*named.values())]))
     if not 1 <= len(specs) <= MAX_BOTS:
         raise ZombiError(f"the suite takes 1 to {MAX_BOTS} bots, not {len(specs)}")
-    tables = list(dict.fromkeys(scenario.rules for scenario in v2.SCENARIOS.values()))
+    tables = list(dict.fromkeys(scenario.rules for scenario in scenarios.SCENARIOS.values()))
     entries = {spec: enter_team(spec, tables) for spec in specs}
     if several := [entry.name for entry in entries.values() if len(entry.teams[0]) > 1]:
         raise ZombiError(f"the suite scores one bot at a time, and {several[0]} is a line-up")
     pairings = [
         each
         for entry in dict.fromkeys(entries.values())
-        for each in v2.pairings_for(entry, count).values()
+        for each in scenarios.pairings_for(entry, count).values()
     ]
     files = [
         "suite.jsonl",
         "suite.html",
         *(f"{stem}.{end}" for stem in ("suite", "groups") for end in ("csv", "tex")),
     ]
-    settings = {"the suite's version": v2.VERSION, "--move-seconds": move_seconds}
+    settings = {"the suite's version": scenarios.VERSION, "--move-seconds": move_seconds}
     with (
-        asking_models(pairings, workers) as workers,
-        Schedule(open_journal(out / JOURNAL, files, settings), workers, move_seconds) as schedule,
+        contextlib.closing(open_journal(out / JOURNAL, files, settings)) as journal,
+        worker_pool(pairings, workers, move_seconds, out.resolve()) as pool,
+        only_own_games(list(entries.values()), tables, journal, pool),
     ):
-        schedule.play(pairings, "suite")
-        cards = {spec: v2.scorecard(entry, count, schedule) for spec, entry in entries.items()}
+        played = play_all(pairings, journal, pool, "suite")
+        cards = {spec: scenarios.scorecard(entry, count, played) for spec, entry in entries.items()}
         groups = compare({name: [cards[spec] for spec in specs] for name, specs in named.items()})
-        lines = "".join(f"{each.model_dump_json()}\n" for each in (*cards.values(), *groups))
-        ranked = sorted(cards.values(), key=lambda card: -card.overall)
-        write_atomically(out / "suite.jsonl", lines.encode())
-        write_atomically(out / "suite.html", render(ranked, groups).encode())
-        for stem, table in tables_of(ranked, groups).items():
-            write_table(out / stem, *table)
+    lines = "".join(f"{each.model_dump_json()}\n" for each in (*cards.values(), *groups))
+    ranked = sorted(cards.values(), key=lambda card: -card.overall)
+    write_atomically(out / "suite.jsonl", lines.encode())
+    for stem, table in tables_of(ranked, groups).items():
+        write_table(out / stem, *table)
+    write_atomically(out / "suite.html", render(ranked, groups).encode())
     if as_json:
         return print("\n".join(json.dumps(json.loads(line)) for line in lines.split("\n")[:-1]))
     size = f"{count:,} deals a scenario" + ("" if ranked[0].official else ", UNOFFICIAL")
-    print(f"Suite v{v2.VERSION} of {ENV_NAME} ({size}), with 95% intervals\n")
+    print(f"Suite v{scenarios.VERSION} of {ENV_NAME} ({size}), with 95% intervals\n")
     for head, rows in tables_of(ranked, groups).values():
         cells = [[c if isinstance(c, str) else wording.cell(c) for c in row] for row in rows]
         print(wording.table([head, *cells]), end="\n\n")

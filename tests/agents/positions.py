@@ -4,6 +4,7 @@ import numpy as np
 
 from zombi_env import Batch, Rules, View
 from zombi_env.agents import load
+from zombi_env.agents.interface.agent import Caller
 from zombi_env.agents.table.arena import Arena
 
 LADDER = ["tactician", "diplomat", "liar", "trusting", "staller", "martyr"]
@@ -22,18 +23,50 @@ def mixed_table(bots, games, seed=0, handicaps=(0,), **options):
     arena = Arena(
         Batch(games, seed=seed, autoreset=False, **options).core, [load(b, 0) for b in bots]
     )
-    arena.seating[:] = rng.integers(len(bots), size=arena.seating.shape)
-    arena.handicaps[:] = rng.choice(handicaps, size=arena.seating.shape)
+    seating = rng.integers(len(bots), size=arena.seating.shape)
+    return seated(arena, seating, rng.choice(handicaps, size=seating.shape))
+
+
+def seated(arena, seating=0, handicaps=0):
+    """The arena, with its bots and handicaps given by seat rather than by team and place."""
+    teams = arena.core.seat_teams()
+    places = np.tril(teams[:, :, None] == teams[:, None, :], -1).sum(2)
+    by_place = np.zeros((2, len(teams), len(arena.core.rules.teams), 4), int)
+    for array, by_seat in zip(by_place, (seating, handicaps), strict=True):
+        array[np.arange(len(teams))[:, None], teams, places] = by_seat
+    arena.seat(*by_place)
     return arena
 
 
+class Asked(Caller):
+    """Keeps the turns that it is given, and leaves them to the test."""
+
+    def decide(self, turns):
+        self.given.append((turns.games, turns.sights.copy(), turns.keys.copy()))
+        return super().decide(turns)
+
+
+def choices(core, handicap=0):
+    """The games in which a seat has a choice now, with their sights and keys."""
+    arena = Arena(core, [asked := Asked()])
+    asked.given, arena.handicaps[:] = [], handicap
+    arena.ask()
+    return asked.given
+
+
+def step(arena):
+    """One step. Gives the actions taken, with -1 for a finished game."""
+    arena.ask()
+    actions = arena.actions.copy()
+    arena.advance()
+    return actions
+
+
 def transcript(arena):
-    """Play to the end. Gives the actions, a row for each step, with -1 for a finished game."""
+    """Play to the end. Gives the actions, a row for each step."""
     steps = []
     while not arena.core.done.all():
-        playing = ~arena.core.done
-        arena.step()
-        steps.append(np.where(playing, arena.actions, -1))
+        steps.append(step(arena))
     return np.array(steps)
 
 
@@ -43,12 +76,8 @@ def shares(bot, field, deals, handicap=0, **options):
     batch = Batch(seeds=np.repeat(np.arange(deals), teams).tolist(), autoreset=False, **options)
     arena, games = Arena(batch.core, [load(field, 0), load(bot, 0)]), np.arange(len(batch))
     ours = batch.core.seat_teams() == (games % teams)[:, None]
-    arena.seating[:], arena.handicaps[:] = ours, ours * handicap
-    scores = np.zeros(len(batch))
-    while not batch.done.all():
-        arena.step()
-        scores += batch.rewards[games, ours.argmax(1)]
-    return scores.reshape(deals, teams).sum(1)
+    seated(arena, ours, ours * handicap).finish()
+    return arena.rewards[games, ours.argmax(1)].astype(float).reshape(deals, teams).sum(1)
 
 
 def interval(values):
@@ -82,5 +111,4 @@ def pledges(by_seat, players=9):
 
 def finish(arena):
     """Play to the end a batch that does not restart."""
-    while not arena.core.done.all():
-        arena.step()
+    arena.finish()

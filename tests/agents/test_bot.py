@@ -14,6 +14,7 @@ from tests.agents.frontends.service.serving import (
     required_fields,
 )
 from tests.agents.odd_views import house_moves
+from tests.agents.positions import step
 from zombi_env import Batch, BotError, Game, Move, Rules, View
 from zombi_env.agents import load
 from zombi_env.agents.interface.bot import SightBot
@@ -70,8 +71,7 @@ def test_a_view_gives_a_bot_the_very_sights_that_an_arena_does(rules, handicap):
         given = game.view(game.seat).model_dump_json(exclude=PARTS if handicap else None)
         view, actions = View.model_validate_json(given), []
         while not actions or game.core.state().draft.step:
-            arena.step()
-            actions.append(int(arena.actions[0]))
+            actions.append(step(arena).item())
             game.core.take(actions[-1])
         by_view.action_probabilities = lambda sights, watcher=by_view: every_action(watcher, sights)
         by_view.probabilities(view)

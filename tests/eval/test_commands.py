@@ -85,7 +85,6 @@ def test_eval_stops_early_on_the_core_install():
         ("eval bloc blok", "Did you mean 'bloc'"),
         ("eval bloc random --games 3 --deals 3", "not both"),
         ("eval bloc random --players 5", "players"),
-        ("eval bloc --suite --players 8", "the suite fixes"),
         ("tournament bloc", "2 to 32 bots"),
         ("tournament bloc Bloc", "entered twice"),
         ("tournament bloc random --players 9-8", "players must be sizes"),

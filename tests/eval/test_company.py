@@ -102,7 +102,7 @@ def test_a_tournament_ends_with_the_policy_that_it_began_with(tmp_path, monkeypa
     flags = "champion", "bloc", "--players", "6", "--deals", "3"
     with monkeypatch.context() as earlier:
         earlier.setitem(LEVELS, "champion", "champion-v1")
-        earlier.setattr("zombi_env.eval.runner.schedule.Schedule.play", lambda *_: cli.sys.exit(0))
+        earlier.setattr("zombi_env.eval.tournament.play_all", lambda *_: cli.sys.exit(0))
         with pytest.raises(SystemExit):
             cli.main(
                 [

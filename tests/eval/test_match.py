@@ -5,10 +5,10 @@ import pytest
 
 from tests.eval import bots
 from zombi_env import Batch, BotError, Game, Rules, RulesError
-from zombi_env.agents import load
+from zombi_env.agents import Player, load
 from zombi_env.eval import Handicap, play_match
-from zombi_env.eval.match import LineUp, deal_seeds
 from zombi_env.eval.measures.conduct import name_counts
+from zombi_env.eval.pairing import deal_seeds
 
 
 @pytest.mark.parametrize("players", [6, 7, 9, 13])
@@ -60,11 +60,18 @@ def test_deals_are_not_those_that_training_draws_from_the_same_seed():
 
 
 def test_adhoc_play_seats_one_member_of_each_team_in_turn():
-    rules, seeds = Rules(players=7, seating="fixed"), deal_seeds(0, 0, 60)
-    mine = LineUp("bloc", "bloc", rules, adhoc=True).seat(seeds).seating == 0
-    assert (mine.sum(1) == 1).all()
-    assert set(mine[0::2].argmax(1)) == {0, 1, 2, 3}
-    assert set(mine[1::2].argmax(1)) == {4, 5, 6}
+    seats = []
+
+    class Guest(Player):
+        def start(self, view):
+            seats.append(view.seat)
+
+        def act(self, view):
+            return view.legal_moves[0]
+
+    play_match(Guest, "bloc", Rules(players=7, seating="fixed", max_days=1), 40, 0, adhoc=True)
+    assert sum(seat < 4 for seat in seats) == sum(seat >= 4 for seat in seats) == 40
+    assert set(seats) == set(range(7))
 
 
 def test_handicaps_reach_the_right_side():

@@ -31,7 +31,7 @@ FLAGS = {
     "serve": "--port=0 --host=127.0.0.1 --bots=bloc --origin=* --search-budget=8",
     "simulate": f"--out=x --bots=bloc --games=1 --seed=1 --json {RULES}",
     "replay": "--seat=1 --check --no-check",
-    "eval": f"--suite --adhoc {MATCH}",
+    "eval": f"--adhoc {MATCH}",
     "tournament": f"--out=x --adhoc --no-adhoc --interventions --no-interventions {MATCH}",
     "train": "--out=x --minutes=1 --config=plain --set=seed=1 --resume --algo=sb3 --device=cpu "
     f"--seed=1 {RULES}",
@@ -116,10 +116,6 @@ def test_eval(zombi):
     figures = zombi(f"eval released_bot:First bloc --games 4 --adhoc --workers 1 --json {RULES}")
     has(figures, f"{SCORE} seed rules conduct faults")
     assert (figures["games"], figures["fair"], figures["faults"]) == (4, 0.5, [])
-    suite = zombi("eval bloc --suite --deals 2 --workers 1 --json")
-    has(suite, "format version env official bot ladder held_out faults")
-    ratings = [suite[part]["rating"]["value"] for part in ("ladder", "held_out")]
-    assert ratings == pytest.approx([0.8958333, 0.8444444]) and suite["official"] is False
 
 
 def test_tournament(zombi):

@@ -15,10 +15,10 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.vec_env import VecNormalize
 
+from tests.agents.positions import choices
 from zombi_env import Batch, BotError, Game, cli, spaces
 from zombi_env.agents import load
 from zombi_env.agents.seat import SeatEnv
-from zombi_env.agents.table.arena import Arena
 from zombi_env.train import convert as converter
 from zombi_env.train.convert import convert
 from zombi_env.train.vec_env import SeatVecEnv
@@ -27,9 +27,9 @@ from zombi_env.train.vec_env import SeatVecEnv
 def assert_same_chances(model, path, players, shown):
     """Over every phase of some games. `shown` gives the model's input for a batch."""
     bot, batch = load(path), Batch(16, players=players, seed=0)
-    arena, spread = Arena(batch.core, [None]), 0
+    spread = 0
     for _ in range(150):
-        for games, sights, _ in arena.ask().values():
+        for games, sights, _ in choices(batch.core):
             tensor, _ = model.policy.obs_to_tensor(shown(batch))
             expected = model.policy.get_distribution(tensor, batch.masks).distribution.probs
             expected = expected.detach().numpy()[games]

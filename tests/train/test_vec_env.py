@@ -118,7 +118,7 @@ def test_bots_that_left_the_pool_are_let_go():
 def test_a_bot_listed_more_often_is_drawn_more_often():
     env = SeatVecEnv(400, opponents=["random", "bloc", "bloc", "bloc"], whole_team=True, seed=0)
     env.reset()
-    _, seldom, often = np.bincount(env._seating._arena.seating.ravel())
+    _, seldom, often = np.bincount(env._games._arena.seating.ravel())
     assert seldom / (seldom + often) == pytest.approx(0.25, abs=0.05)
 
 

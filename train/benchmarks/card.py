@@ -14,7 +14,7 @@ from zombi_env.agents.bots.shipped import HELD_OUT
 from zombi_env.agents.loading import load
 from zombi_env.commands.flags import Seed
 from zombi_env.compiled import Handicap
-from zombi_env.eval.match import Match, play_match
+from zombi_env.eval import Match, play_match
 from zombi_env.eval.measures.conduct import RATES, name_counts
 from zombi_env.eval.stats.intervals import Interval, mean_interval, ratio_interval
 from zombi_env.rules import Rules

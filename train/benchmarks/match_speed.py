@@ -12,7 +12,8 @@ from zombi_env.agents.loading import load
 from zombi_env.commands.flags import Json, Seed, with_rule_flags
 from zombi_env.envs.aec import env
 from zombi_env.errors import BotError
-from zombi_env.eval.match import deal_seeds, play_match
+from zombi_env.eval.match import play_match
+from zombi_env.eval.pairing import deal_seeds
 from zombi_env.rules import Rules, make_rules
 
 

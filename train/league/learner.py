@@ -15,7 +15,7 @@ from zombi_env.agents.bots.neural.policy import (
     Weights,
     one_blas_thread,
 )
-from zombi_env.agents.interface.bot import Bot, SightBot, is_ours
+from zombi_env.agents.interface.agent import Agent
 from zombi_env.core.threads import all_cores
 from zombi_env.errors import BotError
 from zombi_env.rules import Rules
@@ -27,12 +27,12 @@ from zombi_env.train.settings.config import SNAPSHOT, Config
 from zombi_env.train.support.process_group import ProcessGroup
 
 
-def _teacher(config: Config) -> SightBot | None:
+def _teacher(config: Config) -> Agent | None:
     guidance = config.guidance
     if not guidance.imitation and not any(guidance.imitation_weight):
         return None
     teacher = load(config.bot(guidance.teacher))
-    if not isinstance(teacher, SightBot):
+    if not teacher.pure:
         raise BotError(f"the teacher must be a built-in bot or a policy, not {guidance.teacher}")
     return teacher
 
@@ -51,7 +51,7 @@ class Learner:
         self._rules = config.table_rules()
         self._tables: dict[tuple[Rules, int], Table] = {}
         # Users' code may share state or luck between calls, so it gets one thread.
-        shareable = all(map(is_ours, self.league.fixed)) and not config.network.module
+        shareable = all(bot.pure for bot in self.league.fixed) and not config.network.module
         workers = config.workers or max(all_cores() // group.neighbours // config.threads, 1)
         self._pool = ThreadPoolExecutor(workers if shareable else 1, TRAINER_THREADS, self._tune)
 
@@ -101,7 +101,7 @@ class Learner:
         tables = self._draw_tables()
         line_ups = [self.league.line_up(policy, self.network.policy) for _ in tables]
 
-        def roll_out(table: Table, bots: list[Bot | None]) -> Samples | None:
+        def roll_out(table: Table, bots: list[Agent]) -> Samples | None:
             return table.roll_out(policy, bots, teacher)
 
         with self._tuned():

@@ -4,9 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from zombi_env.agents import Bot, load
+from zombi_env.agents import load
 from zombi_env.agents.bots.neural.critic_features import DEFECTOR
 from zombi_env.agents.bots.neural.policy import Weights
+from zombi_env.agents.interface.agent import Agent
+from zombi_env.agents.table.arena import PLACES
 from zombi_env.arrays import Ints
 from zombi_env.compiled import UNTOLD, Handicap
 from zombi_env.train.settings.config import EXPLOITER, SELF, SNAPSHOT, Config, LeagueSettings
@@ -34,7 +36,7 @@ class League:
             del kept[number % len(kept)]
         kept.append(weights)
 
-    def line_up(self, learner: Bot, make: Callable[[Weights], Bot]) -> list[Bot | None]:
+    def line_up(self, learner: Agent, make: Callable[[Weights], Agent]) -> list[Agent]:
         """The bots for one rollout. One of each past kind at a time keeps their batches large.
 
         Later ones are drawn more often, but the weakest stay: they are like strangers.
@@ -43,7 +45,7 @@ class League:
             make(kept[int(len(kept) * self.rng.power(2))]) if kept else learner
             for kept in self.past.values()
         ]
-        return [None, *past, *self.fixed]
+        return [learner, *past, *self.fixed]
 
 
 def at_frontends(settings: LeagueSettings) -> LeagueSettings:
@@ -87,31 +89,30 @@ class Matchmaker:
         bots[home] = LEARNER
         return bots
 
-    def _bring_strangers(self, teams: list[int], home: int, seating: list[int]) -> None:
+    def _bring_strangers(self, line_up: Ints, home: int, size: int) -> None:
         """Leave the learner one or two seats of its team, and at times of the whole table."""
         rng, stranger = self.rng, self._draw(self._teammates)
-        ours = rng.permutation([seat for seat, team in enumerate(teams) if team == home]).tolist()
-        kept, guest = ours[: 1 if rng.random() < 0.8 else 2], rng.random() < 0.6
-        for seat in range(len(teams)) if guest else ours:
-            seating[seat] = LEARNER if seat in kept else stranger
+        kept = rng.permutation(size)[: 1 if rng.random() < 0.8 else 2]
+        line_up[slice(None) if rng.random() < 0.6 else home] = stranger
+        line_up[home, kept] = LEARNER
 
-    def seat(self, teams: list[int]) -> tuple[list[int], list[int]]:
-        """Each seat's bot and handicap for a new game, given each seat's team."""
-        rng, settings, count = self.rng, self.settings, max(teams) + 1
+    def draw(self, sizes: tuple[int, ...]) -> tuple[Ints, Ints]:
+        """Draw a new game's bots and handicaps, each teams x PLACES, as `Arena.seat` takes them."""
+        rng, settings, count = self.rng, self.settings, len(sizes)
         home = int(rng.integers(count))
         defector = rng.random() < settings.defectors
         bots = [LEARNER] * count if defector else self._teams(count, home)
-        seating = [bots[team] for team in teams]
-        handicaps = [self._handicap() for _ in range(count)]
+        line_up = np.array([[bot] * PLACES for bot in bots])
+        of_learners = [self._handicap() for _ in range(count)]
         if defector:
-            handicaps[home - 1] |= DEFECTOR
+            of_learners[home - 1] |= DEFECTOR
         elif rng.random() < settings.strangers:
-            self._bring_strangers(teams, home, seating)
-        silent = not defector and rng.random() < settings.silent
-        hindered = []
-        for team, bot in zip(teams, seating, strict=True):
-            # A learner that is always mute has no past self that speaks.
-            unschooled = settings.mute == 1 and self.names[bot] in (SNAPSHOT, EXPLOITER)
-            muted = int(Handicap.MUTE) if unschooled or (silent and team != home) else 0
-            hindered.append(muted | (handicaps[team] if bot == LEARNER else 0))
-        return seating, hindered
+            self._bring_strangers(line_up, home, sizes[home])
+        handicaps = np.array(of_learners)[:, None] * (line_up == LEARNER)
+        if not defector and rng.random() < settings.silent:
+            handicaps[np.arange(count) != home] |= Handicap.MUTE
+        if settings.mute == 1:  # a learner that is always mute has no past self that speaks
+            handicaps[np.isin(np.array(self.names)[line_up], (SNAPSHOT, EXPLOITER))] |= (
+                Handicap.MUTE
+            )
+        return line_up, handicaps

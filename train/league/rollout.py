@@ -1,5 +1,6 @@
 """A training table: games that go on between updates, and the learner's decisions in them."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from zombi_env.agents.bots.neural.critic_features import (
 from zombi_env.agents.bots.neural.features import TableFeatures
 from zombi_env.agents.bots.neural.manners import breaking, with_manners
 from zombi_env.agents.bots.neural.policy import LeaguePolicy, masked_softmax, sample
-from zombi_env.agents.interface.bot import Bot, SightBot
+from zombi_env.agents.interface.agent import Agent, Caller, Turns
 from zombi_env.agents.table.arena import Arena
 from zombi_env.arrays import Bytes, Flags, Floats, Ints
 from zombi_env.compiled import (
@@ -116,6 +117,16 @@ def _note_decisions(
             kinds[place, action] = PLAIN if defector else kind
 
 
+class _LearnerSeats(Caller):
+    """Holds the learner's seats, and keeps the turns that the arena last gave it."""
+
+    turns: Turns | None = None
+
+    def decide(self, turns: Turns) -> Ints:
+        self.turns = turns
+        return super().decide(turns)
+
+
 class Table:
     """It has its own luck, so that tables can be played in threads and a seed still repeats."""
 
@@ -136,18 +147,19 @@ class Table:
                 if rng.random() < 0.25:  # nobody speaks, and no rule says so
                     self._hushed.add(game)
         core.restart(np.arange(games), rng.integers(2**63, size=games))
-        self.arena, self._rng = Arena(core, []), rng
+        self._learner, self._rng = _LearnerSeats(), rng
+        self.arena = Arena(core, [self._learner] * 3 + league.fixed)  # each rollout sets the three
         self._frontends = np.flatnonzero([each is frontend for each in self._matchmakers])
-        for game in range(games):
-            self._seat(game)
+        self._seat(np.arange(games))
 
-    def _seat(self, game: int) -> None:
-        arena = self.arena
-        rows = arena.core.state(game).board.seats[: arena.core.rules.players]
-        seated = self._matchmakers[game].seat([row.team for row in rows])
-        arena.seating[game], arena.handicaps[game] = seated
-        if game in self._hushed:
-            arena.handicaps[game] |= Handicap.MUTE
+    def _seat(self, games: Ints) -> None:
+        """Draw bots and handicaps for these newly dealt games."""
+        sizes = self.arena.core.rules.teams
+        drawn = [self._matchmakers[game].draw(sizes) for game in games.tolist()]
+        for game, (_, handicaps) in zip(games.tolist(), drawn, strict=True):
+            if game in self._hushed:
+                handicaps |= Handicap.MUTE
+        self.arena.seat([each[0] for each in drawn], [each[1] for each in drawn], games)
 
     def _add_room_noise(self) -> None:
         arena, core, games = self.arena, self.arena.core, self._frontends
@@ -156,34 +168,36 @@ class Table:
         games = games[others & (self._rng.random(len(games)) < ROOM_NOISE)]
         arena.actions[games] = self._rng.choice([Action.ATTIC, Action.BASEMENT], len(games))
 
-    def _choices(self, learner: LeaguePolicy) -> tuple[Ints, Bytes, Bytes, Ints, Flags] | None:
+    def _choices(self, learner: LeaguePolicy) -> tuple[Turns, Bytes, Flags] | None:
         """Move for the others, and where manners leave the learner no choice.
 
-        Gives its other games, their sights without manners and with, keys, and who defects.
+        Returns its other turns as manners narrow them, their full sights, and which seats defect.
         """
-        arena = self.arena
-        if not (waiting := arena.ask().get(LEARNER)):
+        arena, self._learner.turns = self.arena, None
+        arena.ask(wait_for_all=True)
+        if (turns := self._learner.turns) is None:
             return None
-        asked, sights, keys = waiting
+        asked, sights = turns.games, turns.sights
         defectors = arena.handicaps[asked, arena.core.seats[asked]] & DEFECTOR != 0
         if not learner.has_manners:
-            return asked, sights, sights, keys, defectors
+            return turns, sights, defectors
         narrow, forced = with_manners(sights, defectors)
         arena.actions[asked], free = forced, np.flatnonzero(forced == NONE)
-        choices = asked[free], sights[free], narrow[free], keys[free], defectors[free]
-        return choices if len(free) else None
+        left = replace(turns, games=asked[free], sights=narrow[free], keys=turns.keys[free])
+        return (left, sights[free], defectors[free]) if len(free) else None
 
     def roll_out(
-        self, learner: LeaguePolicy, bots: list[Bot | None], teacher: SightBot | None
+        self, learner: LeaguePolicy, bots: list[Agent], teacher: Agent | None
     ) -> Samples | None:
         """Play the configured steps. Gives None if the learner had no choice in them."""
         arena, core, count, steps = self.arena, self.arena.core, 0, []
-        arena.bots, most = bots, len(core) * self.config.tables.steps
+        arena.bots, most = [self._learner, *bots[1:]], len(core) * self.config.tables.steps
         latest = np.full(arena.seating.shape, OPEN, np.int64)
         following, (scores, priors) = np.empty(most, np.int64), np.zeros((2, most), np.float32)
         for _ in range(self.config.tables.steps):
             if choices := self._choices(learner):
-                asked, seen, sights, keys, defectors = choices
+                turns, seen, defectors = choices
+                asked, sights, keys = turns.games, turns.sights, turns.keys
                 tables, rest = learner.encode(seen)
                 # One network plays both parts, so the cheat is as skilled as those it cheats.
                 tables[:, TOLD_DEFECTOR] = defectors
@@ -193,7 +207,7 @@ class Table:
                     add_pledge_noise(sights, noise, defectors, probabilities)
                 arena.actions[asked] = actions = sample(probabilities, keys)
                 drawn = probabilities[np.arange(len(asked)), actions]
-                taught = teacher.choose_actions(sights, keys) if teacher else actions
+                taught = teacher.decide(turns) if teacher else actions
                 secrets = np.zeros((len(asked), CRITIC_WIDTH), np.int8)
                 kinds = np.zeros((len(asked), core.masks.shape[1]), np.int8)
                 _note_decisions(
@@ -204,13 +218,14 @@ class Table:
                 count += len(asked)
             if len(self._frontends):
                 self._add_room_noise()
-            arena.advance(arena.actions)
-            for game in core.done.nonzero()[0].tolist():
+            arena.advance()
+            for game in (ended := core.done.nonzero()[0]).tolist():
                 played = latest[game] != OPEN
                 following[latest[game, played]] = LAST
                 scores[latest[game, played]] = core.rewards[game, played]
                 latest[game] = OPEN
-                self._seat(game)
+            if len(ended):
+                self._seat(ended)
         columns = [np.concatenate(column) for column in zip(*steps, strict=True)]
         return (
             Samples._make([*columns, following[:count], scores[:count], priors[:count]])

@@ -70,7 +70,10 @@ def _train(
     began = time.monotonic() - before
     # A resumed run must not deal the same games again.
     rng = np.random.default_rng([seed, saved.steps if saved else 0])
-    games, inputs = SeatVecEnv(GAMES, whole_team=True, rules=rules), chosen_inputs(rules.players)
+    games, inputs = (
+        SeatVecEnv(GAMES, whole_team=True, dtype="int8", rules=rules),
+        chosen_inputs(rules.players),
+    )
     model = _model(Encoded(games, inputs), int(rng.integers(2**32)), device)
     snapshots = saved.restore(model) if saved else [_actor(model, inputs)]
     first_seed = seed if saved is None or saved.seed is None else saved.seed

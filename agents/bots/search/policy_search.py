@@ -94,6 +94,8 @@ def critic_values(policy: SeatPolicy, games: Bytes, sights: Bytes) -> Floats:
 class ChampionSearch(SightBot):
     """Multiplies the probability of each action that it tries by exp(WEIGHT x its value)."""
 
+    fast = False
+
     def __init__(self, seed: int | None = None) -> None:
         super().__init__(seed)
         self._policy = SeatPolicy(read_policy(POLICIES / "champion-v2.safetensors")[1])

@@ -148,7 +148,14 @@ def play_by_search(sights: Bytes, rollouts: int, keys: Ints, actions: Ints) -> N
 
 
 class Search(SightBot):
-    """Plays out at most `rollouts` games for a move. If no game fits its view, it is a diplomat."""
+    """A `diplomat` that simulates its other moves, and switches to one that is clearly better.
+
+    Args:
+        seed: The same seed gives the same moves.
+        rollouts: The most games that it simulates for one move, from 0 to 10,000.
+    """
+
+    fast = False
 
     def __init__(self, seed: int | None = None, rollouts: int = ROLLOUTS) -> None:
         whole = isinstance(rollouts, int | np.integer) and not isinstance(rollouts, bool)
@@ -158,6 +165,10 @@ class Search(SightBot):
             )
         super().__init__(seed)
         self._rollouts = int(rollouts)
+
+    def with_budget(self, rollouts: int) -> "Search":
+        """Return a copy that simulates at most this many games for a move."""
+        return Search(rollouts=rollouts)
 
     def choose_actions(self, sights: Bytes, keys: Ints) -> Ints:
         """The best action found for each sight."""

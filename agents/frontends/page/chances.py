@@ -16,8 +16,8 @@ HORIZON = 4000  # actions, after which a rollout counts as a draw
 MOMENTOUS = {"move", "horde", "eaten", "end"}
 
 
-def _imagined(game: Game, seat: int | None) -> Core:
-    """From a seat's view alone or, with no seat, from the true position with new chance."""
+def _copies_to_play_on(game: Game, seat: int | None) -> Core:
+    """Return ROLLOUTS games: redrawn from a seat's view, or true copies with new seeds."""
     seeds = list(range(ROLLOUTS))
     if seat is not None:
         return resample(game.view(seat), seeds)
@@ -30,25 +30,17 @@ def _imagined(game: Game, seat: int | None) -> Core:
 
 
 def _expected_scores(core: Core) -> list[float]:
-    teams = core.seat_teams()[0].tolist()
-    firsts = [teams.index(team) for team in range(len(core.rules.teams))]
-    arena, total = Arena(core, [load("diplomat")]), np.zeros(len(firsts))
-    for _ in range(HORIZON):
-        arena.step()
-        if ended := np.count_nonzero(arena.core.done):
-            total += arena.core.rewards[:, firsts].sum(0)
-            if ended == len(arena.core):
-                break
-            if ended > len(arena.core) // 3:
-                arena.drop_finished()
-    scores: list[float] = (
-        ((total + (ROLLOUTS - total.sum()) / len(firsts)) / ROLLOUTS).round(3).tolist()
-    )
-    return scores
+    """Play the games out with `diplomat` in every seat, and return each team's mean score."""
+    arena, firsts = Arena(core, [load("diplomat")]), [team[0] for team in core.rosters()]
+    for _ in itertools.islice(arena.play(drop_finished=True), HORIZON):
+        pass
+    total = arena.rewards[:, firsts].sum(0, np.float64)
+    unfinished = ROLLOUTS - total.sum()
+    return [round(float(each + unfinished / len(firsts)) / ROLLOUTS, 3) for each in total]
 
 
 def chances(record: Record, seat: int | None) -> dict[int, list[float]]:
-    """By the number of events that have passed. Raises RecordError if the engine disagrees."""
+    """Return the teams' chances, by the number of events that have passed. Raises RecordError."""
     record.replay()
     header, events = record.header, record.events
     game = Game(seed=header.seed, rules=header.rules)
@@ -56,11 +48,13 @@ def chances(record: Record, seat: int | None) -> dict[int, list[float]]:
     spans = list(itertools.pairwise([*acts, len(events)]))
     wanted = [end for start, end in spans if any(e["type"] in MOMENTOUS for e in events[start:end])]
     wanted = wanted[:: -(len(wanted) // MOST_MOMENTS + 1)]
-    found = {0: _expected_scores(_imagined(game, seat))}
+    found = {0: _expected_scores(_copies_to_play_on(game, seat))}
     for start, end in spans:
         game.play(events[start]["move"])
         if end in wanted:
             found[end] = (
-                list(game.result.scores) if game.result else _expected_scores(_imagined(game, seat))
+                list(game.result.scores)
+                if game.result
+                else _expected_scores(_copies_to_play_on(game, seat))
             )
     return found

@@ -1,20 +1,19 @@
 """The page's files and its JSON routes. No game is kept here: the browser sends its own."""
 
 import itertools
-from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, TypeAlias, get_args
+from typing import Annotated, get_args
 
 from fastapi import APIRouter, HTTPException
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, ConfigDict, Field
 
 from zombi_env.agents.bots.shipped import LEVELS
+from zombi_env.agents.frontends.offer import Offer
 from zombi_env.agents.frontends.page.chances import chances
 from zombi_env.agents.frontends.page.shown import shown_to
-from zombi_env.agents.frontends.page.turns import Save, Turn, restore, take_turn
-from zombi_env.agents.interface.bot import Bot
-from zombi_env.errors import BotError, RecordError, suggest
+from zombi_env.agents.frontends.page.turns import Save, Turn, restore, take_turn, upgrade
+from zombi_env.errors import RecordError
 from zombi_env.game import Record
 from zombi_env.move import Move, SeatNumber
 from zombi_env.records.events import FIELDS, Event
@@ -41,9 +40,6 @@ HEADERS = {
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-cache",
 }
-
-
-Maker: TypeAlias = Callable[[int | None], Bot]
 
 
 class Body(BaseModel):
@@ -82,7 +78,7 @@ class Watched(Body):
 
 
 def _bots_by_seat(header: Header) -> list[str] | None:
-    """A header's `bots` is anybody's note, so it may hold anything."""
+    """Return each seat's bot, if the header's `bots` note, which may hold anything, names them."""
     bots = (header.model_extra or {}).get("bots")
     if not isinstance(bots, list) or list(map(type, bots)) != [str] * len(header.teams):
         return None
@@ -93,6 +89,7 @@ def _bots_by_seat(header: Header) -> list[str] | None:
 
 
 def _watch(text: str, seat: int | None) -> Watched:
+    """Read a record for the viewer, as one seat saw it or with its secrets."""
     record = Record.loads(text)
     header, disagreement = record.header, None
     for place, event in enumerate(record.events):
@@ -115,14 +112,10 @@ def _watch(text: str, seat: int | None) -> Watched:
     )
 
 
-def page_router(bots: Mapping[str, Maker], first_levels: Mapping[str, Maker]) -> APIRouter:
-    """`bots` maps each name that the page may offer to a function from a seed to that bot.
-
-    Bad input raises a ZombiError, which the service answers with a 422.
-    """
+def page_router(offer: Offer) -> APIRouter:
+    """Build the routes. Bad input raises a ZombiError, which the service answers with a 422."""
     router = APIRouter(tags=["page"])
     files = {path.name: path for path in STATIC.iterdir() if path.suffix in MEDIA_TYPES}
-    makers = {name.lower(): make for name, make in bots.items()}
 
     @router.get("/page/{name}", include_in_schema=False)
     def page_file(name: str) -> FileResponse:
@@ -143,20 +136,18 @@ def page_router(bots: Mapping[str, Maker], first_levels: Mapping[str, Maker]) ->
     @router.get("/v1/page/bots")
     def page_bots() -> list[str]:
         """The bots to play with, the levels first."""
+        bots = offer.specs
         return [name for name in LEVELS if name in bots] + [n for n in bots if n not in LEVELS]
 
     @router.post("/v1/page/turn")
     def page_turn(body: TurnRequest) -> Turn:
         """Make the person's move, if there is one, and play on towards their next choice."""
-        name = body.save.bot.lower()
-        if name not in makers:
-            raise BotError(f"no bot {name!r} is offered. {suggest(name, makers)}")
-        make = first_levels.get(name, makers[name]) if body.save.version == 1 else makers[name]
-        return take_turn(body.save, body.move, body.seen, make)
+        return take_turn(upgrade(body.save, offer), body.move, body.seen, offer)
 
     @router.post("/v1/page/record")
     def page_record(save: Save) -> RecordText:
         """A saved game as a record, secrets included."""
+        save = upgrade(save, offer)
         game = restore(save)
         seated = [["person" if seat == save.seat else save.bot for seat in t] for t in game.teams]
         record = Record.of(game.core.histories[0], save.names, bots=list(map("+".join, seated)))

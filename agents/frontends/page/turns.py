@@ -2,17 +2,17 @@
 
 import logging
 import time
-from collections.abc import Callable
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
+from zombi_env.agents.bots.shipped import FIRST_LEVELS
+from zombi_env.agents.frontends.offer import Offer
 from zombi_env.agents.frontends.page.shown import shown_to
-from zombi_env.agents.interface.batched import Batched, as_batched
-from zombi_env.agents.interface.bot import Bot
-from zombi_env.agents.interface.guard import FaultError, ask_move
+from zombi_env.agents.interface.agent import Agent, MoveAgent, SeatInGame, derive_seed
+from zombi_env.agents.interface.guard import FaultError
+from zombi_env.agents.table.arena import Arena
 from zombi_env.compiled import Step
-from zombi_env.core.games import Core, GameHistory
 from zombi_env.errors import BotError, IllegalMoveError, RecordError
 from zombi_env.files import check_version
 from zombi_env.game import Game
@@ -25,10 +25,10 @@ from zombi_env.views.parts import Name, Voting
 from zombi_env.views.view import View
 
 logger = logging.getLogger(__name__)
-VERSION = 2  # in version 1, a level means the first release's policy
+VERSION = 2
 MAX_ACTIONS = 60_000  # a game of 16 takes under 10,000
 MAX_SEED = 2**53 - 1  # the last whole number that JavaScript holds exactly
-MOVES_AT_ONCE = 120
+ACTIONS_AT_ONCE = 200
 SECONDS_AT_ONCE = 0.5
 
 
@@ -69,6 +69,12 @@ class Save(BaseModel):
         return self
 
 
+def upgrade(save: Save, offer: Offer) -> Save:
+    """Return the save in today's version. In version 1, a level meant its first policy."""
+    first = FIRST_LEVELS.get(offer.specs.get(save.bot.lower(), "")) if save.version == 1 else None
+    return save.model_copy(update={"version": VERSION, "bot": first or save.bot})
+
+
 class Turn(BaseModel):
     """What has happened since. With no `view` and no `end` event, the bots have more to play."""
 
@@ -88,6 +94,7 @@ class Turn(BaseModel):
 
 
 def restore(save: Save) -> Game:
+    """Play the save's actions again. Raises RecordError if they do not make a game."""
     game = Game(seed=save.seed, names=save.names, rules=save.rules)
     for number, action in enumerate(save.actions, 1):
         try:
@@ -100,52 +107,46 @@ def restore(save: Save) -> Game:
     return game
 
 
-def _reminded(bot: Bot, history: GameHistory, person: int) -> Bot:
-    """A bot with a hidden state is shown its seats' turns so far, since nothing is kept here."""
-    if (batched := as_batched(bot)) is None or not batched.context:
-        return bot
-    core = Core(history.rules, [history.seed])
-    for action in history.actions:
-        if core.seat() != person:
-            batched.ask_one(core.observations[0], core.masks[0], core.seat())
-        core.take(action)
-    return batched
+class _Person(MoveAgent):
+    """The person's seat: it makes a forced move, and otherwise pauses the game."""
+
+    def choose_move(self, seat: SeatInGame, view: View) -> tuple[Move | None, str]:
+        return view.legal_moves[0] if len(view.legal_moves) == 1 else None, ""
 
 
-def _play_on(game: Game, person: int, bot: Bot) -> View | None:
-    """Make the bots' moves and the person's forced ones, a short stretch at a time."""
-    deadline = time.monotonic() + SECONDS_AT_ONCE
-    for _ in range(MOVES_AT_ONCE):
-        if game.seat is None:
+def _play_on(game: Game, person: int, bot: Agent) -> None:
+    """Play towards the person's next choice, for a short stretch that ends with a whole move."""
+    taken = game.core.histories[0].actions[:]
+    if bot.has_memory:  # nothing is kept between requests, so it is shown its turns again
+        game.core = Game(seed=game.seed, rules=game.rules).core
+    arena = Arena(game.core, [_Person(), bot])
+    arena.seat(1, own_seats=[person])
+    for action in taken if bot.has_memory else ():
+        arena.ask()
+        arena.actions[0] = action
+        arena.advance()
+    arena.steps[0], deadline = len(taken), time.monotonic() + SECONDS_AT_ONCE
+    for count, _ in enumerate(arena.play(), 1):
+        enough = count >= ACTIONS_AT_ONCE or time.monotonic() > deadline
+        if enough and game.core.state().draft.step == Step.FIRST:
             break
-        view = game.view(game.seat)
-        remembers = isinstance(bot, Batched) and bot.context and game.seat != person
-        if len(view.legal_moves) == 1 and not remembers:
-            game.play(view.legal_moves[0])
-        elif game.seat == person:
-            return view
-        else:
-            game.play(ask_move(bot, view))
-        if time.monotonic() > deadline:
-            break
-    return None
 
 
-def take_turn(
-    save: Save, move: Move | None, seen: int, make_bot: Callable[[int | None], Bot]
-) -> Turn:
+def take_turn(save: Save, move: Move | None, seen: int, offer: Offer) -> Turn:
+    """Make the person's move, if there is one, and let the bots play on."""
+    bot = offer.opponent(save.bot, derive_seed(save.seed, len(save.actions)))
     game = restore(save)
     if move is not None:
         if game.seat not in (save.seat, None):
             raise IllegalMoveError(f"it is not the turn of seat {save.seat}")
         game.play(move)
-    bot = make_bot(hash((save.seed, len(save.actions))) % MAX_SEED)
     try:
-        view = _play_on(game, save.seat, _reminded(bot, game.core.histories[0], save.seat))
+        _play_on(game, save.seat, bot)
     except FaultError as error:
         logger.exception("bot %r failed", save.bot)
         raise BotError("the bot failed to move; the service's log says why") from error
-    promises = Promises(game.teams)
+    own = game.view(save.seat)
+    view, promises = own if len(own.legal_moves) > 1 else None, Promises(game.teams)
     events = shown_to(game.record(), save.seat, promises)
     breaking = []
     if view and isinstance(vote := view.question, Voting):

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from pydantic_core import to_json
 
 from zombi_env.agents.bots.search.race import ROLLOUTS
+from zombi_env.agents.frontends.offer import Offer
 from zombi_env.agents.frontends.page.routes import page_router
 from zombi_env.agents.frontends.service.answers import advise, answer
 from zombi_env.agents.frontends.service.gate import Gate, read_host, read_origin
@@ -26,9 +27,8 @@ from zombi_env.agents.frontends.service.messages import (
     ReactionRequest,
     read_request,
 )
-from zombi_env.agents.frontends.service.offer import Offer
 from zombi_env.agents.frontends.service.refusals import Refusal, add_refusals, refuse, refuse_fields
-from zombi_env.agents.interface.bot import Bot
+from zombi_env.agents.interface.agent import Agent
 from zombi_env.agents.interface.guard import Fault, FaultError
 from zombi_env.render.table_talk import reaction
 from zombi_env.views.checks import FieldError, require
@@ -68,8 +68,9 @@ def create_app(
     hosts: Iterable[str] | None = None,
     address: str = "http://127.0.0.1:8000",
 ) -> FastAPI:
-    """`bots` are shipped names or NAME=BOT, and the first is the default. With `hosts`, only
-    they and loopback names are answered to.
+    """Build the service. `bots` are shipped names or NAME=BOT, and the first is the default.
+
+    With `hosts`, only requests for those hosts and for loopback names are answered.
     """
     origins, offer = list(map(read_origin, origins)), Offer(bots, search_budget)
     app = FastAPI(
@@ -104,9 +105,10 @@ def create_app(
     @app.get("/v1/bots")
     async def offered() -> Offered:
         """What a request may ask for."""
-        return Offered(bots=list(offer.makers), search_budget=search_budget)
+        return Offered(bots=list(offer.specs), search_budget=search_budget)
 
-    async def consult(asked: MoveRequest, work: Callable[[Bot, Any], bytes]) -> Response:
+    async def consult(asked: MoveRequest, work: Callable[[Agent, Any], bytes]) -> Response:
+        """Have the requested bot do `work`, and turn its failure into a 502."""
         require(asked.view.asked == asked.view.seat, "view.question", "must ask the viewer")
         name = offer.choose(asked.bot, asked.budget)
 
@@ -115,7 +117,7 @@ def create_app(
 
         try:
             # A quick bot is done before a thread could be handed the work.
-            body = reply() if name in offer.quick else await run_in_threadpool(reply)
+            body = reply() if offer.is_quick(name) else await run_in_threadpool(reply)
         except FieldError:
             raise
         except Exception as error:
@@ -147,5 +149,5 @@ def create_app(
             responses={502: {"model": Refusal, "description": "An operator's own bot failed."}},
             route_class_override=_ViewRoute,
         )
-    app.include_router(page_router(offer.makers, offer.first_levels))
+    app.include_router(page_router(offer))
     return app

@@ -7,7 +7,8 @@ from zombi_env.views.view import View
 Menu = dict[str, "Menu | Move"]
 
 
-def _branch(paths: list[tuple[list[str], Move]], wording: Wording, depth: int) -> Menu:
+def _submenu(paths: list[tuple[list[str], Move]], wording: Wording, depth: int) -> Menu:
+    """Build the menu for step `depth`, from each move and the labels of its steps."""
     forks: dict[str, list[tuple[list[str], Move]]] = {}
     for steps, move in paths:
         forks.setdefault(steps[depth], []).append((steps, move))
@@ -15,11 +16,11 @@ def _branch(paths: list[tuple[list[str], Move]], wording: Wording, depth: int) -
         paths = [
             ([*s[:depth], ". ".join(s[depth : depth + 2]), *s[depth + 2 :]], m) for s, m in paths
         ]
-        return _branch(paths, wording, depth)
+        return _submenu(paths, wording, depth)
     menu: Menu = {}
     for label, rest in forks.items():
         if len(rest) > 1:
-            menu[label] = _branch(rest, wording, depth + 1)
+            menu[label] = _submenu(rest, wording, depth + 1)
         else:  # nothing is left to ask, so say at once all that this choice does
             steps, move = rest[0]
             menu[". ".join(steps[depth:]) if depth else wording.order(move)] = move
@@ -29,4 +30,4 @@ def _branch(paths: list[tuple[list[str], Move]], wording: Wording, depth: int) -
 def make_menu(view: View) -> Menu:
     """Each entry is a move, or a further menu. Every legal move is in it once."""
     wording = Wording(view)
-    return _branch([(wording.steps(move), move) for move in view.legal_moves], wording, 0)
+    return _submenu([(wording.steps(move), move) for move in view.legal_moves], wording, 0)

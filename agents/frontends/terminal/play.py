@@ -1,16 +1,14 @@
 """`zombi play`: a seat in the terminal, with bots in all the others."""
 
 import contextlib
-import itertools
 import os
 import re
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
-import numpy as np
 import typer
 from rich.console import Console
 from rich.padding import Padding
@@ -18,18 +16,18 @@ from rich.panel import Panel
 from rich.text import Text
 
 from zombi_env.agents.frontends.terminal.menu import Menu, make_menu
-from zombi_env.agents.interface.bot import Bot
-from zombi_env.agents.interface.player import Player
-from zombi_env.agents.loading import load
+from zombi_env.agents.interface.agent import MoveAgent, SeatInGame
 from zombi_env.agents.table.arena import Arena
 from zombi_env.agents.table.kept_games import keep_game
-from zombi_env.agents.table.line_up import read_line_up, seat_line_up
-from zombi_env.agents.table.model_run import announce, expected_requests
+from zombi_env.agents.table.line_up import LineUp, printable, read_line_up
+from zombi_env.agents.table.model_run import announce
+from zombi_env.agents.table.requests import expected_requests
+from zombi_env.agents.table.seeding import seeded_globals
 from zombi_env.commands.flags import with_rule_flags
 from zombi_env.errors import ZombiError
 from zombi_env.game import Game
 from zombi_env.move import Move
-from zombi_env.records.events import MAX_WORDS, SPOKEN
+from zombi_env.records.events import MAX_WORDS, SPOKEN, read_words
 from zombi_env.render import situation
 from zombi_env.render.scene import Scene
 from zombi_env.render.story import Narrator
@@ -50,38 +48,34 @@ Before a vote you may pledge, and offer a deal. A ledger shows who keeps them.
 The eaten play on as zombies: they haunt a room, and may block a voter there."""
 
 
-class Sitting:
-    """One person's game. All that it prints comes from that seat's view and story."""
+class Person(MoveAgent):
+    """The person at the terminal. All that is printed comes from that seat's view and events."""
 
-    def __init__(self, game: Game, seat: int, bots: dict[int, Bot]) -> None:
-        self._game, self._seat = game, seat
-        self._arena = Arena(game.core, [bots.get(each) for each in range(game.rules.players)])
-        self._arena.seating[:] = np.arange(game.rules.players)
-        self._has_listeners = any(isinstance(bot, Player) for bot in bots.values())
-        self._console = Console(highlight=False, markup=False, emoji=False)
+    def __init__(self, game: Game, seat: int) -> None:
+        self._game, self._seat, self._terminal = game, seat, sys.stdout
+        self._console = Console(file=sys.stdout, highlight=False, markup=False, emoji=False)
         self._narrator, self._told = Narrator(game.record().header, seat), 0
+        self._team = TEAMS[game.view(seat).players[seat].team]
 
-    def run(self) -> None:
-        """Play to the end. Raises EOFError if the player leaves."""
-        game, seat = self._game, self._seat
-        team = TEAMS[game.view(seat).players[seat].team]
-        self._say([f"Zombipocalypse. You are Seat {seat}, of team {team}.", "", HELP, ""])
-        self._say([*self._narrator.opening(), KEYS])
-        self._arena.open_games()
-        while (turn := game.seat) is not None:
-            if turn != seat:
-                with contextlib.redirect_stdout(sys.stderr):
-                    self._arena.step()
-            elif len((view := game.view(seat)).legal_moves) == 1:
-                game.play(view.legal_moves[0])
-            else:
-                game.play(self._ask(view), self._ask_words(view))
-        self._arena.close_games()
-        self._catch_up()
-        score = game.result.rewards[seat] if game.result else 0
-        self._say([f"Your team, {team}, scores {score:.2g}."])
+    def begin_game(self, seats: Sequence[SeatInGame]) -> None:
+        self._say([f"Zombipocalypse. You are Seat {self._seat}, of team {self._team}.", ""])
+        self._say([HELP, "", *self._narrator.opening(), KEYS])
 
-    def _painted(self, line: str) -> Text:
+    def choose_move(self, seat: SeatInGame, view: View) -> tuple[Move, str]:
+        if len(view.legal_moves) == 1:
+            return view.legal_moves[0], ""
+        asked = view.question.type if view.question else ""
+        with contextlib.redirect_stdout(self._terminal):
+            move = self._ask_move(view)
+            # Only a Player hears words, and only a table with one has a scribe.
+            return move, self._ask_words(asked) if seat.scribe and asked in SPOKEN else ""
+
+    def end_game(self, seats: Sequence[SeatInGame]) -> None:
+        self._tell_new_events()
+        score = self._game.result.rewards[self._seat] if self._game.result else 0
+        self._say([f"Your team, {self._team}, scores {score:.2g}."])
+
+    def _in_team_colours(self, line: str) -> Text:
         text = Text(line)
         for team, seats in enumerate(self._game.teams):
             names = [re.escape(self._narrator.cast.labels[seat]) for seat in seats]
@@ -93,24 +87,27 @@ class Sitting:
         for line in lines:
             words = line.lstrip(" ")
             indent = len(line) - len(words)
-            text = self._painted(words)
+            text = self._in_team_colours(words)
             self._console.print(Padding(text, (0, 0, 0, indent), expand=False) if indent else text)
 
-    def _catch_up(self) -> None:
+    def _tell_new_events(self) -> None:
         events = self._game.events(self._seat, self._told)
         self._say(self._narrator.lines(events))
         self._told += len(events)
 
-    def _show(self, scene: Scene, *paragraphs: Iterable[str]) -> None:
+    def _show_panel(self, scene: Scene, *paragraphs: Iterable[str]) -> None:
         body = "\n\n".join(filter(None, map("\n".join, paragraphs)))
-        self._console.print(Panel(self._painted(body), title=scene.time, title_align="left"))
+        self._console.print(
+            Panel(self._in_team_colours(body), title=scene.time, title_align="left")
+        )
 
-    def _ask(self, view: View) -> Move:
-        self._catch_up()
+    def _ask_move(self, view: View) -> Move:
+        """Show the position, and walk the menus until a move is chosen."""
+        self._tell_new_events()
         scene = Scene.from_seat(view)
         hand = next(situation.cards(scene))
         now = situation.today(scene), situation.question(scene)
-        self._show(scene, situation.teams(scene), [*situation.house(scene), hand], *now)
+        self._show_panel(scene, situation.teams(scene), [*situation.house(scene), hand], *now)
         menus: list[Menu] = [make_menu(view)]
         while True:
             choices = list(menus[-1].items())
@@ -118,7 +115,7 @@ class Sitting:
                 f"  {number}. {label}{' ...' * isinstance(leads, dict)}"
                 for number, (label, leads) in enumerate(choices, 1)
             )
-            number = self._read(scene, len(choices))
+            number = self._read_choice(scene, len(choices))
             if number == BACK:
                 menus = menus[:-1] or menus
             elif number == AGAIN:
@@ -128,16 +125,14 @@ class Sitting:
             else:
                 menus.append(chosen)
 
-    def _ask_words(self, view: View) -> str | None:
-        """Only a Player hears words, so nobody is asked for any at a table without one."""
-        if not (self._has_listeners and view.question and view.question.type in SPOKEN):
-            return None
+    def _ask_words(self, asked: str) -> str:
+        """Read the line that goes with a move."""
         while len(typed := input("Say something (Enter for nothing): ").strip()) > MAX_WORDS:
             self._say([f"That is {len(typed):,} characters, and the most is {MAX_WORDS}."])
-        return typed
+        return read_words(typed, asked)
 
-    def _read(self, scene: Scene, most: int) -> int:
-        """A number from 1 to `most`, or BACK, or AGAIN when the menu has scrolled away."""
+    def _read_choice(self, scene: Scene, most: int) -> int:
+        """Read a number from 1 to `most`, or BACK, or AGAIN if the menu has scrolled away."""
         while True:
             typed = input(f"Your choice (1-{most}): ").strip(" \t\r.\ufeff").lower()
             if not sys.stdin.isatty():
@@ -150,7 +145,7 @@ class Sitting:
                 raise EOFError
             if typed in ("l", "look"):
                 parts = situation.teams, situation.cards, situation.past
-                self._show(scene, *(part(scene) for part in parts))
+                self._show_panel(scene, *(part(scene) for part in parts))
                 return AGAIN
             if typed in ("h", "help", "?"):
                 self._say([HELP, KEYS])
@@ -169,12 +164,13 @@ def _check_free(out: Path) -> None:
 
 
 def _save(game: Game, out: Path) -> None:
+    """Write the game's record to `out`, or to a numbered name beside it if that is taken."""
     path, copies = out, 1
     while path.exists():  # the name was taken during the game
         copies += 1
         path = out.with_stem(f"{out.stem}-{copies}")
     keep_game(path, game.core.histories[0])
-    print(f"Saved to {path}. `zombi replay` tells it with all the secrets.")
+    print(f"Saved to {printable(str(path))}. `zombi replay` tells it with all the secrets.")
 
 
 @with_rule_flags
@@ -194,19 +190,19 @@ def play(
     game.view(seat)  # refuses a seat that the table lacks
     if out:
         _check_free(out)
-    # Not the game's own seed, from which a bot could work out the decks.
-    seeds = np.random.default_rng(game.seed).integers(2**63, size=game.rules.players).tolist()
-    line_up = read_line_up(bots)
-    names = list(itertools.chain(*line_up))
-    numbered = [list(map(names.index, team)) for team in line_up]
-    seating = seat_line_up(numbered, game.core.seat_teams())[0].tolist()
+    line_up = LineUp.of(read_line_up(bots), len(game.teams), game.rules)
+    person = Person(game, seat)
     with contextlib.redirect_stdout(sys.stderr):
-        others = {at: load(names[seating[at]], own) for at, own in enumerate(seeds) if at != seat}
-    seats = [line_up[team % len(line_up)] for team in range(len(game.rules.teams))]
-    announce(expected_requests(seats, game.rules, 1 - 1 / game.rules.players))
+        arena = Arena(game.core, [person, *line_up.load(game.seed)])
+    announce(expected_requests(line_up, game.rules, 1 - 1 / game.rules.players))
     try:
-        with contextlib.suppress(EOFError, KeyboardInterrupt):
-            Sitting(game, seat, others).run()
+        with (
+            contextlib.suppress(EOFError, KeyboardInterrupt),  # the person leaves
+            contextlib.redirect_stdout(sys.stderr),
+            seeded_globals(line_up.entrants, game.seed),
+        ):
+            arena.seat(1 + line_up.places, own_seats=[seat])
+            arena.finish()
         if game.result is None:
             print("\nYou left the game.")
     finally:

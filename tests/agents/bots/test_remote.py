@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from tests.agents.frontends.service.serving import plain_view
-from tests.agents.positions import finish
+from tests.agents.positions import finish, seated
 from zombi_env import Batch, BotError, View
 from zombi_env.agents import load
 from zombi_env.agents.bots.remote import MAX_REPLY, Remote
@@ -54,7 +54,7 @@ def first_move(handler, request):
 def test_a_server_that_gives_only_a_move_plays_a_game_over_one_connection():
     with mock(first_move) as (address, seen):
         batch = Batch(games=1, players=6, seed=0, autoreset=False, max_days=3)
-        finish(Arena(batch.core, [load(address)]))
+        finish(seated(Arena(batch.core, [load(address)])))
     assert len(seen) > 10
     assert len({port for port, _, _ in seen}) == 1
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.agents.positions import finish, mixed_table, transcript
+from tests.agents.positions import Asked, finish, mixed_table, seated, transcript
 from zombi_env import Batch, Game, Move, named
 from zombi_env.agents import load
 from zombi_env.agents.table.arena import Arena
@@ -66,7 +66,7 @@ def test_a_game_goes_the_same_way_in_any_batch():
 def seen_under(handicap):
     bot = ByView("random")
     arena = mixed_table([bot, "diplomat"], 2, talk="whispers")
-    arena.handicaps[arena.seating == 0] = handicap
+    seated(arena, arena.seating.copy(), (arena.seating == 0) * handicap)
     finish(arena)
     return bot.views
 
@@ -95,20 +95,21 @@ def test_an_illegal_answer_names_the_bot_and_changes_nothing(answer):
     arena = mixed_table([Stubborn(answer)], 1)
     before = arena.core.rows.copy()
     with pytest.raises(BotError, match=r"Stubborn moved illegally: it gave .* not one of view"):
-        arena.step()
+        arena.finish()
     assert np.array_equal(arena.core.rows, before)
 
 
-def test_the_caller_moves_for_none_but_only_where_there_is_a_choice():
+def test_games_pause_for_the_caller_but_only_where_there_is_a_choice():
     arena, script, asked = mixed_table(["bloc", "random"], 8), load("random"), 0
-    arena.bots[1] = None
+    arena.bots[1] = caller = Asked()
     while not arena.core.done.all():
-        for number, (games, sights, keys) in arena.ask().items():
-            assert (arena.seating[games, arena.core.seats[games]] == number).all()
+        caller.given = []
+        arena.finish()
+        for games, sights, keys in caller.given:
+            assert (arena.seating[games, arena.core.seats[games]] == 1).all()
             assert all(as_sight(sight).legal.bit_count() > 1 for sight in sights)
             arena.actions[games] = script.choose_actions(sights, keys)
             asked += len(games)
-        arena.core.step(arena.actions)
     whole = mixed_table(["bloc", "random"], 8)
     finish(whole)
     assert asked
@@ -121,6 +122,6 @@ def test_a_subclass_of_one_of_our_bots_plays_by_its_own_act():
             applying = view.question.type == "apply"
             return Move(type="apply", room="hall") if applying else super().act(view)
 
-    arena = Arena(Batch(seeds=[0], autoreset=False, max_days=1).core, [Homebody()])
-    finish(arena)
+    arena = Arena(Batch(seeds=[0], autoreset=False, max_days=1).core, [load(Homebody())])
+    finish(seated(arena))
     assert named(arena.core.observations)["seats"]["applied"].tolist() == [[0] * 9]

@@ -89,7 +89,7 @@ def test_nothing_that_the_learner_gets_depends_on_what_it_cannot_know():
     env.reset(seed=0)
     for _ in range(150):
         twin = copy.deepcopy(env)
-        state = as_state(twin._seating.core.rows[0])
+        state = as_state(twin._games.core.rows[0])
         state.seed += 1
         state.deck[: state.board.table.deck] = state.deck[: state.board.table.deck][::-1]
         if state.forecast and state.board.table.scout != 0:

@@ -4,8 +4,7 @@ from scipy import stats
 
 from zombi_env import Rules
 from zombi_env.eval import play_match
-from zombi_env.eval.runner.entrants import Entry
-from zombi_env.eval.runner.pairing import Pairing
+from zombi_env.eval.pairing import Entry, Pairing
 from zombi_env.eval.stats.intervals import difference, mean_interval, quantile, ratio_interval
 from zombi_env.eval.stats.ranking import rank
 
@@ -74,14 +73,14 @@ def test_rates_cover_when_cases_come_in_clusters():
 
 def stopped(rng, pairing, mean):
     blocks = []
-    while len(blocks) < pairing.blocks and not pairing.is_clear(blocks):
+    while len(blocks) < pairing.blocks and not pairing.stops_after(blocks):
         blocks.append(deals(rng, pairing.size, mean))
     return np.concatenate(blocks)
 
 
 @pytest.mark.parametrize(("mean", "most_deals"), [(1 / 3, 400), (0.4, 380), (0.7, 40)])
 def test_stopping_early_keeps_the_coverage(mean, most_deals):
-    slow, rng = Entry("slow", "slow", "", quick=False), np.random.default_rng(3)
+    slow, rng = Entry((("slow",),), fast=False), np.random.default_rng(3)
     pairing = Pairing(slow, slow, Rules(), 400, 0, stop_early=True)
     assert pairing.looks == {1, 2, 4, 8, 16}
     runs = [stopped(rng, pairing, mean) for _ in range(600)]
@@ -117,7 +116,7 @@ def test_a_ratio_of_skewed_counts_is_covered(deals, spread):
     ("truth", "size"), [(1 / 3, 25), (0.36, 250), (0.42, 25), (0.02, 25), (0.9, 25)]
 )
 def test_a_match_that_may_stop_early_is_covered(truth, size):
-    bot = Entry((("a",),), "a", "", quick=size == 250)
+    bot = Entry((("a",),), fast=size == 250)
     pairing, rng, covered = (
         Pairing(bot, bot, Rules(), 8 * size, 0, stop_early=True),
         np.random.default_rng(0),
@@ -126,7 +125,7 @@ def test_a_match_that_may_stop_early_is_covered(truth, size):
     for _ in range(2000):
         luck = rng.beta(2 * truth, 2 * (1 - truth), (8, size, 1))
         blocks = list((rng.random((8, size, 3)) < luck).astype(float))
-        played = next((n for n in range(1, 8) if pairing.is_clear(blocks[:n])), 8)
+        played = next((n for n in range(1, 8) if pairing.stops_after(blocks[:n])), 8)
         _, low, high = pairing.interval(np.concatenate(blocks[:played]))
         covered += low <= truth <= high
     assert covered >= 1900

@@ -14,7 +14,7 @@ def tables(settings, count=200):
     names = ["self", "snapshot", "exploiter", *settings.opponents, *settings.teammates]
     league = Matchmaker(settings, list(dict.fromkeys(names)), np.random.default_rng(0))
     for _ in range(count):
-        seating, handicaps = league.seat(TEAMS)
+        seating, handicaps = (each.T[:3].ravel().tolist() for each in league.draw((3, 3, 3)))
         assert LEARNER in seating
         yield [league.names[bot] for bot in seating], handicaps
 

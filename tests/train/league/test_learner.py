@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import torch
 
+from tests.agents.positions import choices
 from tests.train.runs import small
 from zombi_env import Batch, Game, Rules
 from zombi_env.agents import load
@@ -12,6 +13,7 @@ from zombi_env.agents.bots.neural.policy import masked_softmax
 from zombi_env.agents.bots.neural.policy_file import write_policy
 from zombi_env.agents.bots.neural.seat_policy import Shape
 from zombi_env.agents.bots.search import policy_search
+from zombi_env.agents.interface.agent import WAIT
 from zombi_env.agents.table.arena import Arena
 from zombi_env.compiled import Phase
 from zombi_env.eval.match import play_match
@@ -60,7 +62,7 @@ def test_a_defector_is_told_so_and_pays_no_cost_and_no_bot_in_play_is_one():
     assert defector.mean() == pytest.approx(1 / 3, abs=0.05)
     assert samples.kinds[defector].max() == rollout.PLAIN
     assert {rollout.BREAKS, rollout.LIES, rollout.DISSENTS} <= set(samples.kinds[~defector].flat)
-    _, sights, _ = Arena(table.arena.core, [None]).ask()[0]
+    [(_, sights, _)] = choices(table.arena.core)
     assert not features_of(sights)[0].view(TableFeatures)["defector"].any()
 
 
@@ -92,12 +94,12 @@ def test_only_at_a_frontends_table_do_the_others_stray_from_their_rooms(
     table = rollout.Table(Rules(), config, learner.league)
     arena, core, advance = table.arena, table.arena.core, table.arena.advance
 
-    def watched_advance(actions):
+    def watched_advance():
         scripted = arena.seating[np.arange(len(core)), core.seats] != LEARNER
         applying = [core.state(game).board.table.phase == Phase.APPLY for game in range(len(core))]
         own = load("bloc").act_batch(core.observations, core.masks)
-        strayed.extend((actions != own)[scripted & applying])
-        advance(actions)
+        strayed.extend((arena.actions != own)[scripted & applying])
+        advance()
 
     monkeypatch.setattr(arena, "advance", watched_advance)
     roll_out(table, learner)
@@ -111,11 +113,10 @@ def test_each_decision_leads_to_its_own_seats_next_and_then_to_its_teams_score(m
     batch, ask, step = table.arena.core, table.arena.ask, table.arena.core.step
     played = [0] * 4
 
-    def watched_ask():
-        waiting = ask()
-        games = waiting[LEARNER][0] if waiting else []
+    def watched_ask(wait_for_all):
+        ask(wait_for_all)
+        games = np.flatnonzero(table.arena.actions == WAIT)
         made.extend((game, played[game], batch.seats[game]) for game in games)
-        return waiting
 
     def watched_step(actions):
         step(actions)
@@ -148,7 +149,7 @@ def test_a_policy_file_gives_the_probabilities_of_torch(tmp_path, players):
     batch = Batch(300, seed=0, players=players)
     for _ in range(150):
         batch.step(batch.random_actions())
-    _, sights, _ = Arena(batch.core, [None]).ask()[0]
+    [(_, sights, _)] = choices(batch.core)
     expected = masked_softmax(sights, network(*features_of(sights))[0].detach().numpy())
     assert (expected.max(1) > 0.8).any()
     assert load(tmp_path / "p.safetensors").action_probabilities(sights) == pytest.approx(
@@ -224,12 +225,10 @@ def test_a_trained_policy_plays_whole_moves_from_views():
 
 
 def test_search_reads_the_critic_as_the_trainer_does():
-    policy, arena = load("champion-v2"), Arena(Batch(32, seed=0).core, [None])
-    for _ in range(200):
-        [(games, sights, keys)] = arena.ask().values()
-        rows = arena.core.rows[games]
-        arena.actions[games] = policy.choose_actions(sights, keys)
-        arena.core.step(arena.actions)
+    arena = Arena(Batch(32, seed=0).core, [policy := load("champion-v2")])
+    for _ in zip(range(200), arena.play(), strict=False):
+        [(games, sights, _)] = choices(arena.core)
+    rows = arena.core.rows[games]
     secrets, zeros = np.zeros((len(rows), CRITIC_WIDTH), np.int8), np.zeros(9, np.int64)
     priors = np.empty((len(rows), 1), np.float32)
     policy_search._describe(rows, secrets, priors, zeros)

@@ -65,7 +65,7 @@ def test_it_plays_its_snapshots_and_an_interrupt_loses_only_the_last(tmp_path, m
     met = []
 
     def look(model):
-        seating = model.env.unwrapped._seating
+        seating = model.env.unwrapped._games
         pool = [seating._arena.bots[place] for place in seating._opponents]
         met.append(next(bot for bot in pool if isinstance(bot, FlatPolicy)).weights["1.weight"])
         assert np.array_equal(met[-1], model.policy.action_net.weight.detach())

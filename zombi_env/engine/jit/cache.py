@@ -81,7 +81,8 @@ def _ingredients(value: Any, names: tuple[str, ...], seen: set[int]) -> Iterator
         function = value.py_func
         names = function.__code__.co_names
         cells = [cell.cell_contents for cell in function.__closure__ or ()]
-        yield _digest(Path(inspect.getfile(function)))
+        # Compiled code imports its module by name, so a file that has moved is compiled again.
+        yield function.__module__.encode() + _digest(Path(inspect.getfile(function)))
         yield from _ingredients((*map(function.__globals__.get, names), *cells), names, seen)
 
 

@@ -5,7 +5,7 @@ import hashlib
 import numpy as np
 import pytest
 
-from tests.agents.positions import finish
+from tests.agents.positions import finish, transcript
 from zombi_env import Batch, Game, View
 from zombi_env.agents import load
 from zombi_env.agents.table.arena import Arena
@@ -36,10 +36,8 @@ def test_play_is_pinned(name):
     for options in TABLES:
         games = arena([name, "random"], 40, **options)
         games.seating[:] = np.random.default_rng(0).random(games.seating.shape) < 0.3
-        while not games.core.done.all():
-            live = ~games.core.done
-            games.step()
-            digest.update(games.actions[live].astype(np.int8).tobytes())
+        for actions in transcript(games):
+            digest.update(actions[actions >= 0].astype(np.int8).tobytes())
     assert digest.hexdigest()[:16] == DIGESTS[name]
 
 
@@ -69,8 +67,5 @@ def test_they_are_a_match_for_bloc(name, players):
     games = arena(["bloc", name], 1200, players=players)
     teams = len(games.core.rules.teams)
     games.seating[:] = games.core.seat_teams() == np.arange(1200)[:, None] % teams
-    rewards = np.zeros(games.seating.shape)
-    while not games.core.done.all():
-        games.step()
-        rewards = np.maximum(rewards, games.core.rewards)
-    assert rewards[games.seating == 1].mean() > 0.9 / teams
+    games.finish()
+    assert games.rewards[games.seating == 1].mean() > 0.9 / teams

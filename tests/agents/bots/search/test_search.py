@@ -8,6 +8,7 @@ import pytest
 
 from tests.agents.positions import (
     OPTIONS,
+    choices,
     finish,
     interval,
     mixed_table,
@@ -29,13 +30,11 @@ from zombi_env.errors import BotError
 
 
 def sights_of_a_game(handicap=0):
-    arena, script = Arena(Batch(1, seed=3, autoreset=False).core, [None]), load("diplomat")
-    arena.handicaps[:], met = handicap, []
-    while not arena.core.done.all():
-        for games, sights, keys in arena.ask().values():
-            met.append(sights.copy())
-            arena.actions[games] = script.choose_actions(sights, keys)
-        arena.core.step(arena.actions)
+    arena = Arena(Batch(1, seed=3, autoreset=False).core, [load("diplomat")])
+    arena.handicaps[:] = handicap
+    met = [sights for _, sights, _ in choices(arena.core, handicap)]
+    for _ in arena.play():
+        met += [sights for _, sights, _ in choices(arena.core, handicap)]
     return np.concatenate(met)
 
 

@@ -1,4 +1,4 @@
-"""Version 2 of the suite. A change to anything here, or to a co-player's play, is a new version."""
+"""The suite's scenarios and scores. A change here, or to a co-player's play, is a new version."""
 
 import functools
 import statistics
@@ -11,11 +11,11 @@ from pydantic import BaseModel
 
 from zombi_env.compiled import UNTOLD, Handicap
 from zombi_env.eval.measures.conduct import summarise as summarise_conduct
+from zombi_env.eval.pairing import Condition, Entry, Pairing
+from zombi_env.eval.played import Match
 from zombi_env.eval.reports.results import Figure, Forfeits, Usage
 from zombi_env.eval.reports.summary import figure, pool_faults, score_of, usage_of, without_forfeits
-from zombi_env.eval.runner.entrants import Entry, enter
-from zombi_env.eval.runner.pairing import Condition, Pairing
-from zombi_env.eval.runner.schedule import Schedule
+from zombi_env.eval.runner.entrants import enter
 from zombi_env.eval.stats.intervals import mean_interval
 from zombi_env.rules import ENV_NAME, Rules
 
@@ -118,8 +118,10 @@ def pairings_for(bot: Entry, deals: int) -> dict[str, Pairing]:
 _field = functools.cache(enter)
 
 
-def _combine(by_deal: Mapping[str, NDArray[np.float64]]) -> tuple[Figure, dict[str, Figure]]:
-    """The scenarios' deals are independent, so the nth of each together are one sample."""
+def _overall_and_parts(
+    by_deal: Mapping[str, NDArray[np.float64]],
+) -> tuple[Figure, dict[str, Figure]]:
+    """Return the overall score and each part's. The nth deals of all scenarios are one sample."""
     parts = {
         part: np.mean([by_deal[name][: min(map(len, by_deal.values()))] for name in names], 0)
         for part, names in PARTS.items()
@@ -128,16 +130,23 @@ def _combine(by_deal: Mapping[str, NDArray[np.float64]]) -> tuple[Figure, dict[s
     return figure(overall), {part: figure(mean_interval(each)) for part, each in parts.items()}
 
 
-def scorecard(bot: Entry, deals: int, schedule: Schedule) -> Scorecard:
+def deal_scores(bot: Entry, deals: int, played: Mapping[Pairing, Match]) -> NDArray[np.float64]:
+    """Return the bot's mean score in each deal: scenarios x deals. Abandoned deals count 0."""
+    means = (played[pairing].scores.mean(1) for pairing in pairings_for(bot, deals).values())
+    return np.stack([np.pad(each, (0, deals - len(each))) for each in means])
+
+
+def scorecard(bot: Entry, deals: int, played: Mapping[Pairing, Match]) -> Scorecard:
     pairings = pairings_for(bot, deals)
-    matches = {name: schedule.match(pairing) for name, pairing in pairings.items()}
-    # An abandoned match ends early, and its unplayed deals are lost.
-    scores = {n: np.pad(m.scores.mean(1), (0, deals - len(m.scores))) for n, m in matches.items()}
-    overall, parts = _combine(scores)
+    matches = {name: played[pairing] for name, pairing in pairings.items()}
+    scores = dict(zip(SCENARIOS, deal_scores(bot, deals, played), strict=True))
+    overall, parts = _overall_and_parts(scores)
     faults = pool_faults(f for n, m in matches.items() for f in score_of(pairings[n], m).faults)
     unspoilt = None
     if faults and not any(match.faults.all() for match in matches.values()):
-        unspoilt = _combine({n: without_forfeits(m).mean(1) for n, m in matches.items()})[0]
+        unspoilt = _overall_and_parts({n: without_forfeits(m).mean(1) for n, m in matches.items()})[
+            0
+        ]
     counts = np.concatenate([m.counts.reshape(-1, m.counts.shape[2]) for m in matches.values()])
     return Scorecard(
         official=deals == DEALS["full"],
@@ -152,7 +161,7 @@ def scorecard(bot: Entry, deals: int, schedule: Schedule) -> Scorecard:
         scenarios={name: figure(mean_interval(each)) for name, each in scores.items()},
         conduct=summarise_conduct(counts),
         faults=faults,
-        usage=next(iter(usage_of(pairings.values(), schedule)), None),
+        usage=next(iter(usage_of((pairings[n], m) for n, m in matches.items())), None),
     )
 
 

@@ -1,0 +1,80 @@
+"""The bots that an operator offers. A client can name these and nothing else."""
+
+import re
+from collections.abc import Iterable
+
+from zombi_env.agents.bots.shipped import FROZEN, LEVELS, NAMES, SCRIPTS
+from zombi_env.agents.interface.agent import Agent
+from zombi_env.agents.loading import load
+from zombi_env.errors import BotError, suggest
+from zombi_env.game import Game
+from zombi_env.views.checks import FieldError, require
+from zombi_env.views.parts import MAX_NAME
+from zombi_env.views.to_sight import to_sight
+
+LABEL = rf"\s*([\w-]{{1,{MAX_NAME}}})\s*="
+
+
+def _name_and_spec(entry: str) -> tuple[str, str]:
+    """Split NAME=BOT. A shipped bot's name stands for both."""
+    labelled = re.fullmatch(f"{LABEL}(.+)", entry, re.S)
+    spec = (labelled[2] if labelled else entry).strip()
+    spec = spec.lower() if spec.lower() in NAMES else spec
+    if not labelled and spec not in NAMES:
+        load(entry)  # says what is wrong with a misspelt name
+        raise BotError(f"give {entry!r:.80} a name for clients to use, as in mine={entry:.80}")
+    return labelled[1].lower() if labelled else spec, spec
+
+
+class Offer:
+    """Loads shipped names and NAME=BOT entries. With none, it offers the levels and the scripts."""
+
+    def __init__(self, entries: Iterable[str] | None, budget: int) -> None:
+        self.specs: dict[str, str] = {}  # what `load` takes, by the name that clients use
+        self._bots: dict[str, Agent] = {}
+        self._budget, game = budget, Game(seed=0)
+        view = game.view(game.seat or 0)
+        entries = [*reversed(LEVELS), *SCRIPTS] if entries is None else entries
+        for name, spec in map(_name_and_spec, entries):
+            if name in self.specs:
+                raise BotError(f"the name {name!r} is offered twice")
+            bot = load(spec).with_budget(budget)
+            if bot.listens:
+                raise BotError(
+                    f"{spec} is a Player, which follows one whole game. The service keeps "
+                    "nothing between requests, so it cannot seat one: use zombi play or eval"
+                )
+            if bot.pure:  # compile it now, so that no client waits for that
+                bot.move_probabilities(view, to_sight(view))
+            self.specs[name], self._bots[name] = spec, bot
+        if not self.specs:
+            raise BotError("offer at least one bot")
+
+    def is_quick(self, name: str) -> bool:
+        return self._bots[name].pure and self._bots[name].fast
+
+    def choose(self, bot: str | None, budget: int | None) -> str:
+        """Return the name that a request for one move means. Raises FieldError if it may not."""
+        name = next(iter(self.specs)) if bot is None else bot.strip().lower()
+        if name not in self.specs:
+            raise FieldError("bot", f"{bot!r} is not offered. {suggest(name, self.specs)}")
+        if self._bots[name].has_memory:
+            raise FieldError(
+                "bot",
+                f"{name!r} keeps a hidden state, and one view cannot carry it. "
+                "It plays on the page, in zombi play and in matches",
+            )
+        require((budget or 0) <= self._budget, "budget", f"is over the limit of {self._budget:,}")
+        return name
+
+    def make(self, name: str, seed: int | None, budget: int | None = None) -> Agent:
+        """Build the bot anew, so that no request can affect the next."""
+        return (self._bots[name].with_budget(budget) if budget else self._bots[name]).seeded(seed)
+
+    def opponent(self, bot: str, seed: int) -> Agent:
+        """Build a saved game's bot: an offered one, or a frozen version of an offered level."""
+        if (name := bot.lower()) in self.specs:
+            return self.make(name, seed)
+        if name in FROZEN and name.rpartition("-")[0] in self.specs.values():
+            return load(name, seed)
+        raise BotError(f"no bot {name!r} is offered. {suggest(name, self.specs)}")
