@@ -6,6 +6,7 @@ import functools
 import os
 import random
 import threading
+from asyncio import run_coroutine_threadsafe as run
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -48,8 +49,9 @@ def _client(process: int) -> tuple[asyncio.AbstractEventLoop, aiohttp.ClientSess
 
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="zombi-http", daemon=True).start()
-    session = asyncio.run_coroutine_threadsafe(open_session(), loop).result()
-    atexit.register(session.detach)  # the process's end closes its connections
+    session = run(open_session(), loop).result()
+    # A forked child inherits this hook, but not the loop's thread.
+    atexit.register(lambda: os.getpid() == process and run(session.close(), loop).result())
     return loop, session
 
 
@@ -119,7 +121,7 @@ class Remote:
         loop, session = _client(os.getpid())
         request = asyncio.wait_for(_post(session, self._url, body), self._timeout)
         try:
-            status, reply = asyncio.run_coroutine_threadsafe(request, loop).result()
+            status, reply = run(request, loop).result()
         except TimeoutError:
             raise BotError(f"{self._name} did not answer in {self._timeout:g} s") from None
         except (aiohttp.ClientError, ValueError) as error:

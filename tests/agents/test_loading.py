@@ -63,7 +63,7 @@ def test_an_unknown_name_gets_the_nearest():
         load("diplomt")
 
 
-@pytest.mark.parametrize("thing", [None, 7, ["bloc"], type(load("bloc"))])
+@pytest.mark.parametrize("thing", [None, 7, ["bloc"], dict])
 def test_what_is_no_bot_is_refused(thing):
     with pytest.raises(BotError, match="is not a bot"):
         load(thing)

@@ -146,7 +146,7 @@ def test_a_proxy_in_the_environment_is_not_used(monkeypatch):
 def test_a_port_where_nothing_listens_is_explained():
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
-        with pytest.raises(BotError, match=r"cannot reach.*refused"):
+        with pytest.raises(BotError, match=r"cannot reach.*Refused"):
             load(f"http://127.0.0.1:{held.getsockname()[1]}").act(VIEW)
 
 
