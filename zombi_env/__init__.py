@@ -25,31 +25,6 @@ if TYPE_CHECKING:
 if Path(__file__).with_name("agents").is_file():
     __path__.append(str(Path(__file__).parents[1]))
 
-# Loaded on first use, so that `zombi --help` does not wait for Numba.
-_HOMES = {
-    "Batch": "batch",
-    "BotError": "errors",
-    "Game": "game",
-    "IllegalMoveError": "errors",
-    "Move": "move",
-    "Record": "game",
-    "RecordError": "errors",
-    "Result": "core.result",
-    "Rules": "rules",
-    "RulesError": "errors",
-    "View": "views.view",
-    "ZombiError": "errors",
-    "action_names": "layout",
-    "Decisions": "learning",
-    "actions_to_move": "views.conversions",
-    "decisions": "learning",
-    "env": "envs.aec",
-    "move_to_actions": "views.conversions",
-    "seat_advantages": "learning",
-    "to_observation": "views.conversions",
-    "named": "layout",
-    "parallel_env": "envs.parallel",
-}
 __all__ = [
     "Batch",
     "BotError",
@@ -77,10 +52,13 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'zombi_env' has no attribute {name!r}")
-    value = globals()[name] = getattr(importlib.import_module(f"zombi_env.{_HOMES[name]}"), name)
-    return value
+    """Import a public name on first use, so that `zombi --help` does not wait for Numba."""
+    light = ("errors", "rules", "move", "layout", "core.result", "views.conversions", "game")
+    if name in __all__:
+        for home in (*light, "batch", "learning", "envs.aec", "envs.parallel"):
+            if value := vars(importlib.import_module(f"zombi_env.{home}")).get(name):
+                return globals().setdefault(name, value)
+    raise AttributeError(f"module 'zombi_env' has no attribute {name!r}")
 
 
 pettingzoo.register("aec", "zombi/zombipocalypse-v0", "zombi_env.envs.aec:env")

@@ -10,26 +10,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from zombi_env.arrays import Bytes, Flags, Ints
-from zombi_env.compiled import (
-    BOARD_BYTES,
-    NONE,
-    Phase,
-    State,
-    action_count,
-    as_state,
-    observation_size,
-)
+from zombi_env.compiled import BOARD_BYTES, NONE, State, action_count, as_state, observation_size
 from zombi_env.core.inputs import read_action, read_actions
 from zombi_env.core.options import write_options
 from zombi_env.core.result import Result, result_of
 from zombi_env.core.threads import ThreadPool, usable
 from zombi_env.engine import kernels
+from zombi_env.engine.codes import Phase
 from zombi_env.engine.jit.decorators import bound
-from zombi_env.engine.state import STATE_BYTES, state_size
+from zombi_env.engine.state import SEAT_BYTES, SEATS_OFFSET, STATE_BYTES, Column, state_size
 from zombi_env.errors import IllegalMoveError
 from zombi_env.layout import describe_actions
 from zombi_env.rules import Rules
 
+_FIRST_TEAM = vars(State)["board"].offset + SEATS_OFFSET + Column.team
 _INTEGERS = (int, np.int64)
 _LEGAL, _SEAT, _ORDER = kernels.LEGAL, kernels.SEAT, kernels.ORDER
 
@@ -45,9 +39,8 @@ class GameHistory:
     requests: list[dict[str, Any]] = field(default_factory=list)  # that its seats made of models
 
     def __deepcopy__(self, _: object) -> Self:
-        return replace(
-            self, actions=self.actions[:], words=self.words.copy()
-        )  # many times quicker, for search
+        # Search copies games often, and this is many times quicker than the default.
+        return replace(self, actions=self.actions[:], words=self.words.copy())
 
 
 class Core:
@@ -121,9 +114,8 @@ class Core:
 
     def seat_teams(self) -> Ints:
         """Each seat's team, a row for each game."""
-        teams = np.empty((len(self), self.rules.players), np.int64)
-        kernels.write_teams(self.rows, teams)
-        return teams
+        columns = self.rows[:, _FIRST_TEAM::SEAT_BYTES]
+        return columns[:, : self.rules.players].astype(np.int64)
 
     def rosters(self, game: int = 0) -> list[list[int]]:
         """Each team's seats."""

@@ -134,10 +134,3 @@ def write_states(games: Bytes, states: Bytes) -> None:
 @entry
 def team_score(game: Bytes, team: int) -> float:
     return score(as_state(game).board, team)
-
-
-@entry
-def write_teams(games: Bytes, teams: Ints) -> None:
-    for index in range(len(games)):
-        for seat in range(teams.shape[1]):
-            teams[index, seat] = as_state(games[index]).board.seats[seat].team

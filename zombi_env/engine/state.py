@@ -184,6 +184,7 @@ SEAT_BYTES = sizeof(Seat)
 SECRET_BYTES = sizeof(Secrets)
 BOARD_BYTES = sizeof(Board)
 STATE_BYTES = sizeof(State)
+SEATS_OFFSET: int = vars(Board)["seats"].offset
 
 as_state = reader(State)
 as_sight = reader(Board)

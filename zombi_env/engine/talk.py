@@ -1,13 +1,6 @@
 """Talk: claims, pledges and deals, and their entries in the ledger."""
 
-from zombi_env.engine.board import (
-    add_bond,
-    ask,
-    has,
-    log,
-    next_in_order,
-    voters,
-)
+from zombi_env.engine.board import add_bond, ask, has, log, next_in_order, voters
 from zombi_env.engine.cards import hand_over
 from zombi_env.engine.codes import MOST, NONE, Bond, Ledger, Log, Phase, Talk, Task, Terms
 from zombi_env.engine.jit.decorators import rule

@@ -35,8 +35,8 @@ class _SetByReset:
         raise NotResetError("there is no game yet: call reset() first")
 
 
-class ZombiEnv(AECEnv[str, Observation, Any]):
-    """Seat n is the agent `player_n`. All are paid once, at the end, and all end together."""
+class SharedMethods:
+    """The methods that the AEC and Parallel environments have in common."""
 
     metadata = {
         "name": ENV_NAME,
@@ -44,6 +44,56 @@ class ZombiEnv(AECEnv[str, Observation, Any]):
         "render_fps": 2,
         "is_parallelizable": False,
     }
+    observation_spaces: dict[str, Any]
+    action_spaces: dict[str, Any]
+    render_mode: str | None
+    render_seat: int | None
+    _game: Game
+    _dtype: np.dtype[Any]
+    _seats: dict[str, int]
+
+    def observation_space(self, agent: str) -> gymnasium.Space[Observation]:
+        """This agent's space: a dict of `observation` and `action_mask`."""
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> gymnasium.Space[Any]:
+        """This agent's space of action numbers. `action_names` names them."""
+        return self.action_spaces[agent]
+
+    def state(self) -> NDArray[Any]:
+        """The game with its secrets, for a critic. A policy must not see this."""
+        return self._game.core.states().ravel().astype(self._dtype, copy=False)
+
+    def view(self, agent: str) -> View:
+        """What this agent knows, in the form that bots take."""
+        return self._game.view(self._seat(agent))
+
+    @property
+    def result(self) -> Result | None:
+        """None until the game ends. Unlike `rewards`, it lasts until the next reset."""
+        return self._game.result
+
+    def record(self) -> Record:
+        """The game so far, with its secrets."""
+        return self._game.record()
+
+    def render(self) -> Any:
+        """Text for `ansi`, RGB pixels for `rgb_array`; `human` prints and gives None."""
+        if self.render_mode is None:
+            return warn_of_no_mode()
+        game, seat = self._game, self.render_seat
+        return render(self.render_mode, game if seat is None else game.view(seat))
+
+    def _seat(self, agent: str) -> int:
+        if agent not in self._seats:
+            last = list(self._seats)[-1]
+            raise ZombiError(f"there is no agent {agent!r:.60}: they are player_0 to {last}")
+        return self._seats[agent]
+
+
+class ZombiEnv(SharedMethods, AECEnv[str, Observation, Any]):
+    """Seat n is the agent `player_n`. All are paid once, at the end, and all end together."""
+
     if not TYPE_CHECKING:
         agents = agent_selection = rewards = terminations = truncations = infos = _SetByReset()
         _game = _cumulative_rewards = _SetByReset()
@@ -71,23 +121,14 @@ class ZombiEnv(AECEnv[str, Observation, Any]):
         self._replaces, self._dtype = replaces(illegal), read_dtype(dtype)
         self.possible_agents = [f"player_{seat}" for seat in range(players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        observed: dict[str, Any] = {
-            a: spaces.observation_space(players, self._dtype) for a in self._seats
+        self.observation_spaces = {
+            agent: spaces.observation_space(players, self._dtype) for agent in self._seats
         }
-        self.observation_spaces = observed
         self.action_spaces = {agent: spaces.action_space(players) for agent in self._seats}
         self.state_space = spaces.state_space(players, self._dtype)
         self._seeds = np.random.default_rng()
         self._turn: str | None = None  # None before the game and after it
         self._stepped = False
-
-    def observation_space(self, agent: str) -> gymnasium.Space[Observation]:
-        """This agent's space: a dict of `observation` and `action_mask`."""
-        return self.observation_spaces[agent]
-
-    def action_space(self, agent: str) -> gymnasium.Space[Any]:
-        """This agent's space of action numbers. `action_names` names them."""
-        return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Start `Game(seed=seed)`. Without a seed, go on from the last one given."""
@@ -153,38 +194,8 @@ class ZombiEnv(AECEnv[str, Observation, Any]):
                 return
         self._go_on()
 
-    def state(self) -> NDArray[Any]:
-        """The game with its secrets, for a critic. A policy must not see this."""
-        return self._game.core.states().ravel().astype(self._dtype, copy=False)
-
-    def view(self, agent: str) -> View:
-        """What this agent knows, in the form that bots take."""
-        return self._game.view(self._seat(agent))
-
-    @property
-    def result(self) -> Result | None:
-        """None until the game ends. Unlike `rewards`, it lasts until the next reset."""
-        return self._game.result
-
-    def record(self) -> Record:
-        """The game so far, with its secrets."""
-        return self._game.record()
-
-    def render(self) -> Any:
-        """Text for `ansi`, RGB pixels for `rgb_array`; `human` prints and gives None."""
-        if self.render_mode is None:
-            return warn_of_no_mode()
-        game, seat = self._game, self.render_seat
-        return render(self.render_mode, game if seat is None else game.view(seat))
-
     def close(self) -> None:
         """There is no window or file to release."""
-
-    def _seat(self, agent: str) -> int:
-        if agent not in self._seats:
-            last = self.possible_agents[-1]
-            raise ZombiError(f"there is no agent {agent!r:.60}: they are player_0 to {last}")
-        return self._seats[agent]
 
     def _made_legal(self, action: Any) -> Any:
         number, legal = self._game.core.read(action), self._game.core.legal()
@@ -219,26 +230,4 @@ class ZombiEnv(AECEnv[str, Observation, Any]):
         self._stepped = True
 
 
-def env(
-    *,
-    render_mode: str | None = None,
-    render_seat: int | None = None,
-    illegal: str = "raise",
-    dtype: Any = "int8",
-    rules: Rules | None = None,
-    **options: Any,
-) -> ZombiEnv:
-    """The AEC environment. Every option of `Rules` is a keyword.
-
-    `render_seat` shows one seat's knowledge; by default `render` looks from above, at everything.
-    `illegal="replace"` takes the lowest legal action in place of an illegal one, and counts that
-    in the seat's `info["illegal_actions"]`. A wrapper that rescales needs `dtype="float32"`.
-    """
-    return ZombiEnv(
-        render_mode=render_mode,
-        render_seat=render_seat,
-        illegal=illegal,
-        dtype=dtype,
-        rules=rules,
-        **options,
-    )
+env = ZombiEnv

@@ -3,43 +3,30 @@
 from collections.abc import Mapping
 from typing import Any
 
-import gymnasium
-from numpy.typing import NDArray
 from pettingzoo import ParallelEnv
 
 from zombi_env.compiled import Action
-from zombi_env.core.result import Result
-from zombi_env.envs.aec import Observation, ZombiEnv
+from zombi_env.envs.aec import Observation, SharedMethods, ZombiEnv
 from zombi_env.errors import IllegalMoveError
-from zombi_env.game import Record
-from zombi_env.views.view import View
+from zombi_env.game import Game
 
 Observations = dict[str, Observation]
 Infos = dict[str, dict[str, Any]]
 
 
-class ZombiParallelEnv(ParallelEnv[str, Observation, Any]):
+class ZombiParallelEnv(SharedMethods, ParallelEnv[str, Observation, Any]):
     """`info["active"]` marks the agent whose action counts. The others' masks allow only `pass`.
 
     An all-zero mask would make a masked policy divide by zero, or sample everything.
     """
 
-    metadata = ZombiEnv.metadata
-
     def __init__(self, **options: Any) -> None:
         self._env = env = ZombiEnv(**options)
-        self.rules, self.render_mode = env.rules, env.render_mode
+        self.rules, self._seats, self._dtype = env.rules, env._seats, env._dtype
+        self.render_mode, self.render_seat = env.render_mode, env.render_seat
         self.possible_agents, self.state_space = env.possible_agents, env.state_space
         self.observation_spaces, self.action_spaces = env.observation_spaces, env.action_spaces
         self.agents = []
-
-    def observation_space(self, agent: str) -> gymnasium.Space[Observation]:
-        """This agent's space: a dict of `observation` and `action_mask`."""
-        return self.observation_spaces[agent]
-
-    def action_space(self, agent: str) -> gymnasium.Space[Any]:
-        """This agent's space of action numbers. `action_names` names them."""
-        return self.action_spaces[agent]
 
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
@@ -65,26 +52,9 @@ class ZombiParallelEnv(ParallelEnv[str, Observation, Any]):
         outcome = env.rewards.copy(), env.terminations.copy(), env.truncations.copy()
         return self._observations(), *outcome, self._infos()
 
-    def state(self) -> NDArray[Any]:
-        """The game with its secrets, for a critic. A policy must not see this."""
-        return self._env.state()
-
-    def view(self, agent: str) -> View:
-        """What this agent knows, in the form that bots take."""
-        return self._env.view(agent)
-
     @property
-    def result(self) -> Result | None:
-        """How the game ended; None until it has."""
-        return self._env.result
-
-    def record(self) -> Record:
-        """The game so far, with its secrets."""
-        return self._env.record()
-
-    def render(self) -> Any:
-        """Text for `ansi`, RGB pixels for `rgb_array`; `human` prints and gives None."""
-        return self._env.render()
+    def _game(self) -> Game:  # type: ignore[override]
+        return self._env._game
 
     def _observations(self) -> Observations:
         observations = {agent: self._env.observe(agent) for agent in self.possible_agents}
@@ -101,6 +71,4 @@ class ZombiParallelEnv(ParallelEnv[str, Observation, Any]):
         return bool(self.agents) and agent == self._env.agent_selection
 
 
-def parallel_env(**options: Any) -> ZombiParallelEnv:
-    """The Parallel environment. It takes the same keywords as `env`."""
-    return ZombiParallelEnv(**options)
+parallel_env = ZombiParallelEnv

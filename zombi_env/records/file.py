@@ -97,11 +97,8 @@ def _read_event(number: int, line: str, header: Header) -> Event:
     event: Event = _schema().validate_json(line, strict=True).model_dump()
     for seat in seats_named({name: event[name] for name in FIELDS[event["type"]]}):
         if seat is not None and seat >= header.rules.players:
-            raise FormError(
-                f"line {number}: no seat {seat} among {header.rules.players} players",
-                "field",
-                number,
-            )
+            problem = f"no seat {seat} among {header.rules.players} players"
+            raise FormError(f"line {number}: {problem}", "field", number)
     if event["type"] == "end" and len(event["scores"]) != len(header.teams):
         raise FormError(f"line {number}: scores needs {len(header.teams)} entries", "field", number)
     return event

@@ -9,44 +9,13 @@ import numpy as np
 from pydantic import BaseModel
 
 from zombi_env.arrays import Bytes
-from zombi_env.compiled import (
-    NOBODY,
-    NONE,
-    Bond,
-    Ledger,
-    Part,
-    Phase,
-    Seat,
-    Step,
-    Terms,
-    Vote,
-    as_sight,
-)
 from zombi_env.core.games import Core
+from zombi_env.engine.codes import NOBODY, NONE, Bond, Ledger, Part, Phase, Step, Terms, Vote
 from zombi_env.engine.drafts import complete
 from zombi_env.engine.secrecy.handicaps import UNTOLD, hinder_sight
-from zombi_env.engine.state import SEAT_BYTES, Board, Table, Tally
+from zombi_env.engine.state import SEAT_BYTES, Board, Seat, Table, Tally, as_sight
 from zombi_env.rules import Rules
-from zombi_env.views.parts import (
-    VERSION,
-    AnswerQuestion,
-    Asked,
-    Ballot,
-    Cards,
-    Hand,
-    History,
-    LastVote,
-    LedgerLine,
-    Offer,
-    Order,
-    PlainQuestion,
-    Player,
-    SearchQuestion,
-    Talk,
-    VoteQuestion,
-    WindowQuestion,
-    Zombies,
-)
+from zombi_env.views import parts
 from zombi_env.views.to_sight import legal_moves
 from zombi_env.views.view import View
 
@@ -72,27 +41,27 @@ Columns: TypeAlias = Callable[[str], list[int]]  # a feature of every seat: far 
 @functools.lru_cache(maxsize=2**12)
 def _player(
     name: str | None, team: int, alive: int, room: int, applied: int, admitted: int
-) -> Player:
+) -> parts.Player:
     fields = {"name": name, "team": team, "alive": alive, "admitted": admitted}
-    return Player.model_validate(fields | {"room": ROOMS[room], "applied": ROOMS[applied]})
+    return parts.Player.model_validate(fields | {"room": ROOMS[room], "applied": ROOMS[applied]})
 
 
 @functools.lru_cache(maxsize=2**12)
-def _ballot(seat: int, choice: int, extra: int) -> Ballot:
-    return Ballot(seat=seat, choice=seat_or_null(choice), extra=extra)
+def _ballot(seat: int, choice: int, extra: int) -> parts.Ballot:
+    return parts.Ballot(seat=seat, choice=seat_or_null(choice), extra=extra)
 
 
 @functools.lru_cache(maxsize=2**12)
-def _zombies(hall: int, attic: int, basement: int) -> Zombies:
-    return Zombies(hall=hall, attic=attic, basement=basement)
+def _zombies(hall: int, attic: int, basement: int) -> parts.Zombies:
+    return parts.Zombies(hall=hall, attic=attic, basement=basement)
 
 
 @functools.cache
-def _hand(weapons: int, ammo: int) -> Hand:
-    return Hand(weapons=weapons, ammo=ammo)
+def _hand(weapons: int, ammo: int) -> parts.Hand:
+    return parts.Hand(weapons=weapons, ammo=ammo)
 
 
-def _ballots(choices: list[int], extras: list[int]) -> list[Ballot]:
+def _ballots(choices: list[int], extras: list[int]) -> list[parts.Ballot]:
     return [
         _ballot(seat, choice, extras[seat]) for seat, choice in enumerate(choices) if choice != NONE
     ]
@@ -112,17 +81,17 @@ def _made(kind: type[Model], fields: dict[str, Any]) -> Model:
     return model
 
 
-def _question(table: Table, column: Columns) -> Asked | None:
+def _question(table: Table, column: Columns) -> parts.Asked | None:
     if not (phase := table.phase):
         return None
     kind, seat = _PHASES[phase], table.turn
     if table.searching:
         drawn = [CARDS[card] for card in table.drawn[: table.searching]]
-        return _made(SearchQuestion, {"seat": seat, "type": kind, "drawn": drawn})
+        return _made(parts.SearchQuestion, {"seat": seat, "type": kind, "drawn": drawn})
     if kind == "window":
-        return _made(WindowQuestion, {"seat": seat, "type": kind, "night": bool(table.night)})
+        return _made(parts.WindowQuestion, {"seat": seat, "type": kind, "night": bool(table.night)})
     if not table.vote:
-        return _made(PlainQuestion, {"seat": seat, "type": kind})
+        return _made(parts.PlainQuestion, {"seat": seat, "type": kind})
     blocked = column("blocked")
     vote = {
         "seat": seat,
@@ -135,10 +104,10 @@ def _question(table: Table, column: Columns) -> Asked | None:
         "type": kind,
     }
     if kind != "answer":
-        return _made(VoteQuestion, vote)
+        return _made(parts.VoteQuestion, vote)
     terms = Terms(table.offer_terms).word
-    offer = Offer(seat=table.offer_from, choice=table.offer_choice, terms=terms)
-    return _made(AnswerQuestion, vote | {"offer": offer})
+    offer = parts.Offer(seat=table.offer_from, choice=table.offer_choice, terms=terms)
+    return _made(parts.AnswerQuestion, vote | {"offer": offer})
 
 
 @functools.lru_cache(maxsize=2**10)
@@ -152,20 +121,24 @@ def _pairs(bonds: bytes, players: int) -> tuple[tuple[tuple[int, int], ...], ...
 
 
 @functools.lru_cache(maxsize=2**12)
-def _line(counts: tuple[int, ...], broke_with: tuple[int, ...]) -> LedgerLine:
-    return _made(LedgerLine, dict(zip(COLUMNS, counts, strict=True), broke_with=list(broke_with)))
+def _line(counts: tuple[int, ...], broke_with: tuple[int, ...]) -> parts.LedgerLine:
+    return _made(
+        parts.LedgerLine, dict(zip(COLUMNS, counts, strict=True), broke_with=list(broke_with))
+    )
 
 
 @functools.lru_cache(maxsize=2**10)
 def _lines(
     ledger: bytes, broke: tuple[tuple[int, int], ...], players: int
-) -> tuple[list[LedgerLine], list[list[int]]]:
+) -> tuple[list[parts.LedgerLine], list[list[int]]]:
     rows = np.frombuffer(ledger, np.int32).reshape(-1, len(COLUMNS))[:players].tolist()
     wronged = [[other for by, other in broke if by == seat] for seat in range(players)]
     return [_line(tuple(row), tuple(its)) for row, its in zip(rows, wronged, strict=True)], wronged
 
 
-def _ledger(tally: Tally, broke: tuple[tuple[int, int], ...], players: int) -> list[LedgerLine]:
+def _ledger(
+    tally: Tally, broke: tuple[tuple[int, int], ...], players: int
+) -> list[parts.LedgerLine]:
     lines, wronged = _lines(bytes(tally.ledger), broke, players)
     if [line.broke_with for line in lines] == wronged:
         return lines[:]
@@ -201,7 +174,7 @@ def to_view(
     last_vote = None
     if table.last_vote:
         ballots = _ballots(column("last_ballot"), column("last_extra"))
-        last_vote = _made(LastVote, {"kind": _VOTES[table.last_vote], "ballots": ballots})
+        last_vote = _made(parts.LastVote, {"kind": _VOTES[table.last_vote], "ballots": ballots})
     history = {
         "day": tally.day,
         "horde": table.horde or None,
@@ -222,7 +195,7 @@ def to_view(
     again, voted = _marked(column("again")), _marked(column("voted"))
     standing = map(column, ("team", "alive", "room", "applied", "admitted"))
     fields = {
-        "version": VERSION,
+        "version": parts.VERSION,
         "seat": table.me,
         "players": list(map(_player, names or itertools.repeat(None), *standing)),
         "zombies": _zombies(*tally.zombies[:]),
@@ -231,12 +204,12 @@ def to_view(
         "scout": seat_or_null(table.scout),
         "forecast": table.forecast or None,
         "rules": None if handicap & UNTOLD else rules,
-        "talk": _made(Talk, talk),
+        "talk": _made(parts.Talk, talk),
         "ledger": _ledger(tally, broke, count),
-        "history": _made(History, history),
-        "cards": _made(Cards, cards),
+        "history": _made(parts.History, history),
+        "cards": _made(parts.Cards, cards),
         "order": _made(
-            Order, {"first": table.first, "lap": table.lap, "again": again, "voted": voted}
+            parts.Order, {"first": table.first, "lap": table.lap, "again": again, "voted": voted}
         ),
         "legal_moves": moves,
     }

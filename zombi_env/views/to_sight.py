@@ -7,25 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from zombi_env.arrays import Bytes
-from zombi_env.compiled import (
-    BOARD_BYTES,
-    NOBODY,
-    NONE,
-    Bond,
-    Card,
-    Ledger,
-    Part,
-    Phase,
-    Room,
-    Seat,
-    Terms,
-    Vote,
-    as_sight,
-)
+from zombi_env.compiled import NOBODY, NONE, Bond, Card, Ledger, Part, Phase, Room, Terms, Vote
 from zombi_env.core.options import write_rules
 from zombi_env.engine.codes import MOST
 from zombi_env.engine.drafts import complete, list_moves
-from zombi_env.engine.state import SEAT_BYTES, Board
+from zombi_env.engine.state import BOARD_BYTES, SEAT_BYTES, SEATS_OFFSET, Seat, as_sight
 from zombi_env.move import Move, from_actions
 from zombi_env.rules import Rules
 from zombi_env.views.checks import places, vote_room
@@ -61,8 +47,7 @@ class _Writer:
         self.row, self.players = np.zeros(BOARD_BYTES, np.int8), players
         self.sight = as_sight(self.row)
         self.table = self.sight.table
-        start = vars(Board)["seats"].offset
-        self.seats = self.row[start : start + players * SEAT_BYTES].reshape(players, SEAT_BYTES)
+        self.seats = self.row[SEATS_OFFSET:][: players * SEAT_BYTES].reshape(players, SEAT_BYTES)
 
     def write(self, **columns: Sequence[int]) -> None:
         """Each column has a value for every seat, or is empty."""

@@ -2,11 +2,7 @@
 
 from typing import Any, Self
 
-from pydantic import (
-    ValidationInfo,
-    field_validator,
-    model_validator,
-)
+from pydantic import ValidationInfo, field_validator, model_validator
 
 from zombi_env.files import check_version, parse_json
 from zombi_env.views.checks import check_possible
