@@ -10,6 +10,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 from zombi_env.errors import EXTRAS, how_to_install
 
@@ -90,9 +91,13 @@ def test_that_command_names_the_extras_libraries_and_never_this_package():
     ]
     extras["train"] = extras["train"][1:] + extras["eval"]
     for extra in extras.keys() - {"dev"}:
-        assert set(shlex.split(how_to_install(extra).partition("pip install")[2])) == set(
-            extras[extra]
-        )
+        printed = shlex.split(how_to_install(extra).partition("pip install")[2])
+        assert set(map(Requirement, printed)) == set(map(Requirement, extras[extra]))
+
+
+def test_a_clone_that_was_never_installed_is_told_to_install_itself(monkeypatch):
+    monkeypatch.setattr(sys, "path", [])  # so that no metadata is found
+    assert how_to_install("train").endswith('-m pip install ".[train]"')
 
 
 def test_a_clone_without_symlinks_imports_every_part(tmp_path):

@@ -2,7 +2,8 @@
 
 import difflib
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from importlib import metadata
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -56,34 +57,33 @@ def explain(error: "ValidationError", quoting: bool = True) -> str:
     return "; ".join(problems)
 
 
-# Each extra's modules, with the requirement that brings each.
-_EVAL = {"matplotlib": "matplotlib>=3.11", "jinja2": "jinja2>=3.1", "scipy": "scipy>=1.15"}
+# The modules that each extra brings. The package's metadata has their requirements.
 EXTRAS = {
-    "render": {"PIL": "pillow>=11"},
-    "eval": _EVAL,
-    "llm": {"openai": "openai>=3.76,<4"},
-    "train": {
-        "torch": "torch>=2.13,<3",
-        "stable_baselines3": "stable-baselines3>=2.9,<3",
-        "sb3_contrib": "sb3-contrib>=2.9,<3",
-        "tensorboard": "tensorboard>=2.22",
-        "filelock": "filelock>=3.12",
-        **_EVAL,
-    },
-    "serve": {
-        "fastapi": "fastapi>=0.168",
-        "starlette": "fastapi>=0.168",
-        "uvicorn": "uvicorn>=0.58",
-    },
-    "peers": {"pgx": "pgx>=2.6", "pyspiel": "open-spiel>=2.0", "pygame": "pygame-ce>=2.5"},
+    "render": ("PIL",),
+    "eval": ("matplotlib", "jinja2", "scipy"),
+    "llm": ("openai",),
+    "train": ("torch", "stable_baselines3", "sb3_contrib", "tensorboard", "tomli_w"),
+    "serve": ("fastapi", "starlette", "uvicorn"),
+    "peers": ("pgx", "pyspiel", "pygame"),
 }
 
 
+def _requirements(extras: str) -> Iterator[str]:
+    """Yield what these comma-separated extras require, following one that includes another."""
+    for line in metadata.requires("zombi-env") or ():
+        requirement, _, extra = line.partition("; extra == ")
+        if extra.strip('"') in extras.split(","):
+            name, _, included = requirement.rstrip("]").partition("[")
+            yield from _requirements(included) if name == "zombi-env" else [requirement]
+
+
 def how_to_install(extras: str) -> str:
-    """It names the libraries and not this package, whose name anybody could publish."""
-    wanted = dict.fromkeys(each for name in extras.split(",") for each in EXTRAS[name].values())
+    """Return a pip command. It names the libraries, since anybody could publish `zombi-env`."""
+    try:
+        listed = " ".join(f'"{each}"' for each in dict.fromkeys(_requirements(extras)))
+    except metadata.PackageNotFoundError:  # run from a clone that was never installed
+        listed = f'".[{extras}]"'
     python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
-    listed = " ".join(f'"{each}"' for each in wanted)
     return f"For the {extras} extra, run: {python} -m pip install {listed}"
 
 

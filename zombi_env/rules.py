@@ -11,6 +11,7 @@ from zombi_env.errors import RulesError, ZombiError, explain, suggest
 
 ENV_NAME = "zombipocalypse-v0"
 MAX_SEED = 2**63 - 1
+DERIVED_DEFAULTS = ("teams", "max_days")  # the options whose defaults follow from `players`
 
 
 def _house_rule(default: Any) -> Any:
@@ -24,31 +25,31 @@ class Rules(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
 
     players: Annotated[int, Field(ge=6, le=16)] = 9
-    """How many seats there are."""
+    """The number of players, from 6 to 16."""
     teams: Annotated[tuple[int, ...], Field(max_length=5)] = ()
-    """Each team's size."""
+    """Team sizes, each 3 or 4, such as 4+3+3. By default there are as few teams as possible."""
     seating: Literal["drawn", "fixed"] = "drawn"
-    """Whether seats fall into teams by lot, or in order."""
+    """`drawn`: seats join teams at random. `fixed`: each team has consecutive seats, from 0."""
     attic_deck: Literal["reshuffled", "drawn_down"] = "reshuffled"
-    """Whether the attic cards are shuffled daily, or only once all are used."""
+    """`reshuffled`: any attic card may come each day. `drawn_down`: none repeats until all have."""
     ballots: Literal["sealed", "open"] = "sealed"
-    """Whether ballots are shown together, or as they are cast."""
+    """`sealed`: ballots are revealed after the last one. `open`: each is seen as it is cast."""
     talk: Literal["none", "public", "whispers"] = "public"
-    """Whether there are claims, pledges and deals, and whispers too."""
+    """`public`: claims, pledges and deals. `whispers`: also a team-only claim. `none`: no talk."""
     talk_rounds: Annotated[int, Field(ge=1, le=3)] = 1
-    """Laps of talk before each ballot."""
+    """How many turns to talk each voter gets before a ballot, from 1 to 3."""
     binding: bool = False
-    """Whether accepted deals limit the legal ballots."""
+    """Whether a ballot that would break an accepted deal is illegal."""
     victory: Literal["plurality", "majority"] = "plurality"
-    """Whether a team needs the most evacuees, or over half."""
+    """`plurality`: the team with most survivors wins. `majority`: it needs over half of them."""
     max_days: Annotated[int, Field(ge=1, le=MAX_SEED)] = 90
-    """The last day."""
+    """The game ends after this many days at the latest. By default it is 10 for each player."""
     applications: Literal["open", "sealed"] = _house_rule("open")
-    """Whether rooms are asked for in sight, or shown only after the last."""
+    """`open`: each application for a room is public. `sealed`: all are secret until the last."""
     revote: Literal["all", "tied"] = _house_rule("all")
-    """Whether all the candidates left stand in a re-vote, or only the tied."""
+    """Who stands in a re-vote: `all` the remaining candidates, or only the `tied` ones."""
     ledger: bool = _house_rule(True)
-    """Whether seats are shown the ledger."""
+    """Whether seats see the ledger, which counts each seat's kept and broken promises."""
 
     @model_validator(mode="before")
     @classmethod

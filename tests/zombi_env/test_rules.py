@@ -1,8 +1,14 @@
+import inspect
+from pathlib import Path
+from typing import Literal, get_args, get_origin
+
 import numpy as np
 import pytest
 from pydantic import ValidationError
 
 from zombi_env import Game, Rules, RulesError
+from zombi_env.commands.flags import with_rule_flags
+from zombi_env.rules import DERIVED_DEFAULTS
 
 
 def test_defaults():
@@ -82,3 +88,24 @@ def test_a_rules_object_that_skipped_its_checks_does_not_reach_the_engine():
         Game(rules=Rules().model_copy(update={"players": 100}))
     with pytest.raises(RulesError, match="add up to"):
         Game(rules=Rules().model_copy(update={"players": 6}))
+
+
+def test_the_manuals_table_gives_each_fields_default_and_description():
+    page = (Path(__file__).parents[2] / "docs" / "rules.md").read_text(encoding="utf-8")
+    section = page.split("## Options\n")[1].split("\n#")[0]
+    rows = [line for line in section.splitlines() if line.startswith("| `")]
+    expected = []
+    for name, field in Rules.model_fields.items():
+        default = "by `players`" if name in DERIVED_DEFAULTS else f"`{str(field.default).lower()}`"
+        expected.append(f"| `{name}` | {default} | {field.description} |")
+    assert rows == expected
+
+
+@pytest.mark.parametrize("name", Rules.model_fields)
+def test_each_option_has_a_flag_whose_help_names_its_choices(name):
+    field = Rules.model_fields[name]
+    flag = inspect.signature(with_rule_flags(lambda options: None)).parameters[name]
+    text = get_args(flag.annotation)[1].help
+    assert text.startswith(field.description) and "default" in text.lower()
+    if get_origin(field.annotation) is Literal:
+        assert all(f"`{choice}`" in text for choice in get_args(field.annotation))

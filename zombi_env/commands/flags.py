@@ -7,28 +7,23 @@ from typing import Annotated, Any
 
 import typer
 
-from zombi_env.rules import make_seed
+from zombi_env.rules import DERIVED_DEFAULTS, Rules, make_seed
 
 Seed = Annotated[
     int, typer.Option(min=0, callback=make_seed, help="The same seed repeats the run.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")]
 
-RULE_FLAGS: dict[str, tuple[type, str]] = {
-    "players": (int, "6 to 16 (default 9)."),
-    "teams": (str, "Team sizes, such as 4+3+3."),
-    "seating": (str, "drawn (default) or fixed."),
-    "attic_deck": (str, "reshuffled (default) or drawn_down."),
-    "ballots": (str, "sealed (default) or open."),
-    "talk": (str, "public (default), none or whispers."),
-    "talk_rounds": (int, "1 (default) to 3."),
-    "binding": (bool, "Accepted deals restrict ballots."),
-    "victory": (str, "plurality (default) or majority."),
-    "max_days": (int, "By default, 10 for each player."),
-    "applications": (str, "open (default) or sealed."),
-    "revote": (str, "Who stands in a re-vote: all (default) or tied."),
-    "ledger": (bool, "Seats are shown the ledger (default)."),
-}
+
+def _rule_flag(name: str) -> inspect.Parameter:
+    """Build the flag for a field of `Rules`, with the field's docstring as its help."""
+    field = Rules.model_fields[name]
+    kind: Any = field.annotation if field.annotation in (int, bool) else str
+    default = "" if name in DERIVED_DEFAULTS else f" Default: {str(field.default).lower()}."
+    flag = typer.Option(help=f"{field.description}{default}", rich_help_panel="Rules")
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, flag]
+    )
 
 
 def with_rule_flags(command: Callable[..., None]) -> Callable[..., None]:
@@ -38,16 +33,7 @@ def with_rule_flags(command: Callable[..., None]) -> Callable[..., None]:
     """
     own = dict(inspect.signature(command).parameters)
     del own["options"]
-    flags = {
-        name: inspect.Parameter(
-            name,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=None,
-            annotation=Annotated[kind | None, typer.Option(help=text, rich_help_panel="Rules")],
-        )
-        for name, (kind, text) in RULE_FLAGS.items()
-        if name not in own
-    }
+    flags = {name: _rule_flag(name) for name in Rules.model_fields if name not in own}
 
     @functools.wraps(command)
     def wrapped(**given: Any) -> None:

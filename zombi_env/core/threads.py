@@ -54,6 +54,7 @@ class ThreadPool:
 
 
 def all_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """Count the cores that this process may use, by its affinity and a container's CPU quota."""
+    import joblib  # slow to import, and a batch does not need it
+
+    return int(joblib.cpu_count())

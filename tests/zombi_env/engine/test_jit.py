@@ -45,6 +45,8 @@ class Program:
     def start(self, *steps):
         env = {k: v for k, v in os.environ.items() if "CACHE" not in k}
         env |= {"HOME": str(self.home), "USERPROFILE": str(self.home), "TMPDIR": str(self.folder)}
+        if sys.platform != "linux":  # where the default folder is elsewhere
+            env["XDG_CACHE_HOME"] = str(self.home / ".cache")
         command = [sys.executable, "-B", self.folder / "main.py", *map(str, steps)]
         return subprocess.Popen(command, env=env, stdout=-1, stderr=-1, text=True)
 
@@ -124,6 +126,13 @@ def test_a_home_that_cannot_be_written_still_compiles_once(tmp_path):
     printed, errors = program.start(1).communicate()
     assert printed == "101\n"
     assert "at every start until NUMBA_CACHE_DIR" in errors
+
+
+def test_numbas_variable_names_the_folder_before_the_xdg_one(tmp_path, monkeypatch):
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+    for variable in ("XDG_CACHE_HOME", "NUMBA_CACHE_DIR"):
+        monkeypatch.setenv(variable, str(tmp_path / variable))
+        assert cache.root.__wrapped__() == tmp_path / variable / "zombi-env"
 
 
 def test_only_long_unused_folders_of_ours_are_pruned(tmp_path):

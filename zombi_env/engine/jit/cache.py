@@ -19,6 +19,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from platformdirs import user_cache_path
 
 KEEP_DAYS = 14  # since a folder was last used
 DIGITS = 16  # of a folder's name
@@ -36,7 +37,7 @@ def _private_temporary() -> Path:
 
 def _usual() -> Path:
     base = os.environ.get("NUMBA_CACHE_DIR") or os.environ.get("XDG_CACHE_HOME")
-    return (Path(base) if base else Path.home() / ".cache") / "zombi-env"
+    return Path(base, "zombi-env") if base else user_cache_path("zombi-env", appauthor=False)
 
 
 @functools.cache
