@@ -16,7 +16,7 @@ from zombi_env.rules import Rules, make_rules, make_seed
 MAX_GAMES = 1_000_000
 
 
-def _seeds(games: int | None, seed: int | None, seeds: Sequence[int] | None) -> Ints:
+def _game_seeds(games: int | None, seed: int | None, seeds: Sequence[int] | None) -> Ints:
     if seeds is not None and not isinstance(seeds, Sized):
         raise RulesError(f"seeds must be a list with one for each game, not {seeds!r:.40}")
     count = games if seeds is None else len(seeds)
@@ -30,12 +30,18 @@ def _seeds(games: int | None, seed: int | None, seeds: Sequence[int] | None) -> 
 
 
 class Batch:
-    """Games under one set of rules, each waiting for one seat's action.
+    """Many games under the same rules, stepped together. In each, one seat acts at a time.
 
-    Give `games` and a `seed` for them all, or `seeds` with one for each game. Every option of
-    `Rules` is a keyword. With `autoreset` a game that ends is replaced in the same step, and
-    `threads` share each step. `step` refreshes the arrays in place, so copy what you keep.
-    `dtype` and `illegal` are as for `env`. With `record`, `records()` gives the finished games.
+    `step` overwrites the arrays in place, so copy any that you keep.
+
+    Args:
+        games: How many games to run, from 1 to 1,000,000.
+        seed: Seeds all the games, their restarts and `random_actions`.
+        seeds: One seed for each game, in place of `games` and `seed`.
+        autoreset: Whether a game that ends is replaced by a new one in the same step.
+        threads: How many threads share each step. Results do not depend on it.
+        record: Whether to keep finished games for `records`.
+        dtype, illegal, rules, **options: As for `zombi_env.env`.
     """
 
     def __init__(
@@ -55,7 +61,7 @@ class Batch:
         self.rules = make_rules(rules, **options)
         if not isinstance(threads, int) or not 1 <= threads <= 256:
             raise RulesError(f"threads must be a whole number from 1 to 256, not {threads!r}")
-        firsts = _seeds(games, seed, seeds)
+        firsts = _game_seeds(games, seed, seeds)
         self._dtype, self._replaces = read_dtype(dtype), replaces(illegal)
         # Private to the project.
         self.core = Core(self.rules, firsts, bool(autoreset), threads, bool(record))
@@ -68,36 +74,36 @@ class Batch:
 
     @property
     def observations(self) -> NDArray[Any]:
-        """What the seat to act knows: games x features. `named` gives the features by name."""
+        """The acting seat's observation in each game, shape (games, features). See `named`."""
         return self._observations
 
     @property
     def masks(self) -> Bytes:
-        """1 for each legal action of the seat to act: games x actions."""
+        """The acting seat's action mask, int8 of shape (games, actions), with 1 for legal."""
         return self.core.masks
 
     @property
     def seats(self) -> Ints:
-        """The seat to act in each game, or -1 in one that is over."""
+        """The acting seat in each game, int64 of shape (games,), or -1 if the game is over."""
         return self.core.seats
 
     @property
     def teams(self) -> Ints:
-        """The team of the seat to act in each game, or -1 in one that is over."""
+        """The acting seat's team, int64 of shape (games,), or -1 if the game is over."""
         return self.core.teams
 
     @property
     def done(self) -> Flags:
-        """Whether each game has just ended or, without `autoreset`, is over."""
+        """Whether each game just ended (without `autoreset`, is over), bool of shape (games,)."""
         return self.core.done
 
     @property
     def rewards(self) -> Floats:
-        """Each seat's score in a game that has just ended, else 0: games x seats."""
+        """Each seat's reward, float32 of shape (games, players). 0 unless the game just ended."""
         return self.core.rewards
 
     def step(self, actions: ArrayLike) -> None:
-        """Take an integer action for each game. If any is illegal, no game changes."""
+        """Take integer `actions` of shape (games,). On an IllegalMoveError no game changes."""
         if self._replaces:
             actions, illegal = self.core.made_legal(actions)
             self.illegal_actions += int(illegal.sum())
@@ -106,17 +112,17 @@ class Batch:
             self._observations[:] = self.core.observations
 
     def records(self) -> list[Record]:
-        """The games that have ended since the last call, in that order, with their secrets."""
+        """Return the records of the games that ended since the last call, oldest first."""
         if not self.core.histories:
             raise RecordError("this batch keeps no games: make it with record=True")
         finished, self.core.finished = self.core.finished, []
         return [Record.of(history) for history in finished]
 
     def random_actions(self) -> Ints:
-        """One uniformly random legal action for each game."""
+        """Return a uniformly random legal action for each game, int64 of shape (games,)."""
         self._picks += 1
         return self.core.random_actions(self._key, self._picks)
 
     def states(self) -> NDArray[Any]:
-        """Each game with its secrets, for a critic. A policy must not see this."""
+        """Return the global states, shape (games, state size). They hold secrets: critics only."""
         return self.core.states().astype(self._dtype, copy=False)

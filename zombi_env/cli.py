@@ -27,7 +27,7 @@ COMMANDS = {
 }
 
 
-def _app() -> typer.Typer:
+def _make_app() -> typer.Typer:
     return typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True)
 
 
@@ -36,7 +36,7 @@ def run(command: Callable[..., None], args: Sequence[str] | None = None, name: s
     for stream in (sys.stdin, sys.stdout):  # print "?" for a letter that the terminal lacks
         if isinstance(stream, io.TextIOWrapper) and stream.errors != "replace":
             stream.reconfigure(errors="replace")
-    app = _app()
+    app = _make_app()
     app.command()(command)
     with _exit_on_user_error():
         app(args, prog_name=name or None)
@@ -62,7 +62,7 @@ def main(args: Sequence[str] | None = None) -> None:
         with _exit_on_user_error():
             command = pkgutil.resolve_name(f"zombi_env.{COMMANDS[name][0]}")
         return run(command, given[1:], f"zombi {name}")
-    app = _app()
+    app = _make_app()
     app.callback(help="Zombipocalypse: play it, train on it, compare bots.")(lambda: None)
     for name, (_, summary) in COMMANDS.items():
         app.command(name, help=summary)(lambda: None)

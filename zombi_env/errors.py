@@ -11,27 +11,27 @@ if TYPE_CHECKING:
 
 
 class ZombiError(ValueError):
-    """Bad input. The command line prints these without a traceback."""
+    """The base of the errors that bad input causes. Commands print it without a traceback."""
 
 
 class RulesError(ZombiError):
-    """An impossible option."""
+    """An option, a seed or a combination of them is invalid."""
 
 
 class IllegalMoveError(ZombiError):
-    """An action or move that the rules do not allow now. The game is unchanged."""
+    """The rules do not allow this action or move now. The game is unchanged."""
 
 
 class RecordError(ZombiError):
-    """A record that is damaged, too new, or at odds with the engine."""
+    """A game record is damaged, is too new, or disagrees with the engine."""
 
 
 class BotError(ZombiError):
-    """A bot or policy file that cannot be loaded, or a bot that failed to move."""
+    """A bot or policy file could not be loaded, or a bot failed to move."""
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
-    """A sentence that names the nearest known word, and all of them."""
+    """Return a hint that names the known word closest to `word`, and lists all of them."""
     known = list(known)
     near = difflib.get_close_matches(word.lower(), known, n=1)
     return (f"Did you mean {near[0]!r}? " if near else "") + f"Allowed: {', '.join(known)}."

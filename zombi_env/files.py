@@ -62,11 +62,11 @@ def read_toml(path: str | os.PathLike[str], limit: int, error: type[Exception]) 
 
 
 def plain_text(text: str) -> str:
-    """With no byte-order mark, and `\\n` for every newline."""
+    """Remove a byte-order mark, and turn every kind of newline into `\\n`."""
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(fields := dict(pairs)) < len(pairs):
         ((twice, _),) = Counter(key for key, _ in pairs).most_common(1)
         raise RepeatedKeyError(f"the key {twice!r:.60} is given twice")
@@ -74,11 +74,11 @@ def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def parse_json(text: str | bytes | bytearray) -> Any:
-    """As `json.loads`, which would keep the last of two values for one key."""
-    return json.loads(text, object_pairs_hook=_once_each)
+    """Parse JSON like `json.loads`, but refuse an object that repeats a key."""
+    return json.loads(text, object_pairs_hook=_refuse_repeated_keys)
 
 
-def _replace(draft: Path, target: Path) -> None:
+def _replace_with_retries(draft: Path, target: Path) -> None:
     for _ in range(50):
         with suppress(PermissionError):  # Windows refuses while a reader has the target open
             draft.replace(target)
@@ -88,7 +88,7 @@ def _replace(draft: Path, target: Path) -> None:
 
 
 def _link(draft: Path, target: Path) -> None:
-    """Unlike a rename, a link refuses a name that is taken."""
+    """Give the draft its final name by a hard link, which fails if the name is taken."""
     try:
         target.hardlink_to(draft)
     except OSError:
@@ -106,7 +106,7 @@ def write_atomically(path: str | os.PathLike[str], data: bytes, new: bool = Fals
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        (_link if new else _replace)(draft, target)
+        (_link if new else _replace_with_retries)(draft, target)
     except OSError as problem:
         raise OSError(problem.errno, problem.strerror, os.fspath(path)) from None
     finally:
@@ -115,7 +115,7 @@ def write_atomically(path: str | os.PathLike[str], data: bytes, new: bool = Fals
 
 
 def drafts_in(folder: Path) -> list[Path]:
-    """What `write_atomically` left behind when it was killed."""
+    """Return the temporary files that a killed `write_atomically` left in a folder."""
     return list(folder.glob("." + "[0-9a-f]" * 16 + ".part"))
 
 

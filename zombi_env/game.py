@@ -1,4 +1,4 @@
-"""One game, played move by move, and its record. Each gives the other, so they share a file."""
+"""A single game that is played move by move, and its record. Each can produce the other."""
 
 import copy
 from collections.abc import Mapping, Sequence
@@ -27,10 +27,12 @@ _NAMES: TypeAdapter[list[str]] = TypeAdapter(Annotated[list[Name], Field(max_len
 
 
 class Game:
-    """A game with all its secrets. Hand a bot `view(seat)`, never the game.
+    """One game, including its hidden information. Give a bot `view(seat)`, never the game.
 
-    It takes a `seed` (a fresh one by default), the players' `names` by seat, and `rules` or any of
-    their options as keywords. An impossible option raises RulesError.
+    Args:
+        seed: Decides the teams, the decks and all other chance. By default it is random.
+        names: The players' names, by seat.
+        rules, **options: A `Rules`, or its fields as keywords. A bad one raises RulesError.
     """
 
     _scribe: Scribe | None = None  # until events are asked for
@@ -55,7 +57,10 @@ class Game:
 
     @classmethod
     def from_view(cls, view: View, seed: int | None = None) -> Self:
-        """A game that gives this same view. All that the viewer cannot know is redrawn."""
+        """Return a game that matches `view`, with hidden information sampled from `seed`.
+
+        This is determinization, for search. A view that the rules cannot give raises ZombiError.
+        """
         if not isinstance(view, View):
             raise ZombiError(f"from_view needs a View, not a {type(view).__name__}")
         try:  # model_copy skips the checks, and compiled code relies on them
@@ -70,49 +75,51 @@ class Game:
 
     @property
     def rules(self) -> Rules:
-        """Every option, with the defaults filled in."""
+        """The game's options, with the defaults filled in."""
         return self.core.rules
 
     @property
     def seed(self) -> int:
-        """The seed that deals this game. It gives away both decks, so show it to no seat."""
+        """The game's seed. It gives away both decks, so do not show it to a player."""
         return self.core.state().seed
 
     @property
     def teams(self) -> list[list[int]]:
-        """Each team's seats."""
+        """The seats of each team, such as `[[0, 3, 4], [1, 2, 5]]`."""
         return self.core.rosters()
 
     @property
     def seat(self) -> int | None:
-        """Whose turn it is; None once the game is over."""
+        """The seat whose turn it is, or None once the game is over."""
         seat = self.core.seat()
         return None if seat == NONE else seat
 
     @property
     def result(self) -> Result | None:
-        """How the game ended; None until it has."""
+        """How the game ended, or None while it is running."""
         return self.core.result()
 
     def view(self, seat: int) -> View:
-        """What this seat knows now, on its turn or off it."""
+        """Return what `seat` knows now. It lists legal moves only on that seat's turn."""
         view = view_of(self.core, 0, check_seat(seat, self.rules), self._names)
         if view.legal_moves:
             self._listed = self.core.changes, view.legal_moves[:]
         return view
 
     def events(self, seat: int, start: int = 0) -> list[Event]:
-        """The record's events as this seat may know them, from the `start`th of those on.
+        """Return the events that `seat` has observed, as dicts, skipping the first `start`.
 
-        The list only grows, so `start` can be the number that the seat has heard.
+        The list only grows, so pass the number already read as `start` to get only new events.
         """
         self._scribe = self._scribe or Scribe(self._history())
         return self._scribe.known_to(check_seat(seat, self.rules), start)
 
     def play(self, move: Move | Mapping[str, Any], say: str | None = None) -> None:
-        """Make a whole move for the seat whose turn it is. An illegal one changes nothing.
+        """Make a move for the current seat. On an IllegalMoveError the game is unchanged.
 
-        `say` goes with a claim, a whisper, talk or an answer, to those who hear that move.
+        Args:
+            move: One of the view's `legal_moves`, or its fields as a dict.
+            say: Up to 280 characters of speech, with a claim, whisper, talk or answer move.
         """
         seat, state = self.seat, self.core.state()
         if seat is None:
@@ -137,7 +144,7 @@ class Game:
             history.words[len(history.actions)] = words
 
     def copy(self) -> Self:
-        """An independent game that goes on identically, future chance included."""
+        """Return an independent copy, in which future chance events are the same too."""
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
         twin.core, twin._scribe = copy.deepcopy(self.core), None
@@ -146,7 +153,7 @@ class Game:
     __copy__ = copy
 
     def record(self) -> "Record":
-        """The game so far, with its secrets."""
+        """Return the record of the game so far, including all hidden information."""
         return Record.of(self._history(), self._names)
 
     def _history(self) -> GameHistory:
@@ -156,12 +163,12 @@ class Game:
 
 
 class Record(RecordFile):
-    """A game with all its secrets: a `header`, and `events` that are dicts as in its file."""
+    """A game's full log: a `header` with its rules and seed, and `events`, a list of dicts."""
 
     def replay(self, until: int | None = None) -> Game:
-        """Play the moves again, and give the game. Any other outcome is a RecordError.
+        """Replay the moves and return the game. Raise RecordError if any event differs.
 
-        With `until`, only the moves among `events[:until]` are played, with all that they cause.
+        With `until`, only the moves in `events[:until]` are played, with their consequences.
         """
         header, events = self.header, self.events
         if until is not None and not (

@@ -18,6 +18,7 @@ _SIZES = {observation_size(players): players for players in range(6, 17)}
 
 
 def table_size(features: int) -> int:
+    """Return the number of players whose observation has this many features."""
     return _SIZES[features]
 
 
@@ -29,7 +30,7 @@ def observation_dtype(players: int) -> np.dtype[np.void]:
 
 
 def _as_bytes(observations: ArrayLike) -> NDArray[Any]:
-    """Those of `dtype="float32"` are converted back, unless a wrapper has rescaled them."""
+    """Convert float32 observations back to int8, unless a wrapper has rescaled them."""
     array = np.ascontiguousarray(observations)
     if array.dtype == np.float32 and (array == array.clip(NONE, MOST).round()).all():
         return array.astype(np.int8)
@@ -37,9 +38,14 @@ def _as_bytes(observations: ArrayLike) -> NDArray[Any]:
 
 
 def named(observations: NDArray[Any]) -> Any:
-    """One observation, or an array of them, with its features by name. No int8 is copied.
+    """Return observations as a NumPy structured array, so that features can be read by name.
 
-    `named(observation)["seats"]["alive"]`, `named(batch.observations)["table"]["day"]`.
+    Args:
+        observations: An array of shape (..., features). If it is int8, it is not copied.
+
+    Returns:
+        An array of shape (...) with the fields `table`, `seats` and `bonds`. For example,
+        `named(batch.observations)["seats"]["alive"]` has the shape (games, players).
     """
     array = _as_bytes(observations)
     if array.dtype != np.int8 or array.shape[-1] not in _SIZES:
@@ -48,7 +54,7 @@ def named(observations: NDArray[Any]) -> Any:
 
 
 def check_observations(observations: ArrayLike, masks: ArrayLike) -> tuple[Bytes, Bytes]:
-    """Rows of observations and masks that compiled code may safely index with."""
+    """Return observations and masks as int8, or raise if compiled code could not trust them."""
     rows, legal = _as_bytes(observations), np.ascontiguousarray(masks, np.int8)
     shapes = {(observation_size(players), action_count(players)) for players in range(6, 17)}
     if rows.dtype != np.int8 or rows.ndim != 2 or legal.ndim != 2 or len(rows) != len(legal):
@@ -73,7 +79,7 @@ def observe_sights(sights: Bytes) -> tuple[Bytes, Bytes]:
 
 
 def action_names(players: int) -> list[str]:
-    """Each action's name. `seat+2` is two places round the table from the seat that acts."""
+    """Return the names of the 15 + 3 * players actions. `seat+2` is two seats after the actor."""
     return [
         *(action.word for action in Action if action < Action.SEAT),
         *(f"seat+{places}" for places in range(players)),
@@ -82,6 +88,7 @@ def action_names(players: int) -> list[str]:
 
 
 def describe_actions(legal: int, seat: int, players: int) -> str:
+    """List the actions in the bit set `legal`, by number and name, for an error message."""
     names = action_names(players)
     for places in range(players):
         names[Action.SEAT + places] = f"seat {(seat + places) % players}"

@@ -39,26 +39,26 @@ ANSWERS = {
 }  # any other question is answered by the move of its own name
 
 
-def _unless_blank() -> Any:
+def _optional_field() -> Any:
     return Field(default=None, exclude_if=lambda value: value is None)
 
 
 class Move(BaseModel):
-    """An answer to the question at hand. Only the fields that its type needs are set."""
+    """One whole decision, such as `Move(type="vote", choice=3)`. Its type decides its fields."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
 
     type: MoveType
     """The kind of move."""
-    choice: SeatNumber | None = _unless_blank()
+    choice: SeatNumber | None = _optional_field()
     """The seat that is pledged, voted for or blocked."""
-    to: SeatNumber | None = _unless_blank()
+    to: SeatNumber | None = _optional_field()
     """The seat that gets a card or an offer."""
-    terms: TermsName | None = _unless_blank()
+    terms: TermsName | None = _optional_field()
     """What an offer gives in return."""
-    card: CardName | AtticCard | None = _unless_blank()
+    card: CardName | AtticCard | None = _optional_field()
     """The card kept or given, or the attic card claimed."""
-    room: RoomName | None = _unless_blank()
+    room: RoomName | None = _optional_field()
     """The room applied for or haunted."""
     extra: int = Field(default=0, ge=0, le=32, exclude_if=lambda value: value == 0)
     """Ammo spent on extra votes."""
@@ -93,7 +93,7 @@ class Move(BaseModel):
 
 
 def read_move(move: object) -> Move:
-    """A Move, from one or from its dict."""
+    """Return `move` as a Move, parsing it if it is a dict."""
     try:
         return move if isinstance(move, Move) else Move.model_validate(move)
     except ValidationError as error:

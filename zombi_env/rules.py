@@ -15,12 +15,12 @@ DERIVED_DEFAULTS = ("teams", "max_days")  # the options whose defaults follow fr
 
 
 def _house_rule(default: Any) -> Any:
-    """It is written out only if it is in force, so that what a plain game writes never changes."""
+    """Declare an option that is serialised only if it differs from its default."""
     return Field(default, exclude_if=lambda value: value == default)
 
 
 class Rules(BaseModel):
-    """Every option of the game. `teams` and `max_days` follow from `players` if left out."""
+    """The game's options, validated and immutable, as in `Rules(players=6, talk="none")`."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
 
@@ -53,7 +53,7 @@ class Rules(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _read_as_typed(cls, given: Any) -> Any:
+    def _normalise_user_input(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
         options: dict[str, Any] = {}
@@ -72,7 +72,7 @@ class Rules(BaseModel):
         return options
 
     @model_validator(mode="after")
-    def _complete(self) -> Self:
+    def _derive_teams_and_days(self) -> Self:
         given, values = self.model_fields_set, self.__dict__
         if any(size not in (3, 4) for size in self.teams):
             raise ValueError(f"teams must have 3 or 4 players each, not {list(self.teams)}")

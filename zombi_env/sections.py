@@ -13,7 +13,7 @@ class Typed(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _read_as_typed(cls, given: Any) -> Any:
+    def _normalise_user_input(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
         settings: dict[str, Any] = {}

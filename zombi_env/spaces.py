@@ -15,7 +15,7 @@ _INT8 = np.dtype(np.int8)
 
 @functools.lru_cache(maxsize=2**14)
 def _allowed(mask: bytes) -> tuple[np.int64, ...]:
-    """Nothing, unless the mask is all zeros and ones."""
+    """Return the legal actions in a mask's bytes, or nothing if its largest byte is not 1."""
     return tuple(np.frombuffer(mask, np.int8).nonzero()[0]) if max(mask) == 1 else ()
 
 

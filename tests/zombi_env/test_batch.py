@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import zombi_env
-from zombi_env import Batch, IllegalMoveError, RulesError, named
+from zombi_env import Batch, Game, IllegalMoveError, RulesError, named
 from zombi_env.engine.jit.decorators import INTERPRETED
 
 ARRAYS = ("observations", "masks", "seats", "teams", "done", "rewards")
@@ -205,3 +205,11 @@ def test_arrays_are_refreshed_in_place_and_steps_keep_no_memory():
 def test_impossible_arguments_are_named(arguments, cause):
     with pytest.raises(RulesError, match=cause):
         Batch(**arguments)
+
+
+@pytest.mark.parametrize("players", [6, 11, 16])
+def test_each_seats_team_is_that_of_the_single_game(players):
+    teams = Batch(seeds=[3, 4], players=players).core.seat_teams()
+    for row, seed in zip(teams, (3, 4), strict=True):
+        rosters = [np.flatnonzero(row == team).tolist() for team in range(row.max() + 1)]
+        assert rosters == Game(seed=seed, players=players).teams

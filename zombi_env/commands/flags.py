@@ -10,7 +10,7 @@ import typer
 from zombi_env.rules import DERIVED_DEFAULTS, Rules, make_seed
 
 Seed = Annotated[
-    int, typer.Option(min=0, callback=make_seed, help="The same seed repeats the run.")
+    int, typer.Option(min=0, callback=make_seed, help="Random seed. The same one repeats the run.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")]
 
@@ -27,7 +27,7 @@ def _rule_flag(name: str) -> inspect.Parameter:
 
 
 def with_rule_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Replace the parameter `options` by a flag for each rule. It gets those that were given.
+    """Give a command a flag for each rule. Those that the user sets arrive as its `options`.
 
     A command may declare a rule's flag itself, to read it in its own way.
     """

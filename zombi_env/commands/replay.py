@@ -12,10 +12,10 @@ from zombi_env.story import tell
 
 def replay(
     file: Annotated[Path, typer.Argument(help="A game record (.jsonl).")],
-    seat: Annotated[int | None, typer.Option(help="Tell only what this seat could know.")] = None,
-    check: Annotated[bool, typer.Option(help="Play the moves again on the engine first.")] = True,
+    seat: Annotated[int | None, typer.Option(help="Show only what this seat could know.")] = None,
+    check: Annotated[bool, typer.Option(help="Replay the moves to check them first.")] = True,
 ) -> None:
-    """Check a record against the engine and tell its story."""
+    """Replay a recorded game to check it against the rules, and print it as a story."""
     record = Record.load(file)
     story = tell(record, seat)
     if check:

@@ -30,7 +30,7 @@ _LEGAL, _SEAT, _ORDER = kernels.LEGAL, kernels.SEAT, kernels.ORDER
 
 @dataclass
 class GameHistory:
-    """All that it takes to play one game again."""
+    """The rules, seed and actions from which one game can be replayed."""
 
     rules: Rules
     seed: int
@@ -138,6 +138,7 @@ class Core:
         return result_of(self.rows[game]) if self.seat(game) == NONE else None
 
     def refusal(self, game: int, action: object) -> str:
+        """Return the error message for an illegal action, which lists the legal ones."""
         seat = self.seat(game)
         allowed = describe_actions(self.legal(game), seat, self.rules.players)
         return (
@@ -146,7 +147,7 @@ class Core:
         )
 
     def read(self, action: Any) -> int:
-        """One action for a core of one game, as a number."""
+        """Parse one action for a single game. An error's message lists the legal actions."""
         try:
             return read_action(action)
         except IllegalMoveError as error:
@@ -155,7 +156,7 @@ class Core:
 
     def random_actions(self, key: int, turn: int) -> Ints:
         actions = np.empty(len(self), np.int64)
-        kernels.pick_actions(self._status, key, turn, actions)
+        kernels.pick_random_actions(self._status, key, turn, actions)
         return actions
 
     # Playing
@@ -233,7 +234,7 @@ class Core:
         self._run()
 
     def part(self, games: Ints) -> "Core":
-        """These games alone, as they stand."""
+        """Return a new Core with copies of these games in their current state."""
         part = Core(self.rules, np.zeros(len(games)), self.autoreset)
         part.rows[:] = self.rows[games]
         part.refresh()
@@ -254,6 +255,7 @@ class Core:
                 self.remember(game)
 
     def _run(self) -> None:
+        """Run the engine on each game's pending order, and refresh the arrays."""
         self.changes += 1
         shown = self.observations, self.masks, self.done, self.rewards
         arguments = self.rows, self._status, *shown, self.autoreset

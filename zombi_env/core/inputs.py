@@ -38,6 +38,7 @@ def read_action(action: Any) -> int:
 
 
 def replaces(illegal: str) -> bool:
+    """Parse the `illegal` keyword, and return whether illegal actions are to be replaced."""
     return one_of("illegal", illegal, ("raise", "replace")) == "replace"
 
 

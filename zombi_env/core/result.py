@@ -10,7 +10,15 @@ from zombi_env.engine import kernels
 
 @dataclass(frozen=True)
 class Result:
-    """How a game ended. `scores` are by team, and `rewards` by seat."""
+    """How a game ended.
+
+    Attributes:
+        scores: Each team's score. They add up to 1.
+        rewards: Each seat's reward, which is its team's score.
+        evacuated: The seats that survived.
+        reason: Whether the hall was left empty or the last day was reached.
+        days: How many days were played.
+    """
 
     scores: tuple[float, ...]
     rewards: tuple[float, ...]

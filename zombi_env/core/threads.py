@@ -16,7 +16,7 @@ _work: Callable[..., bool] = sharing.work
 
 
 def usable(threads: int) -> int:
-    """No more threads than this process has cores."""
+    """Cap a thread count at Numba's limit, which by default is the number of cores."""
     return 1 if INTERPRETED else min(threads, int(numba.config.NUMBA_NUM_THREADS))
 
 
@@ -30,13 +30,13 @@ class ThreadPool:
         self._arguments = (*arguments, self._counters)
         _work(*self._arguments, 1)  # compile before a step is open
         self._pool = ThreadPoolExecutor(threads - 1, "zombi-batch")
-        self._helpers = {thread: self._call(thread) for thread in range(1, threads)}
+        self._helpers = {thread: self._start_helper(thread) for thread in range(1, threads)}
 
     def run(self) -> None:
-        # A helper stays at work from step to step, and is called again only once it has got bored.
+        # A helper spins between steps, and is submitted again only if it has timed out.
         for thread, helper in self._helpers.items():
             if helper.done():
-                self._helpers[thread] = self._call(thread)
+                self._helpers[thread] = self._start_helper(thread)
         try:
             if not _work(*self._arguments, 0):
                 self._wait()
@@ -44,12 +44,12 @@ class ThreadPool:
             self._wait()  # the arrays are not the caller's again until every share is played
             raise
 
-    def _call(self, thread: int) -> Future[bool]:
+    def _start_helper(self, thread: int) -> Future[bool]:
         return self._pool.submit(_work, *self._arguments, thread)
 
     def _wait(self) -> None:
-        """A helper lost its core in the middle of a share: offer it ours."""
-        while sharing.finished(self._counters) < self._games:
+        """Sleep until the helpers have finished, so that a descheduled one can use this core."""
+        while sharing.games_finished(self._counters) < self._games:
             time.sleep(1e-5)
 
 

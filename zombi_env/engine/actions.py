@@ -45,6 +45,7 @@ def spend_action(board: Board, ammo: int) -> int:
 
 @rule
 def seat_actions(board: Board, seats: int) -> int:
+    """Convert a bit set of seats to the bit set of the actions that name them."""
     players, turn = board.table.players, board.table.turn
     return (((seats | (seats << players)) >> turn) & ((1 << players) - 1)) << Action.SEAT
 
@@ -60,12 +61,14 @@ def legal_seats(sight: Sight) -> int:
 
 @rule
 def held_cards(sight: Sight) -> int:
+    """Return the bit set of the actions that name a kind of card in the viewer's hand."""
     table = sight.table
     return ((table.weapons > 0) << Action.WEAPON) | ((table.ammo > 0) << Action.AMMO)
 
 
 @rule
 def drawn_cards(sight: Sight) -> int:
+    """Return the bit set of the actions that name a kind of card drawn in the search."""
     legal = 0
     for place in range(sight.table.searching):
         legal |= 1 << (BEFORE_CARDS + sight.table.drawn[place])

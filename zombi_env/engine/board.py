@@ -9,17 +9,19 @@ from zombi_env.engine.state import SEAT_BYTES, Board, Column, State
 
 @rule
 def has(bits: int, member: int) -> bool:
+    """Return whether the bit set contains `member`."""
     return (bits >> member) & 1 == 1
 
 
 @rule
 def any_of(bits: int, key: int) -> int:
-    """One member of a set that is not empty, each as likely."""
+    """Pick a uniformly random member of a non-empty bit set, using the random `key`."""
     return nth_bit(bits, below(key, count_bits(bits)))
 
 
 @rule
 def seats_with(board: Board, column: int, value: int) -> int:
+    """Return the bit set of the seats whose feature `column` equals `value`."""
     return matching(board.seats, column, SEAT_BYTES, board.table.players, value)
 
 
@@ -35,7 +37,7 @@ def player_zombies(board: Board) -> int:
 
 @rule
 def in_room(board: Board, room: int) -> int:
-    """Survivors and player-zombies alike."""
+    """Return the seats in a room, both survivors and player-zombies."""
     return seats_with(board, Column.room, room)
 
 
@@ -66,7 +68,7 @@ def voters(board: Board) -> int:
 
 @rule
 def electorate(board: Board) -> int:
-    """Who votes in this round: those in the room at first, and all in a re-vote."""
+    """Return who votes: those in the room in round 1, and the whole house in a re-vote."""
     table = board.table
     entitled = player_zombies(board) if table.phase == Phase.BLOCK else survivors(board)
     entitled &= seats_with(board, Column.blocked, 0)
@@ -168,6 +170,7 @@ def next_in_order(board: Board, among: int, after: int) -> int:
 
 @rule
 def ask(board: Board, seat: int, phase: int) -> int:
+    """Give `seat` the turn with the question `phase`. The game then waits for its move."""
     board.table.turn = seat
     board.table.phase = phase
     return Task.WAIT
@@ -181,6 +184,7 @@ def set_zombies(game: State, room: int, count: int) -> None:
 
 @rule
 def log(game: State, kind: int, seat: int, a: int, b: int, c: int) -> None:
+    """Append an event to the game's log. `Log` says what `a`, `b` and `c` mean for each kind."""
     event = game.log[game.logged]
     event.type, event.seat, event.a, event.b, event.c = kind, seat, a, b, c
     game.logged += 1

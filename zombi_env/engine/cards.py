@@ -27,7 +27,7 @@ def add_cards(game: State, seat: int, card: int, count: int) -> None:
 
 
 @rule
-def receive(game: State, seat: int, to: int, card: int) -> None:
+def receive_gift(game: State, seat: int, to: int, card: int) -> None:
     add_cards(game, to, card, 1)
     add_bond(game.board, seat, to, Bond.GAVE)
     game.secrets[seat].gift_to[to] = game.secrets[to].gift_from[seat] = card
@@ -36,13 +36,13 @@ def receive(game: State, seat: int, to: int, card: int) -> None:
 @rule
 def hand_over(game: State, seat: int, to: int, card: int) -> None:
     add_cards(game, seat, card, -1)
-    receive(game, seat, to, card)
+    receive_gift(game, seat, to, card)
     log(game, Log.GIVE, seat, to, card, 0)
 
 
 @rule
 def spend(game: State, seat: int, ammo: int) -> None:
-    """Spend ammo in everyone's sight, which shows a weapon."""
+    """Spend a seat's ammo publicly, which reveals that it holds a weapon."""
     add_cards(game, seat, Card.AMMO, -ammo)
     row = game.board.seats[seat]
     row.ammo_spent += ammo
@@ -64,7 +64,7 @@ def start_search(game: State, seat: int) -> int:
 
 
 @rule
-def take_drawn(game: State, card: int) -> None:
+def remove_drawn_card(game: State, card: int) -> None:
     place = 0
     while game.drawn[place] != card:
         place += 1
@@ -75,6 +75,7 @@ def take_drawn(game: State, card: int) -> None:
 
 @rule
 def end_search(game: State, seat: int, to: int, card: int) -> int:
+    """Put the remaining drawn cards under the deck, and log the search with its gift."""
     table = game.board.table
     for place in range(table.searching):
         game.deck[table.deck] = game.drawn[place]
@@ -86,8 +87,8 @@ def end_search(game: State, seat: int, to: int, card: int) -> int:
 
 
 @rule
-def keep(game: State, seat: int, card: int) -> int:
-    take_drawn(game, card)
+def keep_card(game: State, seat: int, card: int) -> int:
+    remove_drawn_card(game, card)
     add_cards(game, seat, card, 1)
     log(game, Log.KEEP, seat, card, 0, 0)
     if game.board.table.searching and count_bits(survivors_in(game.board, Room.BASEMENT)) > 1:
@@ -96,14 +97,15 @@ def keep(game: State, seat: int, card: int) -> int:
 
 
 @rule
-def share(game: State, seat: int, to: int, card: int) -> int:
-    take_drawn(game, card)
-    receive(game, seat, to, card)
+def share_card(game: State, seat: int, to: int, card: int) -> int:
+    remove_drawn_card(game, card)
+    receive_gift(game, seat, to, card)
     return end_search(game, seat, to, card)
 
 
 @rule
 def next_holder(board: Board, after: int) -> int:
+    """Ask the next card holder in the card window to move, or close the window."""
     table = board.table
     while table.lap <= 2:
         due = in_room(board, table.room) & ~seats_with(board, Column.cards, 0)
@@ -128,7 +130,7 @@ def open_window(board: Board, room: int) -> int:
 
 
 @rule
-def give(game: State, seat: int, to: int, card: int) -> None:
+def give_in_window(game: State, seat: int, to: int, card: int) -> None:
     hand_over(game, seat, to, card)
     giver, receiver = game.board.seats[seat], game.board.seats[to]
     # Onlookers cannot tell which card it was.

@@ -35,6 +35,7 @@ def below(key: int, count: int) -> int:
 
 @rule
 def draw(seed: int, purpose: int, day: int, index: int, count: int) -> int:
+    """Return a random number below `count`, fixed by the seed, purpose, day and index."""
     return below(mix(mix(mix(seed, purpose), day), index), count)
 
 

@@ -28,7 +28,7 @@ def set_first(board: Board, first: int) -> None:
 
 @rule
 def dawn(game: State) -> int:
-    """Day 1 needs no exception: with everyone in the hall, nobody searches or scouts."""
+    """Start a day: pick the first seat, clear yesterday's state, and elect any searcher."""
     board, table, tally = game.board, game.board.table, game.tally
     tally.day += 1
     table.day, table.days_left = min(tally.day, MOST), min(tally.max_days - tally.day, MOST)
@@ -55,6 +55,7 @@ def draw_attic_card(game: State) -> int:
 
 @rule
 def gather(game: State) -> int:
+    """Show the scout the attic card, return survivors to the hall, and open a card window."""
     board = game.board
     lookout = survivors_in(board, Room.ATTIC)
     if lookout:
@@ -69,6 +70,7 @@ def gather(game: State) -> int:
 
 @rule
 def ask_scout(board: Board) -> int:
+    """Ask the scout for a claim. Without a scout or talk, go on to the applications."""
     board.table.room = NONE
     if board.table.scout == NONE or board.table.talk == Talk.NONE:
         return Task.APPLY
@@ -83,7 +85,7 @@ def show_application(game: State, seat: int, room: int) -> None:
 
 @rule
 def next_applicant(game: State) -> int:
-    """After the last, sealed applications are shown."""
+    """Ask the next survivor to pick a room. After the last, reveal any sealed applications."""
     board = game.board
     unseen, sealed = survivors(board) & applicants(board, NONE), 0
     for seat in range(board.table.players):
@@ -98,7 +100,7 @@ def next_applicant(game: State) -> int:
 
 
 @rule
-def apply(game: State, seat: int, room: int) -> int:
+def apply_for_room(game: State, seat: int, room: int) -> int:
     if game.board.house.sealed_applications:
         game.secrets[seat].application = room + 1
     else:
@@ -107,14 +109,14 @@ def apply(game: State, seat: int, room: int) -> int:
 
 
 @rule
-def door(board: Board, room: int) -> int:
+def vote_at_door(board: Board, room: int) -> int:
     if room == Room.ATTIC:
         return nominate(board, Vote.ATTIC, Room.HALL, applicants(board, room), 1)
     return nominate(board, Vote.BASEMENT, Room.HALL, applicants(board, room), 3)
 
 
 @rule
-def move(game: State) -> int:
+def move_admitted(game: State) -> int:
     board = game.board
     for seat in range(board.table.players):
         if board.seats[seat].admitted:

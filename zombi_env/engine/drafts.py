@@ -27,7 +27,7 @@ def write_sights(sights: Bytes, observations: Bytes, masks: Bytes) -> None:
 
 @entry
 def complete(row: Bytes) -> None:
-    """Fill in what follows from the rest: the voters and the legal actions."""
+    """Fill in a sight's derived fields: the voters and the legal actions."""
     sight = as_sight(row)
     entitled = electorate(sight) if sight.table.vote else 0
     for seat in range(sight.table.players):
@@ -51,7 +51,7 @@ def follow(sight: Sight, action: int, handicap: int) -> int:
 
 @entry
 def list_moves(row: Bytes, handicap: int, moves: Ints) -> int:
-    """Write each legal move as its actions, plus one each, a byte apiece. Gives their number."""
+    """Write each legal move to `moves`, a byte per action (plus 1), and return their count."""
     sight = as_sight(row)
     draft = sight.table.draft
     found, firsts = 0, unbarred(sight, sight.legal, handicap)

@@ -4,7 +4,7 @@ from zombi_env.arrays import Bytes, Flags, Floats, Ints
 from zombi_env.engine.board import any_of, has, score
 from zombi_env.engine.chance import Purpose, mix
 from zombi_env.engine.codes import NONE, Phase
-from zombi_env.engine.flow import play, start
+from zombi_env.engine.flow import play, start_game
 from zombi_env.engine.jit.decorators import entry, inlined, rule
 from zombi_env.engine.jit.primitives import prefetch
 from zombi_env.engine.observe import write_board, write_mask, write_state
@@ -29,7 +29,7 @@ AHEAD = 2  # games to prefetch by; it keeps large batches as fast as small ones
 
 @inlined
 def fetch(game: State, players: int) -> None:
-    """Ask for the parts of a game that most actions touch, without waiting for any."""
+    """Prefetch into the CPU cache the parts of a game that most actions touch."""
     for at in range(0, 2 * LINE + players * SEAT_BYTES, 2 * LINE):
         prefetch(game, at)
         prefetch(game, at + LINE)
@@ -54,7 +54,7 @@ def run_games(
     begin: int,
     end: int,
 ) -> None:
-    """Carry out each game's order, which the caller has checked, and show whose turn it is."""
+    """Apply each game's order (an action, SHOW or START), then write its output arrays."""
     sight = scratch_sight()
     for index in range(begin, end):
         game, order = as_state(games[index]), status[ORDER, index]
@@ -74,7 +74,7 @@ def run_games(
             for seat in range(table.players):
                 rewards[index, seat] = score(game.board, game.board.seats[seat].team)
         if order == START or (ended and autoreset):
-            start(game, mix(game.seed, Purpose.NEXT_GAME) if ended else game.seed)
+            start_game(game, mix(game.seed, Purpose.NEXT_GAME) if ended else game.seed)
         done[index] = ended or table.phase == Phase.OVER
 
         viewer = max(table.turn, 0)
@@ -95,6 +95,7 @@ def run(
     rewards: Floats,
     autoreset: bool,
 ) -> None:
+    """Call `run_games` on all the games."""
     run_games(games, status, observations, masks, done, rewards, autoreset, 0, len(games))
 
 
@@ -110,7 +111,7 @@ def take_orders(actions: Ints, status: Ints) -> int:
 
 
 @entry
-def pick_actions(status: Ints, key: int, turn: int, actions: Ints) -> None:
+def pick_random_actions(status: Ints, key: int, turn: int, actions: Ints) -> None:
     key = mix(key, turn)
     for index in range(len(actions)):
         legal = int(status[LEGAL, index])
@@ -119,6 +120,7 @@ def pick_actions(status: Ints, key: int, turn: int, actions: Ints) -> None:
 
 @entry
 def observe(game: Bytes, seat: int, sight: Bytes, observation: Bytes, mask: Bytes) -> None:
+    """Write one seat's sight, observation and action mask."""
     seen = as_sight(sight)
     look(as_state(game), seat, seen)
     write_board(seen, seat, observation)

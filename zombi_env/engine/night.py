@@ -16,7 +16,7 @@ from zombi_env.engine.day import draw_attic_card
 from zombi_env.engine.jit.decorators import rule
 from zombi_env.engine.jit.primitives import count_bits, lowest_bit
 from zombi_env.engine.state import Board, State
-from zombi_env.engine.talk import enter
+from zombi_env.engine.talk import add_to_ledger
 from zombi_env.engine.votes import nominate
 
 
@@ -33,7 +33,7 @@ def most_crowded(board: Board) -> int:
 
 
 @rule
-def step_out(board: Board, room: int) -> None:
+def evict_player_zombies(board: Board, room: int) -> None:
     inside = player_zombies(board) & in_room(board, room)
     while inside:
         row = board.seats[lowest_bit(inside)]
@@ -42,18 +42,21 @@ def step_out(board: Board, room: int) -> None:
 
 
 @rule
-def next_haunter(board: Board, after: int) -> int:
+def ask_next_haunter(board: Board, after: int) -> int:
     seat = next_in_order(board, player_zombies(board), after)
     return Task.NEXT_ROOM if seat == NONE else ask(board, seat, Phase.HAUNT)
 
 
 @rule
 def horde(game: State) -> int:
+    """Reveal the attic card, score the scout's claim, add the zombies, and start the haunt."""
     board, table = game.board, game.board.table
     card = game.forecast or draw_attic_card(game)
     table.horde, table.room, game.forecast = card, NONE, 0
     if table.claim:
-        enter(game, table.scout, Ledger.CLAIMS_TRUE if table.claim == card else Ledger.CLAIMS_FALSE)
+        add_to_ledger(
+            game, table.scout, Ledger.CLAIMS_TRUE if table.claim == card else Ledger.CLAIMS_FALSE
+        )
     if table.drawn_down:
         table.used[card - 1] = 1
         used = 0
@@ -66,13 +69,14 @@ def horde(game: State) -> int:
         arrivals = (card if room == card_room(card) else 0) + (1 if room == crowded else 0)
         set_zombies(game, room, game.tally.zombies[room] + arrivals)
         log(game, Log.ZOMBIES, 0, room, 0, game.tally.zombies[room])
-        step_out(board, room)
+        evict_player_zombies(board, room)
     log(game, Log.HORDE, 0, card, crowded, 0)
-    return next_haunter(board, NONE)
+    return ask_next_haunter(board, NONE)
 
 
 @rule
 def haunt(game: State, seat: int, room: int) -> int:
+    """Put a player-zombie in the room that it chose, and ask the next one."""
     board = game.board
     if room != Room.OUTSIDE:
         last = 0
@@ -80,12 +84,12 @@ def haunt(game: State, seat: int, room: int) -> int:
             last = max(last, board.seats[other].entered)
         board.seats[seat].room, board.seats[seat].entered = room, last + 1
     log(game, Log.HAUNT, seat, room, 0, 0)
-    return next_haunter(board, seat)
+    return ask_next_haunter(board, seat)
 
 
 @rule
 def next_room(game: State) -> int:
-    """The night comes to the attic, the basement and the hall. Then the game may end."""
+    """Move the night on to the next room (attic, basement, hall), then to dawn or the end."""
     board, table = game.board, game.board.table
     if table.room == Room.HALL:
         table.night, table.room = 0, NONE
@@ -105,6 +109,7 @@ def next_room(game: State) -> int:
 
 @rule
 def attack(board: Board) -> int:
+    """Start a victim vote if zombies outnumber the survivors in the current room."""
     room = board.table.room
     trapped = survivors_in(board, room)
     if board.table.zombies[room] > count_bits(trapped):
@@ -113,7 +118,7 @@ def attack(board: Board) -> int:
 
 
 @rule
-def eat(game: State, seat: int) -> int:
+def eat_victim(game: State, seat: int) -> int:
     board = game.board
     victim, room = board.seats[seat], board.table.room
     victim.alive = victim.cards = victim.weapons_shown = victim.ammo_shown = 0
@@ -121,7 +126,7 @@ def eat(game: State, seat: int) -> int:
     for other in range(board.table.players):
         if board.seats[other].team == victim.team:
             board.seats[other].team_size -= 1
-    step_out(board, room)
+    evict_player_zombies(board, room)
     set_zombies(game, room, 0)
     log(game, Log.EATEN, seat, room, 0, 0)
     return Task.NEXT_ROOM

@@ -15,7 +15,7 @@ BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="
 
 @inlined
 def write_board(sight: Sight, first: int, out: Bytes) -> int:
-    """The table, a row a seat from `first` round the table, then the bonds. Gives the length."""
+    """Write a sight as an observation, with seat rows from `first` on. Return its length."""
     players = sight.table.players
     copy_bytes(out, 0, sight.table, 0, TABLE_BYTES)
     at, seat = TABLE_BYTES, first
@@ -52,7 +52,7 @@ def read_observation(observation: Bytes, mask: Bytes, sight: Sight) -> None:
 
 @rule
 def write_state(game: State, out: Bytes) -> None:
-    """Everything but future chance, for a critic."""
+    """Write the global state for a critic: the board, each seat's secrets and the deck."""
     at = write_board(game.board, 0, out)
     for seat in range(game.board.table.players):
         if game.secrets[seat].application:

@@ -29,7 +29,7 @@ def truces_broken(board: Board, seat: int, choice: int) -> int:
 
 @entry
 def judge_ballot(row: Bytes, seat: int, choice: int) -> tuple[bool, int, int]:
-    """The three answers above, for a board."""
+    """Return `strays`, `deal_partners` and `truces_broken` for one ballot."""
     board = as_sight(row)
     return (
         strays(board, seat, choice),

@@ -8,7 +8,7 @@ from zombi_env.engine.state import Sight, scratch_sight
 
 
 @rule
-def in_range(sight: Sight, players: int) -> bool:
+def features_in_range(sight: Sight, players: int) -> bool:
     table, draft = sight.table, sight.table.draft
     fine = table.players == players and 2 <= table.teams <= MAX_TEAMS
     fine &= table.turn == table.me or not sight.legal
@@ -37,11 +37,12 @@ def in_range(sight: Sight, players: int) -> bool:
 
 @entry
 def first_impossible(observations: Bytes, masks: Bytes) -> int:
+    """Return the index of the first observation with a feature out of range, or NONE."""
     sight, players = scratch_sight(), (masks.shape[1] - Action.SEAT) // 3
     for index in range(len(observations)):
         if not 0 <= observations[index, ME] < players:
             return index
         read_observation(observations[index], masks[index], sight)
-        if not in_range(sight, players):
+        if not features_in_range(sight, players):
             return index
     return NONE

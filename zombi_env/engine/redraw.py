@@ -68,7 +68,7 @@ def redraw_ballots(game: State, key: int) -> None:
 
 @rule
 def redraw_applications(game: State, me: int, key: int) -> None:
-    """Seal one's own again, and draw those that were made before the seat whose turn it is."""
+    """Restore the viewer's sealed application, and sample those of seats that have applied."""
     board = game.board
     for seat in range(board.table.players):
         row = board.seats[seat]
@@ -80,7 +80,10 @@ def redraw_applications(game: State, me: int, key: int) -> None:
 
 @rule
 def redraw(game: State, sight: Sight, seed: int) -> bool:
-    """`game` must hold the options and the tally already, and nothing else."""
+    """Fill `game` from a sight, sampling hidden information. Return False if cards don't add up.
+
+    `game` must already hold the options and the tally, and nothing else.
+    """
     board, table, me = game.board, game.board.table, sight.table.me
     key = mix(seed, Purpose.REDRAW)
     game.seed = seed

@@ -18,7 +18,7 @@ COUNTER_WIDTH = 16
 
 @rule
 def take(counter: Ints, begin: int, end: int) -> tuple[int, int]:
-    """The bounds of a share that is now this thread's alone: half of what is left, or nothing."""
+    """Claim half of the games left in a part for this thread, and return their index range."""
     left = end - begin - shared_read(counter)
     if left <= 0:
         return end, end
@@ -39,7 +39,7 @@ def work(
     counters: Ints,
     thread: int,
 ) -> bool:
-    """Thread 0 opens a step, and tells whether it is finished. The others work until bored."""
+    """Step games until none is left. Thread 0 starts the step, and returns whether it is done."""
     threads = len(counters) - 1
     if thread == 0:
         for row in range(threads, -1, -1):
@@ -64,5 +64,5 @@ def work(
 
 
 @entry
-def finished(counters: Ints) -> int:
+def games_finished(counters: Ints) -> int:
     return shared_read(counters[len(counters) - 1])

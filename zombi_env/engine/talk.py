@@ -12,7 +12,7 @@ COLUMNS = len(Ledger)
 
 
 @rule
-def enter(game: State, seat: int, column: int) -> None:
+def add_to_ledger(game: State, seat: int, column: int) -> None:
     game.tally.ledger[seat * COLUMNS + column] += 1
     game.board.seats[seat].ledger[column] = min(game.tally.ledger[seat * COLUMNS + column], MOST)
 
@@ -71,7 +71,7 @@ def speak(game: State, seat: int, choice: int, to: int, terms: int) -> int:
 
 
 @rule
-def answer(game: State, seat: int, accepted: bool) -> int:
+def answer_offer(game: State, seat: int, accepted: bool) -> int:
     board, table = game.board, game.board.table
     speaker, choice, terms = table.offer_from, table.offer_choice, table.offer_terms
     table.offer_from, table.offer_choice, table.offer_terms = NONE, NONE, 0
@@ -103,7 +103,7 @@ def judge_promises(game: State, seat: int, choice: int) -> None:
     kept = NONE
     if row.pledge != NONE:
         kept = 0 if strays(board, seat, choice) else 1
-        enter(game, seat, Ledger.PLEDGES_KEPT if kept else Ledger.PLEDGES_BROKEN)
+        add_to_ledger(game, seat, Ledger.PLEDGES_KEPT if kept else Ledger.PLEDGES_BROKEN)
     partners = deal_partners(board, seat)
     betrayed = (partners if kept == 0 else 0) | truces_broken(board, seat, choice)
     log(game, Log.PROMISES, seat, kept, board.table.vote, betrayed)
@@ -114,6 +114,10 @@ def judge_promises(game: State, seat: int, choice: int) -> None:
         teammate = board.seats[other].team == row.team
         if has(betrayed, other):
             add_bond(board, seat, other, Bond.BROKE)
-            enter(game, seat, Ledger.TEAM_DEALS_BROKEN if teammate else Ledger.OTHER_DEALS_BROKEN)
+            add_to_ledger(
+                game, seat, Ledger.TEAM_DEALS_BROKEN if teammate else Ledger.OTHER_DEALS_BROKEN
+            )
         else:
-            enter(game, seat, Ledger.TEAM_DEALS_KEPT if teammate else Ledger.OTHER_DEALS_KEPT)
+            add_to_ledger(
+                game, seat, Ledger.TEAM_DEALS_KEPT if teammate else Ledger.OTHER_DEALS_KEPT
+            )

@@ -26,6 +26,7 @@ from zombi_env.engine.talk import judge_promises
 
 @rule
 def nominate(board: Board, kind: int, room: int, among: int, places: int) -> int:
+    """Set up a vote of this `kind` in `room`, for `places` places among the seats `among`."""
     board.table.vote, board.table.room, board.table.places = kind, room, places
     for seat in range(board.table.players):
         board.seats[seat].candidate = (among >> seat) & 1
@@ -48,6 +49,7 @@ def settle(game: State, chosen: int) -> None:
 
 @rule
 def call_vote(game: State) -> int:
+    """Start the vote, or admit all the candidates if there are enough places for them."""
     board, table = game.board, game.board.table
     if count_bits(candidates(board)) <= table.places:
         settle(game, candidates(board))
@@ -72,7 +74,7 @@ def start_round(board: Board) -> int:
 
 
 @rule
-def reveal(game: State, seat: int) -> None:
+def reveal_ballot(game: State, seat: int) -> None:
     row, secrets = game.board.seats[seat], game.secrets[seat]
     row.ballot, row.extra = secrets.ballot, secrets.extra
     if row.extra:
@@ -82,12 +84,12 @@ def reveal(game: State, seat: int) -> None:
 
 
 @rule
-def cast(game: State, seat: int, choice: int, extra: int) -> int:
+def cast_ballot(game: State, seat: int, choice: int, extra: int) -> int:
     board = game.board
     game.secrets[seat].ballot, game.secrets[seat].extra = choice, extra
     board.seats[seat].voted = 1
     if not board.table.sealed:
-        reveal(game, seat)
+        reveal_ballot(game, seat)
     waiting = voters(board) & seats_with(board, Column.voted, 0)
     if not waiting:
         return Task.COUNT
@@ -102,7 +104,7 @@ def votes_for(board: Board, choice: int) -> int:
 
 
 @rule
-def leaders(board: Board, among: int) -> int:
+def most_voted(board: Board, among: int) -> int:
     most, tied = -1, 0
     while among:
         choice = lowest_bit(among)
@@ -116,14 +118,14 @@ def leaders(board: Board, among: int) -> int:
 
 @rule
 def choose(game: State, kind: int, among: int, places: int) -> int:
-    """Those whom this round settles: all above a tie at the cut, and a re-vote's lot."""
+    """Return this round's winners: all above a tie for the last place, plus any drawn by lot."""
     table = game.board.table
     log(game, Log.CANDIDATES, 0, places, 0, among)
     chosen = 0
-    tied = leaders(game.board, among)
+    tied = most_voted(game.board, among)
     while count_bits(chosen | tied) <= places:
         chosen |= tied
-        tied = leaders(game.board, among & ~chosen)
+        tied = most_voted(game.board, among & ~chosen)
     if table.round == 2 and count_bits(chosen) < places:
         log(game, Log.LOT, 0, 0, 0, tied)
         key = mix(mix(mix(game.seed, Purpose.LOT), game.tally.day), table.vote)
@@ -151,7 +153,7 @@ def clear_round(game: State, held: int) -> None:
 
 
 @rule
-def block(game: State, choice: int) -> int:
+def apply_block(game: State, choice: int) -> int:
     table = game.board.table
     if choice != NOBODY:
         game.board.seats[choice].blocked = 1
@@ -162,6 +164,7 @@ def block(game: State, choice: int) -> int:
 
 @rule
 def count(game: State) -> int:
+    """Reveal and count a round's ballots, then apply the result or start a re-vote."""
     board, table = game.board, game.board.table
     blocking = table.phase == Phase.BLOCK
     kind = Vote.BLOCK if blocking else table.vote
@@ -169,12 +172,12 @@ def count(game: State) -> int:
     if blocking and count_bits(entitled) == 1:  # a lone player-zombie needs no vote
         choice = game.secrets[lowest_bit(entitled)].ballot
         clear_round(game, 0)
-        return block(game, choice)
+        return apply_block(game, choice)
 
     seat = next_in_order(board, entitled, NONE)
     while seat != NONE:
         if table.sealed:
-            reveal(game, seat)
+            reveal_ballot(game, seat)
         row = board.seats[seat]
         log(game, Log.BALLOT, seat, row.ballot, 1 + row.extra, kind)
         if not blocking:
@@ -183,10 +186,10 @@ def count(game: State) -> int:
 
     among = blockable(board) if blocking else candidates(board)
     chosen = choose(game, kind, among, 1 if blocking else table.places)
-    tied = leaders(board, among & ~chosen)
+    tied = most_voted(board, among & ~chosen)
     clear_round(game, kind)
     if blocking and chosen:
-        return block(game, NOBODY if has(chosen, NOBODY) else lowest_bit(chosen))
+        return apply_block(game, NOBODY if has(chosen, NOBODY) else lowest_bit(chosen))
     settle(game, chosen)
     if board.house.tied_revote and not blocking:
         nominate(board, table.vote, table.room, tied, table.places)

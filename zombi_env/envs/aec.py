@@ -44,8 +44,8 @@ class SharedMethods:
         "render_fps": 2,
         "is_parallelizable": False,
     }
-    observation_spaces: dict[str, Any]
-    action_spaces: dict[str, Any]
+    observation_spaces: dict[str, gymnasium.Space[Any]]
+    action_spaces: dict[str, gymnasium.Space[Any]]
     render_mode: str | None
     render_seat: int | None
     _game: Game
@@ -53,38 +53,38 @@ class SharedMethods:
     _seats: dict[str, int]
 
     def observation_space(self, agent: str) -> gymnasium.Space[Observation]:
-        """This agent's space: a dict of `observation` and `action_mask`."""
+        """Return the agent's observation space, a Dict of `observation` and `action_mask`."""
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> gymnasium.Space[Any]:
-        """This agent's space of action numbers. `action_names` names them."""
+        """Return the agent's action space, Discrete(15 + 3 * players). See `action_names`."""
         return self.action_spaces[agent]
 
     def state(self) -> NDArray[Any]:
-        """The game with its secrets, for a critic. A policy must not see this."""
+        """Return the global state, shape (state size,). It holds secrets: critics only."""
         return self._game.core.states().ravel().astype(self._dtype, copy=False)
 
     def view(self, agent: str) -> View:
-        """What this agent knows, in the form that bots take."""
-        return self._game.view(self._seat(agent))
+        """Return what the agent knows as a `View`, which is what a bot's `act` takes."""
+        return self._game.view(self._seat_of(agent))
 
     @property
     def result(self) -> Result | None:
-        """None until the game ends. Unlike `rewards`, it lasts until the next reset."""
+        """How the game ended, or None. Unlike `rewards`, it lasts until the next reset."""
         return self._game.result
 
     def record(self) -> Record:
-        """The game so far, with its secrets."""
+        """Return the record of the game so far, including all hidden information."""
         return self._game.record()
 
     def render(self) -> Any:
-        """Text for `ansi`, RGB pixels for `rgb_array`; `human` prints and gives None."""
+        """Return text (`ansi`) or uint8 pixels of shape (640, 960, 3), or print (`human`)."""
         if self.render_mode is None:
             return warn_of_no_mode()
         game, seat = self._game, self.render_seat
         return render(self.render_mode, game if seat is None else game.view(seat))
 
-    def _seat(self, agent: str) -> int:
+    def _seat_of(self, agent: str) -> int:
         if agent not in self._seats:
             last = list(self._seats)[-1]
             raise ZombiError(f"there is no agent {agent!r:.60}: they are player_0 to {last}")
@@ -92,7 +92,18 @@ class SharedMethods:
 
 
 class ZombiEnv(SharedMethods, AECEnv[str, Observation, Any]):
-    """Seat n is the agent `player_n`. All are paid once, at the end, and all end together."""
+    """The PettingZoo AEC environment, `zombi_env.env`. Seat n is the agent `player_n`.
+
+    All agents terminate together. The only reward comes then, and is the team's score.
+
+    Args:
+        render_mode: "ansi", "human", "rgb_array" or None.
+        render_seat: The seat whose knowledge `render` shows. None shows every secret.
+        illegal: "raise" refuses an illegal action. "replace" takes the lowest legal one instead,
+            and counts that in the agent's `info["illegal_actions"]`.
+        dtype: "int8" or "float32", for observations. A wrapper that rescales needs "float32".
+        rules, **options: A `Rules`, or its fields as keywords, such as `players=6`.
+    """
 
     if not TYPE_CHECKING:
         agents = agent_selection = rewards = terminations = truncations = infos = _SetByReset()
@@ -131,7 +142,7 @@ class ZombiEnv(SharedMethods, AECEnv[str, Observation, Any]):
         self._stepped = False
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """Start `Game(seed=seed)`. Without a seed, go on from the last one given."""
+        """Start `Game(seed=seed)`. Without a seed, draw one from the last. Ignore `options`."""
         if seed is None:
             seed = int(self._seeds.integers(2**63))
         else:
@@ -143,10 +154,10 @@ class ZombiEnv(SharedMethods, AECEnv[str, Observation, Any]):
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos = {a: {"illegal_actions": 0} if self._replaces else {} for a in self.agents}
-        self._go_on()
+        self._select_next_agent()
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:  # type: ignore[override]
-        """Each agent whose turn it is, at most `max_iter` times. Call `step` after each."""
+        """Yield the agent whose turn it is, at most `max_iter` times. Call `step` after each."""
         while self.agents and max_iter > 0:
             max_iter -= 1
             self._stepped = False
@@ -157,7 +168,7 @@ class ZombiEnv(SharedMethods, AECEnv[str, Observation, Any]):
     def last(
         self, observe: bool = True
     ) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
-        """The selected agent's observation, reward, termination, truncation and info."""
+        """Return the current agent's observation, reward, termination, truncation and info."""
         agent = self.agent_selection
         try:
             reward = self._cumulative_rewards[agent]
@@ -172,32 +183,36 @@ class ZombiEnv(SharedMethods, AECEnv[str, Observation, Any]):
         )
 
     def observe(self, agent: str) -> Observation:
-        """New arrays of what this agent knows. Off its turn the mask is all zero."""
+        """Return a new `observation` and `action_mask`, both 1-D. Off turn the mask is all 0."""
         if agent == self._turn:
             core = self._game.core
             observation, mask = core.observations[0], core.masks[0].copy()
         else:
-            _, observation, mask = self._game.core.look(0, self._seat(agent))
+            _, observation, mask = self._game.core.look(0, self._seat_of(agent))
         return {"observation": observation.astype(self._dtype), "action_mask": mask}
 
     def step(self, action: Any) -> None:
-        """Take an action number or a whole Move; after the end, None. A refusal changes nothing."""
+        """Take an action number or a Move, or None once terminated. An error changes nothing."""
         if self._turn is None:
-            return self._leave(action)
+            return self._step_finished_agent(action)
         if type(action) is Move:
             self._game.play(action)
         else:
-            seat = self._game.core.take(self._made_legal(action) if self._replaces else action)
-            if seat != NONE and self.render_mode is None:  # as `_go_on` would do, but sooner
+            seat = self._game.core.take(
+                self._replace_if_illegal(action) if self._replaces else action
+            )
+            if (
+                seat != NONE and self.render_mode is None
+            ):  # as `_select_next_agent` would do, but sooner
                 self._stepped = True
                 self.agent_selection = self._turn = self.possible_agents[seat]
                 return
-        self._go_on()
+        self._select_next_agent()
 
     def close(self) -> None:
-        """There is no window or file to release."""
+        """Do nothing, since there is no window or file to release."""
 
-    def _made_legal(self, action: Any) -> Any:
+    def _replace_if_illegal(self, action: Any) -> Any:
         number, legal = self._game.core.read(action), self._game.core.legal()
         if number >= 0 and legal >> number & 1:
             return number
@@ -205,8 +220,8 @@ class ZombiEnv(SharedMethods, AECEnv[str, Observation, Any]):
         info["illegal_actions"] += 1
         return lowest_bit(legal)
 
-    def _go_on(self) -> None:
-        """Select whoever acts next, or pay and terminate everyone."""
+    def _select_next_agent(self) -> None:
+        """Select the agent that acts next or, if the game is over, reward and terminate all."""
         self._stepped = True
         seat = self._game.core.seat()
         if seat != NONE:
@@ -219,7 +234,7 @@ class ZombiEnv(SharedMethods, AECEnv[str, Observation, Any]):
         if self.render_mode == "human":
             self.render()
 
-    def _leave(self, action: Any) -> None:
+    def _step_finished_agent(self, action: Any) -> None:
         if not self.agents:
             raise IllegalMoveError("the game is over and every agent has left: call reset()")
         if action is not None:

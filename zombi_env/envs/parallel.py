@@ -15,9 +15,10 @@ Infos = dict[str, dict[str, Any]]
 
 
 class ZombiParallelEnv(SharedMethods, ParallelEnv[str, Observation, Any]):
-    """`info["active"]` marks the agent whose action counts. The others' masks allow only `pass`.
+    """The PettingZoo Parallel environment, `zombi_env.parallel_env`. It takes `env`'s keywords.
 
-    An all-zero mask would make a masked policy divide by zero, or sample everything.
+    The game has turns, so only the action of the agent with `info["active"]` counts. The others'
+    masks allow only `pass`, since an all-zero mask would break a masked policy.
     """
 
     def __init__(self, **options: Any) -> None:
@@ -31,7 +32,7 @@ class ZombiParallelEnv(SharedMethods, ParallelEnv[str, Observation, Any]):
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, Infos]:
-        """Start `Game(seed=seed)`, and give each agent's observation and info."""
+        """Start `Game(seed=seed)`, and return the observations and infos, each by agent."""
         self._env.reset(seed, options)
         self.agents = list(self.possible_agents)
         return self._observations(), self._infos()
@@ -39,7 +40,11 @@ class ZombiParallelEnv(SharedMethods, ParallelEnv[str, Observation, Any]):
     def step(
         self, actions: Mapping[str, Any]
     ) -> tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]:
-        """Take the active agent's action. The others' are ignored, and may be left out."""
+        """Take the active agent's action from `actions`. Other agents may be left out.
+
+        Returns:
+            Observations, rewards, terminations, truncations and infos, each a dict by agent.
+        """
         env = self._env
         agent = env.agent_selection
         if not self.agents:

@@ -20,7 +20,7 @@ SPOKEN = ("claim", "whisper", "talk", "answer")  # the questions whose answers m
 
 
 def read_words(say: object, asked: str) -> str:
-    """What is said with the answer to such a question, on one line; empty for nothing."""
+    """Validate the speech that goes with a move, and return it as one line ("" for none)."""
     if say is not None and not isinstance(say, str):
         raise IllegalMoveError(f"words must be a string, not {say!r:.60}")
     if say and len(say) > MAX_WORDS:
@@ -105,7 +105,7 @@ def seats_named(event: Event) -> Iterator[int | None]:
 
 
 def as_told(events: list[Event]) -> list[Event]:
-    """For reading. An offer is written once answered, but it came before the answer's words."""
+    """Reorder events for reading, so that an offer comes before the words that answer it."""
     told = list(events)
     for at, (words, offer) in enumerate(itertools.pairwise(events)):
         if (words["type"], offer["type"]) == ("say", "offer") and words["seat"] == offer["to"]:

@@ -113,7 +113,7 @@ class RecordFile:
 
     @classmethod
     def of(cls, history: GameHistory, names: Sequence[str] | None = None, **notes: Any) -> Self:
-        """Private to the project: the record of a game, with `notes` in its header."""
+        """Build the record of a game, with `notes` in its header. It is not public API."""
         scribe = Scribe(history)
         teams, listed = scribe.teams, None if names is None else list(names)
         header = Header(rules=history.rules, seed=history.seed, teams=teams, names=listed, **notes)
@@ -121,7 +121,7 @@ class RecordFile:
 
     @classmethod
     def loads(cls, text: str) -> Self:
-        """Read a record from its text and check its form. `replay` checks its play."""
+        """Parse a record from JSON Lines and check its format. `replay` checks its moves."""
         if len(text) > MAX_BYTES:
             raise RecordError(f"the record is larger than the limit of {MAX_BYTES:,} bytes")
         header, events = None, []
@@ -142,7 +142,7 @@ class RecordFile:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Read a record's file and check its form. Raises RecordError."""
+        """Read a record from a file and check its format. A bad file raises RecordError."""
         text = read_text(path, MAX_BYTES, RecordError)
         try:
             return cls.loads(text)
@@ -150,17 +150,17 @@ class RecordFile:
             raise RecordError(f"{path}: {error}") from None
 
     def dumps(self) -> str:
-        """The record as JSON Lines."""
+        """Return the record as JSON Lines: the header, then one event on each line."""
         lines = [self.header.model_dump(mode="json"), *self.events]
         text = "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
         return text.encode(errors="backslashreplace").decode()  # a file's name may not be Unicode
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the record to a file, which appears whole or not at all."""
+        """Write the record to a file atomically, replacing any file of that name."""
         write_atomically(path, self.dumps().encode())
 
     def known_events(self, seat: int | None) -> list[Event]:
-        """The events that a seat saw, with None for each card that it did not; for None, all."""
+        """Return the events that `seat` saw, with None for hidden cards. `seat=None` gives all."""
         if seat is None:
             return self.events
         seat = check_seat(seat, self.header.rules)

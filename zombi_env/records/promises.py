@@ -13,7 +13,7 @@ from zombi_env.views.from_sight import seat_or_null
 
 
 class Verdict(NamedTuple):
-    """One ballot against its voter's word."""
+    """Which of its voter's promises one ballot broke."""
 
     seat: int
     choice: int | None
@@ -50,7 +50,7 @@ class Promises:
         """Take the next event. A survivors' vote gives a verdict on each of its ballots."""
         kind, verdicts = event["type"], []
         if kind == "dawn":
-            self._end(Bond.TRUCE)
+            self._clear_bonds(Bond.TRUCE)
         if kind in ("pledge", "offer"):
             self._seats[event["seat"]].pledge = event["choice"]
         if kind == "offer" and event["accepted"]:
@@ -61,7 +61,7 @@ class Promises:
         if kind == "vote" and event["kind"] != "block":
             contest = event["kind"], event["candidates"]
             verdicts = [self.judge(*contest, b["seat"], b["choice"]) for b in event["ballots"]]
-            self._end(Bond.DEAL)
+            self._clear_bonds(Bond.DEAL)
             for row in self._seats:
                 row.pledge, row.committed = NONE, 0
         return verdicts
@@ -78,5 +78,5 @@ class Promises:
         pledge = seat_or_null(self._seats[seat].pledge)
         return Verdict(seat, choice, pledge, bool(strayed), partners, truces)
 
-    def _end(self, bond: int) -> None:
+    def _clear_bonds(self, bond: int) -> None:
         self._board.bonds[:] = [bits & ~bond for bits in self._board.bonds]

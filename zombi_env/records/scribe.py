@@ -13,7 +13,7 @@ from zombi_env.records.events import FIELDS, Event
 from zombi_env.views.from_sight import CARDS, ROOMS, seat_or_null
 
 
-def _members(bits: int) -> list[int | None]:
+def _seats_in_bit_set(bits: int) -> list[int | None]:
     return [seat_or_null(seat) for seat in range(NOBODY + 1) if bits >> seat & 1]
 
 
@@ -28,10 +28,10 @@ class Scribe:
         self._begun: list[int] = []
         self._parts: dict[str, Any] = {}  # of events that span several log entries
         self._known: dict[int, tuple[int, list[Event]]] = {}  # by seat: how many it has sifted
-        self._take_log()
+        self._write_logged()
 
     def catch_up(self) -> list[Event]:
-        """All the events so far, once it has followed what has been added to the history."""
+        """Replay any actions added to the history since the last call, and return all events."""
         state = self.core.state()
         table = state.board.table
         for action in self.history.actions[self._followed :]:
@@ -44,7 +44,7 @@ class Scribe:
                 self.write("act", seat, move.model_dump())
                 if words := self.history.words.get(self._followed):
                     self.write("say", seat, words, phase == Phase.WHISPER)
-                self._take_log()
+                self._write_logged()
                 self._begun.clear()
         return self.events
 
@@ -63,13 +63,13 @@ class Scribe:
         fields = zip(FIELDS[kind], values, strict=True)
         self.events.append({"type": kind, "day": self._day, **dict(fields)})
 
-    def _take_log(self) -> None:
+    def _write_logged(self) -> None:
         """Write what the game's last action caused."""
         state = self.core.state()
         for entry in state.log[: state.logged]:
-            self._read(entry.type, entry.seat, entry.a, entry.b, entry.c)
+            self._write_log_entry(entry.type, entry.seat, entry.a, entry.b, entry.c)
 
-    def _read(self, kind: int, seat: int, a: int, b: int, c: int) -> None:
+    def _write_log_entry(self, kind: int, seat: int, a: int, b: int, c: int) -> None:
         parts, write = self._parts, self.write
         match kind:
             case Log.DEAL:
@@ -106,14 +106,14 @@ class Scribe:
                 ballot = {"seat": seat, "choice": seat_or_null(a), "votes": b}
                 parts.setdefault("ballots", []).append(ballot)
             case Log.CANDIDATES:
-                parts["contest"] = a, _members(c)
+                parts["contest"] = a, _seats_in_bit_set(c)
             case Log.LOT:
-                parts["lot"] = _members(c)
+                parts["lot"] = _seats_in_bit_set(c)
             case Log.VOTE:
-                outcome = parts.pop("ballots"), _members(c), parts.pop("lot", [])
+                outcome = parts.pop("ballots"), _seats_in_bit_set(c), parts.pop("lot", [])
                 write("vote", Vote(seat).word, ROOMS[a], b, *parts["contest"], *outcome)
             case Log.OCCUPANTS:
-                parts.setdefault("rooms", {})[ROOMS[a]] = _members(c)
+                parts.setdefault("rooms", {})[ROOMS[a]] = _seats_in_bit_set(c)
                 if len(parts["rooms"]) == 3:
                     write("move", parts.pop("rooms"))
             case Log.ZOMBIES:

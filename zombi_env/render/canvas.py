@@ -22,7 +22,7 @@ def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     return ImageFont.load_default(size * FINE)
 
 
-def _fine(points: Sequence[float]) -> list[int]:
+def _supersampled(points: Sequence[float]) -> list[int]:
     return [round(value * FINE) for value in points]
 
 
@@ -37,16 +37,16 @@ class Canvas:
         return np.array(self._image.reduce(FINE))
 
     def box(self, box: Sequence[float], fill: str, radius: int = 0) -> None:
-        self._pen.rounded_rectangle(_fine(box), radius * FINE, fill)
+        self._pen.rounded_rectangle(_supersampled(box), radius * FINE, fill)
 
     def shape(self, points: Sequence[float], fill: str) -> None:
-        self._pen.polygon(_fine(points), fill)
+        self._pen.polygon(_supersampled(points), fill)
 
     def line(self, points: Sequence[float], fill: str, width: float = 1) -> None:
-        self._pen.line(_fine(points), fill, round(width * FINE), joint="curve")
+        self._pen.line(_supersampled(points), fill, round(width * FINE), joint="curve")
 
     def disc(self, x: float, y: float, radius: float, fill: str) -> None:
-        self._pen.ellipse(_fine((x - radius, y - radius, x + radius, y + radius)), fill)
+        self._pen.ellipse(_supersampled((x - radius, y - radius, x + radius, y + radius)), fill)
 
     def write(
         self, x: float, y: float, words: str, size: int, fill: str, side: str = "l", room: int = 999

@@ -30,6 +30,7 @@ def room_risks(view: View) -> dict[str, tuple[int, int]]:
 
 
 def hint(view: View, move: Move, language: Language) -> str:
+    """Return advice on a move for a beginner, in the given language."""
     kind, question, fields = kind_of(move, view), view.question, {}
     pledge = view.talk.pledges[view.seat] if view.talk and view.talk.pledges else None
     if move.type == "keep":

@@ -73,9 +73,11 @@ class Wording:
         return AIMS[question.kind].format(who) if isinstance(question, Voting) else who
 
     def order(self, move: Move) -> str:
+        """Return the move as one imperative sentence."""
         return self._phrases(move)[0]
 
     def steps(self, move: Move) -> list[str]:
+        """Return the labels of the menu steps by which a player picks the move."""
         order, *steps = self._phrases(move)
         return steps or [order]
 

@@ -23,7 +23,7 @@ FLOORS = {
 SIGNS = {"attic": (360, 138), "hall": (360, 252), "basement": (360, 488)}
 
 
-def _backdrop(canvas: Canvas, night: bool) -> None:
+def _draw_backdrop(canvas: Canvas, night: bool) -> None:
     high, low = ((16, 20, 48), (58, 54, 96)) if night else ((120, 170, 205), (238, 214, 176))
     for band, shade in enumerate(np.linspace(high, low, GROUND // 4).astype(np.uint8)):
         canvas.box((0, band * 4, PANEL, band * 4 + 4), "#" + shade.tobytes().hex())
@@ -52,7 +52,7 @@ def _backdrop(canvas: Canvas, night: bool) -> None:
         canvas.line((rail, 446, rail, 538), TIMBER, 3)
 
 
-def _player(canvas: Canvas, scene: Scene, seat: int, x: float, y: float) -> None:
+def _draw_player(canvas: Canvas, scene: Scene, seat: int, x: float, y: float) -> None:
     player = scene.view.players[seat]
     if seat == scene.view.asked:
         canvas.box((x - 20, y - 29, x + 20, y + 26), "#fffbe0", 9)
@@ -62,14 +62,14 @@ def _player(canvas: Canvas, scene: Scene, seat: int, x: float, y: float) -> None
         canvas.write(x, y + 26, "you", 10, PAPER, "m")
 
 
-def _room(canvas: Canvas, scene: Scene, room: str) -> None:
+def _draw_room(canvas: Canvas, scene: Scene, room: str) -> None:
     (left, right, rows), (sign_x, sign_y) = FLOORS[room], SIGNS[room]
     living, haunting = scene.seats(room, alive=True), scene.seats(room, alive=False)
     zombies = getattr(scene.view.zombies, room)
     living.sort(key=lambda seat: scene.view.players[seat].team)
     across = max(min(len(living), 5), -(-len(living) // len(rows)))
     for place, seat in enumerate(living):
-        _player(canvas, scene, seat, left + place % across * 39, rows[place // across])
+        _draw_player(canvas, scene, seat, left + place % across * 39, rows[place // across])
     # Zombies huddle closer as they grow in number. The sign has their true count.
     space = right - left - across * 39 - 8
     shown = max(min(zombies, len(rows) * (space // 22 + 1)), len(haunting))
@@ -78,7 +78,7 @@ def _room(canvas: Canvas, scene: Scene, room: str) -> None:
     for place in reversed(range(shown)):
         x, y = right - place % across * gap, rows[place // across]
         if place < len(haunting):
-            _player(canvas, scene, haunting[place], x, y)
+            _draw_player(canvas, scene, haunting[place], x, y)
         else:
             canvas.zombie(x, y)
     outnumbered = zombies > len(living) > 0
@@ -87,13 +87,13 @@ def _room(canvas: Canvas, scene: Scene, room: str) -> None:
     canvas.write(sign_x, sign_y, words, 14, ALARM if outnumbered else PAPER, "m", 146)
 
 
-def _yard(canvas: Canvas, scene: Scene) -> None:
+def _draw_outside(canvas: Canvas, scene: Scene) -> None:
     for place, seat in enumerate(scene.seats(None, alive=False)):
-        _player(canvas, scene, seat, 97 - place % 3 * 37, 424 - place // 3 * 54)
+        _draw_player(canvas, scene, seat, 97 - place % 3 * 37, 424 - place // 3 * 54)
     canvas.write(60, 470, "Outside", 13, "#c9b9a3", "m")
 
 
-def _hand(canvas: Canvas, scene: Scene, seat: int, y: float) -> None:
+def _draw_hand(canvas: Canvas, scene: Scene, seat: int, y: float) -> None:
     known, piles = scene.view.cards, [0, 0, 0]
     if held := scene.hands.get(seat):
         piles[:2] = held.weapons, held.ammo
@@ -108,7 +108,7 @@ def _hand(canvas: Canvas, scene: Scene, seat: int, y: float) -> None:
             x += 31 if size > 1 else 19
 
 
-def _doing(scene: Scene, seat: int) -> str:
+def _seat_status(scene: Scene, seat: int) -> str:
     view, player = scene.view, scene.view.players[seat]
     question = view.question
     if not player.alive and not (question and question.type == "block"):
@@ -131,7 +131,7 @@ def _doing(scene: Scene, seat: int) -> str:
     return f"picked {player.applied}" if player.applied and daytime else ""
 
 
-def _notes(scene: Scene) -> Iterator[str]:
+def _panel_notes(scene: Scene) -> Iterator[str]:
     view, question = scene.view, scene.view.question
     if isinstance(question, Voting):
         yield f"Candidates: {', '.join(map(str, question.candidates))}"
@@ -155,7 +155,7 @@ def _notes(scene: Scene) -> Iterator[str]:
         yield f"Cards in the basement deck: {view.cards.deck}"
 
 
-def _panel(canvas: Canvas, scene: Scene) -> None:
+def _draw_panel(canvas: Canvas, scene: Scene) -> None:
     view, teams = scene.view, scene.teams()
     step, y = min(32, 492 / (len(view.players) + len(teams))), 22.0
     for team, seats in enumerate(teams):
@@ -171,37 +171,37 @@ def _panel(canvas: Canvas, scene: Scene) -> None:
             canvas.write(
                 PANEL + 42, y, scene.cast.subject(seat), 14, PAPER if alive else DIM, room=70
             )
-            _hand(canvas, scene, seat, y)
-            canvas.write(WIDTH - 14, y, _doing(scene, seat), 12, DIM, "r", 104)
+            _draw_hand(canvas, scene, seat, y)
+            canvas.write(WIDTH - 14, y, _seat_status(scene, seat), 12, DIM, "r", 104)
         y += step
     canvas.line((PANEL + 16, 514, WIDTH - 14, 514), "#3b4257")
-    for place, note in enumerate(list(_notes(scene))[:6]):
+    for place, note in enumerate(list(_panel_notes(scene))[:6]):
         canvas.write(PANEL + 16, 530 + 19 * place, note, 13, PAPER, room=292)
 
 
-def _draw(scene: Scene) -> NDArray[np.uint8]:
+def _draw_scene(scene: Scene) -> NDArray[np.uint8]:
     labels = scene.cast.labels  # the built-in font has only English letters
     labels[:] = [name if name.isascii() else f"Seat {seat}" for seat, name in enumerate(labels)]
     canvas = Canvas(WIDTH, HEIGHT, SLATE)
-    _backdrop(canvas, scene.night)
+    _draw_backdrop(canvas, scene.night)
     for room in ROOMS:
-        _room(canvas, scene, room)
-    _yard(canvas, scene)
+        _draw_room(canvas, scene, room)
+    _draw_outside(canvas, scene)
     canvas.box((0, 0, PANEL, 58), INK)
     canvas.write(16, 19, scene.time, 20, PAPER)
     viewer = scene.cast.viewer
     whose = "from above, with all secrets" if viewer is None else f"as seat {viewer} knows it"
     canvas.write(PANEL - 16, 19, whose, 12, DIM, "r")
     canvas.write(16, 43, scene.turn, 14, "#d9d4c5", room=PANEL - 32)
-    _panel(canvas, scene)
+    _draw_panel(canvas, scene)
     return canvas.pixels()
 
 
 def draw(view: View) -> NDArray[np.uint8]:
-    """The house as this seat knows it: 640 rows of 960 RGB pixels."""
-    return _draw(Scene.from_seat(view))
+    """Draw what the view's seat knows, as uint8 RGB pixels of shape (640, 960, 3)."""
+    return _draw_scene(Scene.from_seat(view))
 
 
 def draw_game(game: Game) -> NDArray[np.uint8]:
-    """The house from above, with every hand, sealed ballot and the scout's card."""
-    return _draw(Scene.from_above(game))
+    """Draw the game with every seat's secrets, as uint8 RGB pixels of shape (640, 960, 3)."""
+    return _draw_scene(Scene.from_above(game))

@@ -56,11 +56,11 @@ def cards(scene: Scene) -> Iterator[str]:
     yield f"The basement deck has {count(known.deck, 'card')}{order}."
 
 
-def _ballots(scene: Scene, ballots: list[Ballot]) -> str:
+def _ballots_text(scene: Scene, ballots: list[Ballot]) -> str:
     return scene.cast.ballots((ballot.seat, ballot.choice, ballot.extra) for ballot in ballots)
 
 
-def _standing(line: LedgerLine) -> list[str]:
+def _ledger_phrases(line: LedgerLine) -> list[str]:
     columns = {
         "claims true": (line.claims_true, line.claims_false),
         "pledges kept": (line.pledges_kept, line.pledges_broken),
@@ -71,10 +71,11 @@ def _standing(line: LedgerLine) -> list[str]:
 
 
 def past(scene: Scene) -> Iterator[str]:
+    """Yield sentences on the ledger, ammo spent, gifts, used attic cards and the last vote."""
     cast, history = scene.cast, scene.view.history
     for seat, line in enumerate(scene.view.ledger or ()):
         broke = [f"broke a deal with {cast.names(line.broke_with)}"] if line.broke_with else []
-        if entries := _standing(line) + broke:
+        if entries := _ledger_phrases(line) + broke:
             yield f"Ledger for {cast.name(seat)}: {', '.join(entries)}."
     if history is None:
         return
@@ -90,10 +91,11 @@ def past(scene: Scene) -> Iterator[str]:
     if history.used:
         yield f"Attic cards used up: {listed(map(str, history.used))}."
     if last := history.last_vote:
-        yield f"The last vote, {VOTES[last.kind]}: {_ballots(scene, last.ballots)}."
+        yield f"The last vote, {VOTES[last.kind]}: {_ballots_text(scene, last.ballots)}."
 
 
 def today(scene: Scene) -> Iterator[str]:
+    """Yield sentences on today's turn order, scout, claims, applications and truces."""
     view, cast = scene.view, scene.cast
     if view.question is None:
         return
@@ -120,7 +122,7 @@ def today(scene: Scene) -> Iterator[str]:
         yield f"Truces until morning: {'; '.join(map(cast.names, view.talk.truces))}."
 
 
-def _vote(scene: Scene, vote: Voting) -> Iterator[str]:
+def _describe_vote(scene: Scene, vote: Voting) -> Iterator[str]:
     view, cast = scene.view, scene.cast
     seats = count(places(view, vote), "place")
     stake = f"in the {vote_room(view, vote)}" if vote.kind == "victim" else f"for {seats}"
@@ -134,7 +136,7 @@ def _vote(scene: Scene, vote: Voting) -> Iterator[str]:
         if talk.deals:
             yield f"Deals for this ballot: {'; '.join(map(cast.names, talk.deals))}."
     if scene.ballots:
-        yield f"Ballots cast: {_ballots(scene, scene.ballots)}."
+        yield f"Ballots cast: {_ballots_text(scene, scene.ballots)}."
     seen = {ballot.seat for ballot in scene.ballots}
     if sealed := [seat for seat in (view.order.voted if view.order else ()) if seat not in seen]:
         yield f"Sealed ballots are in from {cast.names(sealed)}."
@@ -148,7 +150,7 @@ def _vote(scene: Scene, vote: Voting) -> Iterator[str]:
 
 def question(scene: Scene) -> Iterator[str]:
     if isinstance(scene.view.question, Voting):
-        yield from _vote(scene, scene.view.question)
+        yield from _describe_vote(scene, scene.view.question)
     if any(scene.drawn):
         yield f"From the search: {listed(CARDS[card] for card in scene.drawn)}."
     yield scene.turn

@@ -1,4 +1,8 @@
-"""A record told in words: whole, or as one seat could know it."""
+"""A record told in English, in full or as one seat saw it.
+
+Events are worded in two more places, on purpose. The page changes language without asking the
+server, and a language model's prompt is terser because each token is paid for.
+"""
 
 from collections.abc import Iterator
 from itertools import groupby, pairwise
@@ -33,7 +37,7 @@ def _offered(event: Event, after: Event) -> bool:
     return {"type": "offer", "seat": event["seat"]}.items() <= after.items()
 
 
-def _title(vote: Event) -> str:
+def _vote_title(vote: Event) -> str:
     where = f" in the {vote['room']}" if vote["kind"] in ("victim", "block") else ""
     return f"{'vote' if vote['round'] == 1 else 're-vote'} {VOTES[vote['kind']]}{where}"
 
@@ -52,7 +56,7 @@ class Narrator:
         yield options(self._header.rules)
 
     def lines(self, events: list[Event]) -> Iterator[str]:
-        """Go on with the story. A line that is not indented starts a day, or ends the game."""
+        """Yield the story's lines for these events. Unindented ones start a day or the ending."""
         told = as_told([event for event in events if event["type"] != "act"])
         told = [event for event, after in pairwise([*told, {}]) if not _offered(event, after)]
         runs = [(kind, list(run)) for kind, run in groupby(told, lambda event: event["type"])]
@@ -60,17 +64,17 @@ class Narrator:
             if kind in ("pledge", "offer") and not self._promises.any_pledge:
                 later = (runs[each][1][0] for each in range(at, min(at + LOOK_AHEAD, len(runs))))
                 if vote := next((event for event in later if event["type"] == "vote"), None):
-                    yield f"  Talk before the {_title(vote)}."
+                    yield f"  Talk before the {_vote_title(vote)}."
             indent = "" if kind in ("deal", "deck", "dawn", "end") else "  "
             if kind in IN_ONE_LINE:
-                yield indent + self._together(kind, run)
+                yield indent + self._tell_in_one_line(kind, run)
             for event in run:
-                yield from (indent + line for line in self._one(event))
+                yield from (indent + line for line in self._tell_event(event))
                 for verdict in self._promises.hear(event):
-                    if broken := self._broken(verdict):
+                    if broken := self._broken_promises(verdict):
                         yield f"{indent}{self.cast.subject(verdict.seat)} broke {listed(broken)}."
 
-    def _together(self, kind: str, run: list[Event]) -> str:
+    def _tell_in_one_line(self, kind: str, run: list[Event]) -> str:
         cast, parts = self.cast, []
         if kind == "pledge":
             pledges = {event["seat"]: event["choice"] for event in run}
@@ -89,7 +93,7 @@ class Narrator:
                 parts.append(f"{room or 'outside'} ({cast.names(seats)})")
         return f"{'Rooms picked' if kind == 'apply' else 'Haunting'}: {', '.join(parts)}."
 
-    def _one(self, event: Event) -> Iterator[str]:
+    def _tell_event(self, event: Event) -> Iterator[str]:
         cast = self.cast
         seat = event["seat"] if "seat" in FIELDS.get(event["type"], ()) else None
         who = "" if seat is None else cast.subject(seat)
@@ -119,11 +123,11 @@ class Narrator:
                 said = "whispered to teammates" if event["whisper"] else "said"
                 yield f"{who} {said}: {quoted(event['text'])}"
             case "offer":
-                yield self._offer(event)
+                yield self._tell_offer(event)
             case "block":
                 yield f"Player-zombies in the {event['room']} blocked {cast.name(event['seat'])}."
             case "vote":
-                yield from self._vote(event)
+                yield from self._tell_vote(event)
             case "move":
                 rooms = (f"{room} ({cast.names(event['rooms'][room])})" for room in ROOMS)
                 yield f"For the night: {', '.join(rooms)}."
@@ -137,9 +141,9 @@ class Narrator:
                 scores = (f"{TEAMS[team]} {each:.2g}" for team, each in enumerate(event["scores"]))
                 yield ""
                 yield f"{REASONS[event['reason']]}. Evacuated: {cast.names(event['evacuated'])}."
-                yield f"{self._winners(event)} Scores: {', '.join(scores)}."
+                yield f"{self._tell_winners(event)} Scores: {', '.join(scores)}."
 
-    def _offer(self, event: Event) -> str:
+    def _tell_offer(self, event: Event) -> str:
         cast, seat, to, choice = self.cast, event["seat"], event["to"], event["choice"]
         return (
             f"{cast.subject(seat)} pledged to vote for {cast.name(choice)} and asked "
@@ -147,22 +151,22 @@ class Narrator:
             f"{cast.subject(to)} {'accepted' if event['accepted'] else 'declined'}."
         )
 
-    def _vote(self, vote: Event) -> Iterator[str]:
+    def _tell_vote(self, vote: Event) -> Iterator[str]:
         cast, kind, chosen = self.cast, vote["kind"], vote["chosen"]
         ballots = [(each["seat"], each["choice"], each["votes"] - 1) for each in vote["ballots"]]
         outcome = [f"A lot was drawn among {cast.names(vote['lot'])}."] if vote["lot"] else []
         outcome += [f"{OUTCOMES.get(kind, 'Admitted')}: {cast.names(chosen)}."] if chosen else []
         outcome += ["A tie brought a re-vote."] if len(chosen) < vote["places"] else []
-        yield f"{_title(vote).capitalize()}: {cast.ballots(ballots)}. {' '.join(outcome)}"
+        yield f"{_vote_title(vote).capitalize()}: {cast.ballots(ballots)}. {' '.join(outcome)}"
 
-    def _broken(self, verdict: Verdict) -> list[str]:
+    def _broken_promises(self, verdict: Verdict) -> list[str]:
         name, broken = self.cast.name, []
         if verdict.strayed:
             broken.append(f"a pledge to vote for {name(verdict.pledge)}")
             broken += [f"a deal with {name(partner)}" for partner in verdict.partners]
         return broken + [f"a truce with {name(partner)}" for partner in verdict.truces]
 
-    def _winners(self, end: Event) -> str:
+    def _tell_winners(self, end: Event) -> str:
         left = [len(set(team) & set(end["evacuated"])) for team in self._header.teams]
         most = max(left)
         if not most or (self._header.rules.victory == "majority" and 2 * most <= sum(left)):
@@ -172,7 +176,7 @@ class Narrator:
 
 
 def tell(record: RecordFile, seat: int | None = None) -> str:
-    """The story of a game: with every secret, or with only what `seat` could know."""
+    """Return a recorded game as an English story: all of it, or only what `seat` could know."""
     events = record.known_events(seat)
     narrator = Narrator(record.header, seat)
     if seat is None:

@@ -98,7 +98,7 @@ def target_of(view: View, move: Move) -> int | None:
 
 
 def _keys(view: View, move: Move) -> list[str | None]:
-    """What everyone may hear."""
+    """Choose the keys of the lines to say aloud with a move, giving no secret away."""
     question, rules, own = view.question, view.rules, " self" * (move.choice == view.seat)
     asked = question.type if question else None
     if asked == "whisper":

@@ -19,11 +19,11 @@ OFFERS = (
 
 
 def describe_move(move: Move, view: View) -> str:
-    """One of the view's legal moves, as an order to its player."""
+    """Return one of the view's legal moves in English, such as "Apply for the attic"."""
     return Wording(view).order(move)
 
 
-def _packed(cells: list[str], indent: str) -> Iterator[str]:
+def _pack_into_lines(cells: list[str], indent: str) -> Iterator[str]:
     line = ""
     for cell in cells:
         if line and len(line) + len(cell) > WIDTH - len("; ;"):
@@ -45,7 +45,9 @@ def _moves(view: View) -> Iterator[str]:
     for _, run in groupby(plain, lambda each: each[1].choice if each[1].type == "vote" else each):
         (number, move), *dearer = run
         yield f"[{number}] {wording.order(move)}"
-        yield from _packed([f"[{n}] the same with {m.extra} ammo" for n, m in dearer], "    ")
+        yield from _pack_into_lines(
+            [f"[{n}] the same with {m.extra} ammo" for n, m in dearer], "    "
+        )
     offers = [(number, move) for number, move in numbered if move.type == "offer"]
     if offers:
         yield OFFERS
@@ -55,10 +57,10 @@ def _moves(view: View) -> Iterator[str]:
             f"ask {wording.cast.name(to)}: " + ", ".join(f"[{n}] {move.terms}" for n, move in run)
             for to, run in groupby(same, lambda each: each[1].to)
         ]
-        yield from _packed(cells, "    ")
+        yield from _pack_into_lines(cells, "    ")
 
 
-def _page(scene: Scene, opening: str, ending: Iterator[str] | list[str]) -> str:
+def _describe_scene(scene: Scene, opening: str, ending: Iterator[str] | list[str]) -> str:
     rules = [options(scene.view.rules)] if scene.view.rules else []
     parts = [[opening, *rules], teams(scene), house(scene), cards(scene), past(scene)]
     paragraphs = ["\n".join(lines) for lines in (*parts, today(scene), question(scene), ending)]
@@ -66,16 +68,16 @@ def _page(scene: Scene, opening: str, ending: Iterator[str] | list[str]) -> str:
 
 
 def describe(view: View) -> str:
-    """What this seat knows, then its moves. Move [n] is `view.legal_moves[n]`."""
+    """Return the view in English, with numbered moves. Move [n] is `view.legal_moves[n]`."""
     scene, me = Scene.from_seat(view), view.players[view.seat]
     state = "a survivor" if me.alive else "a player-zombie"
     who = f"You are {scene.cast.labels[view.seat]}, {state} of team {TEAMS[me.team]}."
-    return _page(scene, f"{scene.time}. {who}", _moves(view))
+    return _describe_scene(scene, f"{scene.time}. {who}", _moves(view))
 
 
 def describe_game(game: Game) -> str:
-    """The game from above, with every seat's secrets."""
+    """Return the game's current position in English, including every seat's secrets."""
     scene, scores = Scene.from_above(game), game.result.scores if game.result else ()
     shares = ", ".join(f"{TEAMS[team]} {score:.2g}" for team, score in enumerate(scores))
     ending = [f"Scores: {shares}."] if shares else []
-    return _page(scene, f"{scene.time}, seen from above, with all secrets.", ending)
+    return _describe_scene(scene, f"{scene.time}, seen from above, with all secrets.", ending)

@@ -26,10 +26,12 @@ VOTES = {
 
 
 def count(number: int, noun: str) -> str:
+    """Return a number with its noun, such as "no cards" or "1 card"."""
     return f"{number or 'no'} {noun}{'' if number == 1 or noun == 'ammo' else 's'}"
 
 
 def listed(items: Iterable[str]) -> str:
+    """Join items as in "a, b and c", or return "nobody" if there are none."""
     *rest, last = list(items) or ["nobody"]
     return f"{', '.join(rest)} and {last}" if rest else last
 

@@ -26,6 +26,7 @@ class FieldError(ValueError):
 
 
 def require(holds: object, field: str, reason: str) -> None:
+    """Raise a FieldError for `field` unless the condition `holds`."""
     if not holds:
         raise FieldError(field, reason)
 
@@ -37,6 +38,7 @@ def vote_room(view: Position, vote: Voting) -> str | None:
 
 
 def places(view: Position, vote: Voting) -> int:
+    """Return how many candidates this round of the vote chooses."""
     return vote.places or _places_left(view, vote)
 
 
@@ -45,11 +47,11 @@ def _places_left(view: Position, vote: Voting) -> int:
     return CAPACITY.get(vote.kind, 1) - taken
 
 
-def _seats_in(ballots: list[Ballot]) -> list[int | None]:
+def _seats_in_ballots(ballots: list[Ballot]) -> list[int | None]:
     return [seat for ballot in ballots for seat in (ballot.seat, ballot.choice)]
 
 
-def _seats_named(view: Position) -> Iterator[tuple[str, Iterable[int | None]]]:
+def _seat_numbers_by_field(view: Position) -> Iterator[tuple[str, Iterable[int | None]]]:
     question, talk, history, order = view.question, view.talk, view.history, view.order
     yield "seat", [view.seat]
     yield "scout", [view.scout]
@@ -57,7 +59,7 @@ def _seats_named(view: Position) -> Iterator[tuple[str, Iterable[int | None]]]:
     if isinstance(question, Voting):
         yield "question.candidates", question.candidates
         yield "question.blocked", [question.blocked]
-        yield "question.ballots", _seats_in(question.ballots)
+        yield "question.ballots", _seats_in_ballots(question.ballots)
     if isinstance(question, AnswerQuestion):
         yield "question.offer", [question.offer.seat, question.offer.choice]
     if talk:
@@ -70,7 +72,7 @@ def _seats_named(view: Position) -> Iterator[tuple[str, Iterable[int | None]]]:
     if history:
         yield "history.gave", chain(*history.gave)
     if history and history.last_vote:
-        yield "history.last_vote.ballots", _seats_in(history.last_vote.ballots)
+        yield "history.last_vote.ballots", _seats_in_ballots(history.last_vote.ballots)
     if order:
         yield "order.first", [order.first]
         yield "order.again", order.again
@@ -81,7 +83,7 @@ def _seats_named(view: Position) -> Iterator[tuple[str, Iterable[int | None]]]:
 def _check_sizes(view: Position) -> None:
     # Here and below, loops build no message until it is needed: every request runs them.
     count = len(view.players)
-    for field, seats in _seats_named(view):
+    for field, seats in _seat_numbers_by_field(view):
         for seat in seats:
             if seat is not None and seat >= count:
                 raise FieldError(field, f"no seat {seat} among {count} players")
@@ -96,6 +98,7 @@ def _check_sizes(view: Position) -> None:
 
 
 def _check_house(view: Position) -> None:
+    """Check that teams, rooms, zombie counts and the viewer's hand are consistent."""
     players, count = view.players, len(view.players)
     teams = {player.team for player in players}
     numbered = len(teams) > 1 and teams == set(range(len(teams)))

@@ -16,19 +16,27 @@ from zombi_env.views.to_sight import to_sight
 from zombi_env.views.view import View
 
 
-def _paths(view: View) -> list[list[int]]:
+def _legal_action_lists(view: View) -> list[list[int]]:
     rows = legal_paths(view).tolist() if view.legal_moves else []
     return [[action for action in row if action != NONE] for row in rows]
 
 
 def to_observation(view: View, begun: Sequence[int] = ()) -> tuple[Bytes, Bytes]:
-    """The view's observation and mask, after the actions of a move that has been `begun`.
+    """Encode a view as the arrays that the environments give.
 
-    The mask follows `view.legal_moves`, and is all zero off turn.
+    Args:
+        view: What the seat knows.
+        begun: The actions already taken in a move that needs several.
+
+    Returns:
+        The int8 observation, shape (features,), and action mask, shape (actions,). The mask
+        follows `view.legal_moves`, so it is all zero off turn.
     """
     begun = list(map(read_action, begun))
     sight, depth = to_sight(view), len(begun)
-    onward = {path[depth] for path in _paths(view) if path[:depth] == begun and path[depth:]}
+    onward = {
+        path[depth] for path in _legal_action_lists(view) if path[:depth] == begun and path[depth:]
+    }
     if begun and not onward:
         raise IllegalMoveError(f"no legal move goes on after the actions {begun}")
     for action in begun:
@@ -39,16 +47,16 @@ def to_observation(view: View, begun: Sequence[int] = ()) -> tuple[Bytes, Bytes]
 
 
 def move_to_actions(move: Move | Mapping[str, Any], view: View) -> list[int]:
-    """The one to three actions that make one of the view's legal moves."""
+    """Return the one to three action numbers that make `move`, a legal move of `view`."""
     move = read_move(move)
     if move not in view.legal_moves:
         raise IllegalMoveError(f"'{move}' is not among the view's legal moves")
-    return _paths(view)[view.legal_moves.index(move)]
+    return _legal_action_lists(view)[view.legal_moves.index(move)]
 
 
 def actions_to_move(actions: Sequence[int], view: View) -> Move | None:
-    """The legal move that these actions make, or None if it needs more of them."""
-    given, paths = list(map(read_action, actions)), _paths(view)
+    """Return the legal move of `view` that `actions` make, or None if it needs more actions."""
+    given, paths = list(map(read_action, actions)), _legal_action_lists(view)
     if given in paths:
         return view.legal_moves[paths.index(given)]
     if not any(path[: len(given)] == given for path in paths):

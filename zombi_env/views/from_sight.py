@@ -39,7 +39,7 @@ Columns: TypeAlias = Callable[[str], list[int]]  # a feature of every seat: far 
 
 # Views share these parts, which are frozen.
 @functools.lru_cache(maxsize=2**12)
-def _player(
+def _cached_player(
     name: str | None, team: int, alive: int, room: int, applied: int, admitted: int
 ) -> parts.Player:
     fields = {"name": name, "team": team, "alive": alive, "admitted": admitted}
@@ -47,32 +47,34 @@ def _player(
 
 
 @functools.lru_cache(maxsize=2**12)
-def _ballot(seat: int, choice: int, extra: int) -> parts.Ballot:
+def _cached_ballot(seat: int, choice: int, extra: int) -> parts.Ballot:
     return parts.Ballot(seat=seat, choice=seat_or_null(choice), extra=extra)
 
 
 @functools.lru_cache(maxsize=2**12)
-def _zombies(hall: int, attic: int, basement: int) -> parts.Zombies:
+def _cached_zombies(hall: int, attic: int, basement: int) -> parts.Zombies:
     return parts.Zombies(hall=hall, attic=attic, basement=basement)
 
 
 @functools.cache
-def _hand(weapons: int, ammo: int) -> parts.Hand:
+def _cached_hand(weapons: int, ammo: int) -> parts.Hand:
     return parts.Hand(weapons=weapons, ammo=ammo)
 
 
-def _ballots(choices: list[int], extras: list[int]) -> list[parts.Ballot]:
+def _cast_ballots(choices: list[int], extras: list[int]) -> list[parts.Ballot]:
     return [
-        _ballot(seat, choice, extras[seat]) for seat, choice in enumerate(choices) if choice != NONE
+        _cached_ballot(seat, choice, extras[seat])
+        for seat, choice in enumerate(choices)
+        if choice != NONE
     ]
 
 
-def _marked(flags: Iterable[int]) -> list[int]:
+def _nonzero_indices(flags: Iterable[int]) -> list[int]:
     return list(itertools.compress(itertools.count(), flags))
 
 
 def _made(kind: type[Model], fields: dict[str, Any]) -> Model:
-    """As `model_construct` with every field given, in a tenth of its time."""
+    """Build a model without validation, like `model_construct` but ten times as fast."""
     model = kind.__new__(kind)
     _set(model, "__dict__", fields)
     _set(model, "__pydantic_fields_set__", set(fields))
@@ -81,7 +83,7 @@ def _made(kind: type[Model], fields: dict[str, Any]) -> Model:
     return model
 
 
-def _question(table: Table, column: Columns) -> parts.Asked | None:
+def _read_question(table: Table, column: Columns) -> parts.Asked | None:
     if not (phase := table.phase):
         return None
     kind, seat = _PHASES[phase], table.turn
@@ -96,11 +98,11 @@ def _question(table: Table, column: Columns) -> parts.Asked | None:
     vote = {
         "seat": seat,
         "kind": _VOTES[table.vote],
-        "candidates": _marked(column("candidate")),
+        "candidates": _nonzero_indices(column("candidate")),
         "round": table.round,
         "places": None,
         "blocked": blocked.index(1) if 1 in blocked else None,
-        "ballots": _ballots(column("ballot"), column("extra")),
+        "ballots": _cast_ballots(column("ballot"), column("extra")),
         "type": kind,
     }
     if kind != "answer":
@@ -113,7 +115,7 @@ def _question(table: Table, column: Columns) -> parts.Asked | None:
 @functools.lru_cache(maxsize=2**10)
 def _pairs(bonds: bytes, players: int) -> tuple[tuple[tuple[int, int], ...], ...]:
     """The pairs of seats with each Bond. Those of deals and truces come once."""
-    found = [(divmod(at, players), bonds[at]) for at in _marked(bonds)]
+    found = [(divmod(at, players), bonds[at]) for at in _nonzero_indices(bonds)]
     return tuple(
         tuple((a, b) for (a, b), bits in found if bits & bond and (a < b or bond > Bond.TRUCE))
         for bond in Bond
@@ -121,30 +123,32 @@ def _pairs(bonds: bytes, players: int) -> tuple[tuple[tuple[int, int], ...], ...
 
 
 @functools.lru_cache(maxsize=2**12)
-def _line(counts: tuple[int, ...], broke_with: tuple[int, ...]) -> parts.LedgerLine:
+def _cached_ledger_line(counts: tuple[int, ...], broke_with: tuple[int, ...]) -> parts.LedgerLine:
     return _made(
         parts.LedgerLine, dict(zip(COLUMNS, counts, strict=True), broke_with=list(broke_with))
     )
 
 
 @functools.lru_cache(maxsize=2**10)
-def _lines(
+def _cached_ledger(
     ledger: bytes, broke: tuple[tuple[int, int], ...], players: int
 ) -> tuple[list[parts.LedgerLine], list[list[int]]]:
     rows = np.frombuffer(ledger, np.int32).reshape(-1, len(COLUMNS))[:players].tolist()
     wronged = [[other for by, other in broke if by == seat] for seat in range(players)]
-    return [_line(tuple(row), tuple(its)) for row, its in zip(rows, wronged, strict=True)], wronged
+    return [
+        _cached_ledger_line(tuple(row), tuple(its)) for row, its in zip(rows, wronged, strict=True)
+    ], wronged
 
 
-def _ledger(
+def _read_ledger(
     tally: Tally, broke: tuple[tuple[int, int], ...], players: int
 ) -> list[parts.LedgerLine]:
-    lines, wronged = _lines(bytes(tally.ledger), broke, players)
+    lines, wronged = _cached_ledger(bytes(tally.ledger), broke, players)
     if [line.broke_with for line in lines] == wronged:
         return lines[:]
-    _line.cache_clear()  # a bot has changed a list that views share
-    _lines.cache_clear()
-    return _ledger(tally, broke, players)
+    _cached_ledger_line.cache_clear()  # a bot has changed a list that views share
+    _cached_ledger.cache_clear()
+    return _read_ledger(tally, broke, players)
 
 
 def to_view(
@@ -173,12 +177,12 @@ def to_view(
     }
     last_vote = None
     if table.last_vote:
-        ballots = _ballots(column("last_ballot"), column("last_extra"))
+        ballots = _cast_ballots(column("last_ballot"), column("last_extra"))
         last_vote = _made(parts.LastVote, {"kind": _VOTES[table.last_vote], "ballots": ballots})
     history = {
         "day": tally.day,
         "horde": table.horde or None,
-        "used": _marked([0, *table.used[:]]),
+        "used": _nonzero_indices([0, *table.used[:]]),
         "last_vote": last_vote,
         "ammo_spent": column("ammo_spent"),
         "entered": column("entered"),
@@ -192,20 +196,20 @@ def to_view(
         "weapons_shown": column("weapons_shown"),
         "ammo_shown": column("ammo_shown"),
     }
-    again, voted = _marked(column("again")), _marked(column("voted"))
+    again, voted = _nonzero_indices(column("again")), _nonzero_indices(column("voted"))
     standing = map(column, ("team", "alive", "room", "applied", "admitted"))
     fields = {
         "version": parts.VERSION,
         "seat": table.me,
-        "players": list(map(_player, names or itertools.repeat(None), *standing)),
-        "zombies": _zombies(*tally.zombies[:]),
-        "hand": _hand(table.weapons, table.ammo),
-        "question": _question(table, column),
+        "players": list(map(_cached_player, names or itertools.repeat(None), *standing)),
+        "zombies": _cached_zombies(*tally.zombies[:]),
+        "hand": _cached_hand(table.weapons, table.ammo),
+        "question": _read_question(table, column),
         "scout": seat_or_null(table.scout),
         "forecast": table.forecast or None,
         "rules": None if handicap & UNTOLD else rules,
         "talk": _made(parts.Talk, talk),
-        "ledger": _ledger(tally, broke, count),
+        "ledger": _read_ledger(tally, broke, count),
         "history": _made(parts.History, history),
         "cards": _made(parts.Cards, cards),
         "order": _made(

@@ -22,25 +22,25 @@ def json_text(data: str | bytes | bytearray) -> str:
 
 
 @functools.lru_cache(maxsize=2**14, typed=True)
-def _move(**fields: Any) -> Move:
+def _cached_move(**fields: Any) -> Move:
     return Move.model_validate(fields, strict=True)
 
 
 def read_moves(given: Any) -> Any:
-    """A talk question has hundreds of moves, and the same ones in every game, so they are kept.
+    """Parse a list of moves through a cache, since the same hundreds recur in every game.
 
-    All but a list of well-formed moves is left for pydantic to judge.
+    Anything but a list of well-formed moves is returned as it is, for pydantic to refuse.
     """
     if not isinstance(given, list) or len(given) > MAX_MOVES:
         return given
     try:
-        return [_move(**move) if isinstance(move, dict) else move for move in given]
+        return [_cached_move(**move) if isinstance(move, dict) else move for move in given]
     except (TypeError, ValidationError):
         return given
 
 
 def read_rules(given: Any, teams: list[int]) -> Any:
-    """The players' `teams` give the table. For one that our games lack, the nearest stands in."""
+    """Parse a view's rules, taking sizes from `teams`. Unsupported sizes get the nearest table."""
     if not isinstance(given, dict):
         return given
     stated = {name: value for name, value in given.items() if value is not None}

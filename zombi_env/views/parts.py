@@ -268,7 +268,7 @@ class Position(Part):
 
     @property
     def asked(self) -> int | None:
-        """The seat whose turn it is."""
+        """The seat whose turn it is, or None once the game is over."""
         if self.question is None:
             return None
         return self.seat if self.question.seat is None else self.question.seat

@@ -29,7 +29,7 @@ def from_fields(fields: tuple[Any, ...]) -> Move:
 
 
 @functools.lru_cache(maxsize=2**16)
-def _path(fields: tuple[Any, ...], seat: int, players: int, spends: bool) -> bytes:
+def _padded_actions(fields: tuple[Any, ...], seat: int, players: int, spends: bool) -> bytes:
     return bytes(to_actions(from_fields(fields), seat, players, spends)).ljust(LONGEST, b"\xff")
 
 
@@ -40,7 +40,9 @@ def legal_paths(view: View) -> Bytes:
         raise BotError(f"seat {seat} has no legal move: it is not its turn")
     # House rules may give extra votes to an empty hand.
     spends = view.hand.weapons + view.hand.ammo > 0 or any(move.extra for move in moves)
-    rows = bytearray().join([_path(fields_of(move), seat, players, spends) for move in moves])
+    rows = bytearray().join(
+        [_padded_actions(fields_of(move), seat, players, spends) for move in moves]
+    )
     return np.frombuffer(rows, np.int8).reshape(-1, LONGEST)
 
 
@@ -76,7 +78,7 @@ def _fork(sight: Bytes, paths: Bytes, reach: Reach, depth: int, forks: Ints, row
 
 @entry
 def _advance(paths: Bytes, reach: Reach, depth: int, forks: Ints, probabilities: Reach) -> None:
-    """Multiply in each path's next action. Of two paths that are the same, the first is meant."""
+    """Multiply each path's probability by its next action's. A duplicate path gets 0."""
     for move in range(len(paths)):
         if forks[move] != NONE:
             action = paths[move, depth]
@@ -86,7 +88,7 @@ def _advance(paths: Bytes, reach: Reach, depth: int, forks: Ints, probabilities:
 
 
 def walk(sight: Bytes, paths: Bytes, weigh: Callable[[Bytes], NDArray[Any]]) -> Reach:
-    """The probability of each path, where `weigh` gives that of every action in some sights."""
+    """Return each move's probability. `weigh` maps a batch of sights to action probabilities."""
     reach, forks = np.ones(len(paths)), np.empty(len(paths), np.int64)
     rows = np.empty((len(paths), BOARD_BYTES), np.int8)
     for depth in range(LONGEST):

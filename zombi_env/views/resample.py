@@ -82,7 +82,7 @@ def _check_the_whole(view: View, sight: Sight, rules: Rules) -> None:
     require(not early, "question.blocked", "the block is still to be chosen")
 
 
-def _template(view: View, rules: Rules) -> Bytes:
+def _state_with_options_and_tally(view: View, rules: Rules) -> Bytes:
     row = np.zeros(STATE_BYTES, np.int8)
     game = as_state(row)
     write_options(game, rules)
@@ -103,7 +103,7 @@ def resample(view: View, seeds: list[int]) -> Core:
         _assume_the_rest(view, as_sight(sight), rules)
         _check_the_whole(view, as_sight(sight), rules)
         core = Core(make_rules(rules), seeds)
-        core.rows[:] = _template(view, rules)
+        core.rows[:] = _state_with_options_and_tally(view, rules)
         for game, seed in zip(core.rows, seeds, strict=True):
             require(redraw_game(game, sight, seed), "cards", "more cards than the game has")
     except ValueError as problem:

@@ -36,7 +36,7 @@ _parts_of = operator.attrgetter(*(part.word for part in Part))
 _counts_of = operator.attrgetter(*(column.word for column in Ledger))
 
 
-def _or_none(seat: int | None) -> int:
+def _seat_code(seat: int | None) -> int:
     return NONE if seat is None else seat
 
 
@@ -56,6 +56,7 @@ class _Writer:
                 self.seats[:, _FEATURES[feature]] = values
 
     def mark(self, feature: str, seats: Sequence[int], value: int = 1) -> None:
+        """Set one feature to `value` for each of these seats."""
         for seat in seats:
             self.seats[seat, _FEATURES[feature]] = value
 
@@ -74,12 +75,12 @@ class _Writer:
         return choices, extras, votes
 
 
-def _house(view: Position, writer: _Writer) -> None:
+def _write_house(view: Position, writer: _Writer) -> None:
     table, players, zombies = writer.table, view.players, view.zombies
     teams, alive = [p.team for p in players], [p.team for p in players if p.alive]
     table.players, table.teams = len(players), 1 + max(teams)
     table.me, table.weapons, table.ammo = view.seat, view.hand.weapons, view.hand.ammo
-    table.scout = view.seat if view.forecast else _or_none(view.scout)
+    table.scout = view.seat if view.forecast else _seat_code(view.scout)
     table.forecast = view.forecast or 0
     table.room = table.offer_from = table.offer_choice = table.draft.choice = table.draft.to = NONE
     table.zombies[:] = [min(n, MOST) for n in (zombies.hall, zombies.attic, zombies.basement)]
@@ -100,9 +101,9 @@ def _house(view: Position, writer: _Writer) -> None:
     writer.mark("cards", [view.seat], table.weapons + table.ammo)
 
 
-def _question(view: Position, writer: _Writer) -> None:
+def _write_question(view: Position, writer: _Writer) -> None:
     table, question = writer.table, view.question
-    table.turn = _or_none(view.asked)
+    table.turn = _seat_code(view.asked)
     table.phase = Phase[question.type.upper()] if question else Phase.OVER
     if table.phase in (Phase.CLAIM, Phase.WHISPER):
         table.scout = table.turn
@@ -129,16 +130,16 @@ def _question(view: Position, writer: _Writer) -> None:
         table.offer_terms = Terms[question.offer.terms.upper()]
 
 
-def _talk(talk: Talk, writer: _Writer) -> None:
+def _write_talk(talk: Talk, writer: _Writer) -> None:
     writer.table.claim, writer.table.whisper = talk.claim or 0, talk.whisper or 0
-    pledges = [_or_none(choice) for choice in talk.pledges]
+    pledges = [_seat_code(choice) for choice in talk.pledges]
     writer.write(pledge=pledges, pledges=[pledges.count(seat) for seat in range(len(pledges))])
     writer.mark("committed", [seat for deal in talk.deals for seat in deal])
     for pairs, bond in (talk.deals, Bond.DEAL), (talk.truces, Bond.TRUCE):
         writer.bond(pairs + [(b, a) for a, b in pairs], bond)
 
 
-def _history(history: History, writer: _Writer, rules: Rules) -> None:
+def _write_history(history: History, writer: _Writer, rules: Rules) -> None:
     table = writer.table
     table.day, table.horde = min(history.day, MOST), history.horde or 0
     table.days_left = min(max(rules.max_days - history.day, 0), MOST)
@@ -157,17 +158,17 @@ def _history(history: History, writer: _Writer, rules: Rules) -> None:
     writer.bond(history.gave, Bond.GAVE)
 
 
-def _optional_parts(view: Position, writer: _Writer, rules: Rules) -> None:
+def _write_optional_parts(view: Position, writer: _Writer, rules: Rules) -> None:
     table, count = writer.table, writer.players
     table.knows[:] = [part is not None for part in _parts_of(view)]
     if view.talk:
-        _talk(view.talk, writer)
+        _write_talk(view.talk, writer)
     if ledger := view.ledger:
         columns = slice(_FEATURES["ledger"], _FEATURES["ledger"] + len(Ledger))
         writer.seats[:, columns] = np.minimum(list(map(_counts_of, ledger)), MOST)
         writer.bond([(a, b) for a, line in enumerate(ledger) for b in line.broke_with], Bond.BROKE)
     if view.history:
-        _history(view.history, writer, rules)
+        _write_history(view.history, writer, rules)
     if cards := view.cards:
         table.deck = cards.deck
         writer.write(cards=cards.hands, weapons_shown=cards.weapons_shown)
@@ -187,9 +188,9 @@ def to_sight(view: Position) -> Bytes:
     """The sight of a view that has passed `check_possible`, with our own rules' legal actions."""
     writer, rules = _Writer(len(view.players)), view.rules or default_rules(len(view.players))
     write_rules(writer.sight, rules)
-    _house(view, writer)
-    _question(view, writer)
-    _optional_parts(view, writer, rules)
+    _write_house(view, writer)
+    _write_question(view, writer)
+    _write_optional_parts(view, writer, rules)
     complete(writer.row)
     return writer.row
 

@@ -15,11 +15,14 @@ MOVES_LATER = "the caller wants the sight too, and will call fill_in_moves"
 
 
 class View(Position):
-    """What `seat` knows. A seat is an index into `players`. A part that is null is unknown."""
+    """Everything that one seat knows, with its legal moves, as a pydantic model.
+
+    Seats are indices into `players`. An optional part that is None is unknown to the viewer.
+    """
 
     @classmethod
     def model_validate_json(cls, json_data: str | bytes | bytearray, **options: Any) -> Self:
-        """As pydantic's, but the text may start with a byte-order mark, and repeat no key."""
+        """Parse a view from JSON. A byte-order mark is accepted, and a repeated key is refused."""
         view = super().model_validate_json(text := json_text(json_data), **options)
         parse_json(text)
         return view

@@ -26,7 +26,7 @@ DIGITS = 16  # of a folder's name
 
 
 def _private_temporary() -> Path:
-    """Loading compiled code runs it, so nobody else may be able to write there."""
+    """Return a temporary folder that only this user can write, since cached code gets run."""
     folder = Path(tempfile.gettempdir(), f"zombi-env-{os.getuid()}")
     folder.mkdir(0o700, exist_ok=True)
     found = folder.lstat()
@@ -35,15 +35,15 @@ def _private_temporary() -> Path:
     return folder
 
 
-def _usual() -> Path:
+def _default_folder() -> Path:
     base = os.environ.get("NUMBA_CACHE_DIR") or os.environ.get("XDG_CACHE_HOME")
     return Path(base, "zombi-env") if base else user_cache_path("zombi-env", appauthor=False)
 
 
 @functools.cache
 def root() -> Path | None:
-    """A writable folder of the user's own, since the installation and the home may be read-only."""
-    for find in (_usual, _private_temporary) if os.name == "posix" else (_usual,):
+    """Return a writable cache folder, or None. The installation and home may be read-only."""
+    for find in (_default_folder, _private_temporary) if os.name == "posix" else (_default_folder,):
         with contextlib.suppress(OSError, RuntimeError):
             folder = find()
             folder.mkdir(parents=True, exist_ok=True)
@@ -53,13 +53,13 @@ def root() -> Path | None:
 
 
 @functools.cache
-def _digest(path: Path) -> bytes:
+def _hash_source(path: Path) -> bytes:
     files = sorted(path.glob("*.py")) if path.is_dir() else [path]
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()
 
 
 def _ingredients(value: Any, names: tuple[str, ...], seen: set[int]) -> Iterator[bytes]:
-    """What compiling bakes in: a constant, a layout, or a rule's file and all that it names."""
+    """Yield bytes that identify all that compiled code depends on, for the cache's key."""
     if isinstance(value, type) and issubclass(value, enum.Enum):
         yield repr(dict(value.__members__)).encode()
     elif isinstance(value, type) and issubclass(value, ctypes.Structure):
@@ -83,7 +83,7 @@ def _ingredients(value: Any, names: tuple[str, ...], seen: set[int]) -> Iterator
         names = function.__code__.co_names
         cells = [cell.cell_contents for cell in function.__closure__ or ()]
         # Compiled code imports its module by name, so a file that has moved is compiled again.
-        yield function.__module__.encode() + _digest(Path(inspect.getfile(function)))
+        yield function.__module__.encode() + _hash_source(Path(inspect.getfile(function)))
         yield from _ingredients((*map(function.__globals__.get, names), *cells), names, seen)
 
 
@@ -109,7 +109,7 @@ class _Files:
     def flush(self) -> None:
         """Numba empties its index here."""
 
-    def _name(self, key: Any) -> str:
+    def _file_name(self, key: Any) -> str:
         digest = hashlib.sha256(repr(key).encode()).hexdigest()[:DIGITS]
         return f"{self._stem}.{digest}.nbc"
 
@@ -117,12 +117,12 @@ class _Files:
         with contextlib.suppress(OSError):
             os.utime(self._folder)
         with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
-            return self._load(self._name(key))
+            return self._load(self._file_name(key))
         return None  # missing or cut short: compile it again
 
     def save(self, key: Any, data: Any) -> None:
         with contextlib.suppress(OSError):  # a full disk costs only the next start's time
-            self._save(self._name(key), data)
+            self._save(self._file_name(key), data)
         if home := root():
             prune(home)
 
@@ -136,7 +136,7 @@ def keep(compiled: Any) -> None:
     if (home := root()) is None:
         return
     try:
-        parts = [_digest(Path(__file__).parent), *_ingredients(compiled, (), set())]
+        parts = [_hash_source(Path(__file__).parent), *_ingredients(compiled, (), set())]
     except OSError:  # a rule typed at a prompt has no file to watch
         return
     version = hashlib.sha256(repr([parts, numba.__version__, np.__version__]).encode())

@@ -38,14 +38,14 @@ typeof_impl.register(Code)(lambda *_: types.int64)
 
 
 @functools.cache
-def _announce() -> None:
+def _announce_compiling() -> None:
     often = "once for each part (the game, a bot, the trainer)"
     if not cache.root():
         often = "at every start until NUMBA_CACHE_DIR is a writable folder"
     print(f"zombi-env: compiling, in under a minute. This happens {often}.", file=sys.stderr)
 
 
-def _widen(kind: Any) -> Any:
+def _widen_to_int64(kind: Any) -> Any:
     kind = types.unliteral(kind)
     return types.int64 if isinstance(kind, types.Integer) and kind.signed else kind
 
@@ -67,8 +67,8 @@ def rule(function: F, inline: bool = False) -> F:
 
     # Numba would compile again for each integer width and each constant argument.
     def get_call_template(arguments: Any, keywords: Any) -> Any:
-        _announce()
-        return template(tuple(map(_widen, arguments)), keywords)
+        _announce_compiling()
+        return template(tuple(map(_widen_to_int64, arguments)), keywords)
 
     compiled.get_call_template = get_call_template
     return cast(F, compiled)
@@ -81,7 +81,7 @@ def inlined(function: F) -> F:
 
 @contextlib.contextmanager
 def _uncollected() -> Iterator[None]:
-    """The garbage collector would take a tenth of the compiler's time."""
+    """Pause the garbage collector, which would take a tenth of the compiler's time."""
     collecting = gc.isenabled()
     gc.disable()
     try:

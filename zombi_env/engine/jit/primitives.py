@@ -17,17 +17,17 @@ from zombi_env.arrays import Ints
 from zombi_env.engine.jit.lowering import address_of, lower_in_place
 
 
-def _start(thing: Any) -> int:
+def _address(thing: Any) -> int:
     return thing.ctypes.data if isinstance(thing, np.ndarray) else ctypes.addressof(thing)
 
 
 def copy_bytes(target: Any, at: int, source: Any, start: int, count: int) -> None:
     """Copy between records, their array fields, or contiguous arrays."""
-    ctypes.memmove(_start(target) + int(at), _start(source) + int(start), int(count))
+    ctypes.memmove(_address(target) + int(at), _address(source) + int(start), int(count))
 
 
 def clear_bytes(target: Any, count: int) -> None:
-    ctypes.memset(_start(target), 0, count)
+    ctypes.memset(_address(target), 0, count)
 
 
 def prefetch(target: Any, at: int) -> None:
@@ -41,7 +41,7 @@ def matching(rows: Any, at: int, stride: int, count: int, value: int) -> int:
 
 
 def shared_read(counter: Ints) -> int:
-    """These three work on an array's first number, and are atomic once compiled."""
+    """Return `counter[0]`. The three `shared_` functions are atomic once compiled."""
     return int(counter[0])
 
 
@@ -50,7 +50,7 @@ def shared_write(counter: Ints, value: int) -> None:
 
 
 def shared_add(counter: Ints, value: int) -> int:
-    """Gives the number as it was."""
+    """Add to `counter[0]`, and return its previous value."""
     counter[0] += value
     return int(counter[0]) - value
 
@@ -98,12 +98,12 @@ def _emit_prefetch(builder: Any, target: Any, at: Any) -> None:
     builder.call(call, [builder.gep(target, [at]), word(1), word(3), word(1)])
 
 
-def _emit_read(builder: Any, counter: Any) -> Any:
+def _emit_atomic_read(builder: Any, counter: Any) -> Any:
     number = ir.IntType(64)
     return builder.load_atomic(builder.bitcast(counter, number.as_pointer()), "seq_cst", 8)
 
 
-def _emit_change(operation: str, builder: Any, counter: Any, value: Any) -> Any:
+def _emit_atomic_update(operation: str, builder: Any, counter: Any, value: Any) -> Any:
     place = builder.bitcast(counter, value.type.as_pointer())
     return builder.atomic_rmw(operation, place, value, "seq_cst")
 
@@ -133,9 +133,9 @@ def _emit_matching(builder: Any, rows: Any, at: Any, stride: Any, count: Any, va
     return builder.and_(builder.zext(same, word), builder.sub(builder.shl(word(1), count), word(1)))
 
 
-_compile_as(shared_read, types.int64, _emit_read)
-_compile_as(shared_write, types.none, functools.partial(_emit_change, "xchg"))
-_compile_as(shared_add, types.int64, functools.partial(_emit_change, "add"))
+_compile_as(shared_read, types.int64, _emit_atomic_read)
+_compile_as(shared_write, types.none, functools.partial(_emit_atomic_update, "xchg"))
+_compile_as(shared_add, types.int64, functools.partial(_emit_atomic_update, "add"))
 _compile_as(matching, types.int64, _emit_matching)
 _compile_as(copy_bytes, types.none, _emit_copy)
 _compile_as(clear_bytes, types.none, lambda b, target, count: cgutils.memset(b, target, count, 0))

@@ -35,7 +35,7 @@ def forget_ledger(sight: Sight) -> None:
 
 @rule
 def forget(sight: Sight, parts: int) -> None:
-    """Leave the sight as a view without these optional parts would give it."""
+    """Blank the features of a sight that belong to these optional parts (a bit set of Part)."""
     table = sight.table
     for part in range(5):
         if has(parts, part):
@@ -94,7 +94,7 @@ def drop_loose_fields(sight: Sight) -> None:
 
 @rule
 def unbarred(sight: Sight, legal: int, handicap: int) -> int:
-    """Those of these legal actions that the handicap leaves."""
+    """Return the bit set `legal` without the actions that the handicap forbids."""
     phase = sight.table.phase
     dealing = phase == Phase.ANSWER or sight.table.draft.step == Step.OFFER_TO
     speaking = phase == Phase.TALK or phase == Phase.CLAIM or phase == Phase.WHISPER
