@@ -54,7 +54,7 @@ def shown(game, seat, forms):
     env.render_mode, env.render_seat = None, seat
     env.reset(seed=0)
     env._game = game
-    env._go_on()
+    env._select_next_agent()
 
     def render(mode):
         env.render_mode = mode
@@ -325,7 +325,7 @@ def whisper_in_view(game, view):
     [
         ("tensor", "attic_card", ZombiEnv, "observe", forecast_in_tensor),
         ("mask", "hand", ZombiEnv, "observe", ammo_in_mask),
-        ("info", "seed", ZombiEnv, "_go_on", seed_in_info),
+        ("info", "seed", ZombiEnv, "_select_next_agent", seed_in_info),
         ("view", "whisper", Game, "view", whisper_in_view),
         ("text", "basement_deck", ZombiEnv, "render", lambda env, _: text.describe_game(env._game)),
         ("picture", "ballot", ZombiEnv, "render", lambda env, _: picture.draw_game(env._game)),
