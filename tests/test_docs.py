@@ -1,5 +1,6 @@
 """The manual's examples run, and its links and settings are true."""
 
+import json
 import re
 import tomllib
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from zombi_env.train.settings.config import Config
-from zombi_env.train.settings.config_file import to_toml
+from zombi_env.train.settings.config_file import upgrade
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -41,6 +42,18 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
 
 
-def test_the_documented_settings_are_the_defaults():
-    (documented,) = blocks(ROOT / "docs" / "training.md", "toml")
-    assert tomllib.loads(documented) == tomllib.loads(to_toml(Config()))
+def test_the_example_of_a_training_config_reads():
+    (example,) = blocks(ROOT / "docs" / "training.md", "toml")
+    assert upgrade(tomllib.loads(example), "example").table_rules()[0].talk == "whispers"
+
+
+def test_the_table_of_training_settings_is_that_of_the_fields():
+    rows, config = [], Config()
+    for name, default in config.flat().items():
+        section, _, key = name.rpartition(".")
+        field = type(getattr(config, section) if section else config).model_fields[key]
+        value = re.sub(r'"([\w-]+)": ', r"\1 = ", json.dumps(default))
+        rows.append(f"| `{name}` | `{value}` | {' '.join(field.description.split())} |")
+    page = (ROOT / "docs" / "training.md").read_text("utf-8")
+    table = page.partition("| setting | default | meaning |\n")[2].partition("\n\n")[0]
+    assert table.splitlines()[1:] == rows

@@ -44,7 +44,7 @@ def convert(
     if out.suffix.lower() == ".zip":
         raise BotError(f"{out} would not be a .zip: name it {out.stem}.safetensors")
     try:
-        weights = _weights(*_unpack(model))
+        weights = _policy_weights(*_unpack(model))
     except OSError as error:
         raise BotError(f"cannot read {model}: {error.strerror or error}") from None
     except ValueError as error:
@@ -64,12 +64,13 @@ def actor_layers(state: Weights) -> list[tuple[Floats, Floats]]:
 
 
 def _unpack(path: Path) -> tuple[dict[str, Any], Weights]:
+    """Return the .zip's description of the model, and its policy's tensors."""
     if path.stat().st_size > MAX_ZIP_BYTES:
         raise ValueError(f"it is larger than the limit of {MAX_ZIP_BYTES:,} bytes")
     try:
         with zipfile.ZipFile(path) as archive:
-            data = json.loads(_member(archive, "data", MAX_DATA_BYTES))
-            tensors = io.BytesIO(_member(archive, "policy.pth", MAX_WEIGHT_BYTES))
+            data = json.loads(_read_zip_member(archive, "data", MAX_DATA_BYTES))
+            tensors = io.BytesIO(_read_zip_member(archive, "policy.pth", MAX_WEIGHT_BYTES))
         with zipfile.ZipFile(tensors) as archive:
             _check_size("policy.pth", sum(each.file_size for each in archive.infolist()))
     except (zipfile.BadZipFile, zlib.error, json.JSONDecodeError, EOFError, RuntimeError) as error:
@@ -77,10 +78,10 @@ def _unpack(path: Path) -> tuple[dict[str, Any], Weights]:
     if not isinstance(data, dict):
         raise ValueError("its data is not a model's")
     tensors.seek(0)
-    return data, _tensors(tensors)
+    return data, _read_plain_tensors(tensors)
 
 
-def _member(archive: zipfile.ZipFile, name: str, limit: int) -> bytes:
+def _read_zip_member(archive: zipfile.ZipFile, name: str, limit: int) -> bytes:
     if name not in archive.namelist():
         raise ValueError(f"it has no {name}, so Stable-Baselines3 did not save it")
     _check_size(name, archive.getinfo(name).file_size, limit)
@@ -93,7 +94,7 @@ def _check_size(name: str, size: int, limit: int = MAX_WEIGHT_BYTES) -> None:
         raise ValueError(f"its {name} unpacks to more than the limit of {limit:,} bytes")
 
 
-def _tensors(file: io.BytesIO) -> Weights:
+def _read_plain_tensors(file: io.BytesIO) -> Weights:
     try:
         state = torch.load(file, map_location="cpu", weights_only=True)
         size = sum(4 * tensor.numel() for tensor in state.values())
@@ -108,6 +109,7 @@ def _tensors(file: io.BytesIO) -> Weights:
 
 
 def _text(data: dict[str, Any], entry: str, attribute: str) -> str:
+    """The text that SB3 wrote for one attribute of a pickled entry, or "" if there is none."""
     described = data.get(entry)
     return str(described.get(attribute, "")) if isinstance(described, dict) else ""
 
@@ -118,7 +120,8 @@ def _library_class(data: dict[str, Any], option: str, home: str, default: str) -
     return name.removeprefix(f"{home}.") if name else default
 
 
-def _weights(data: dict[str, Any], state: Weights) -> Weights:
+def _policy_weights(data: dict[str, Any], state: Weights) -> Weights:
+    """Check that the model is a default MaskablePPO network, and return a flat policy's arrays."""
     module = _text(data, "policy_class", "__module__")
     maker = _text(data, "policy_class", "__init__").removeprefix("<function ").partition(".")[0]
     if module != "sb3_contrib.common.maskable.policies" or maker not in POLICIES:

@@ -10,24 +10,22 @@ from zombi_env import cli
 from zombi_env.commands.flags import with_rule_flags
 from zombi_env.errors import ZombiError
 from zombi_env.rules import make_rules
-from zombi_env.train.league.run import POLICY, run_training
+from zombi_env.train.league.run import POLICY, resume_training, run_training
 from zombi_env.train.settings.config import Config
 from zombi_env.train.settings.config_file import read_config, read_settings
 
 Settings = Annotated[
     list[str] | None, typer.Option("--set", help="Change a setting, as in ppo.clip=0.1.")
 ]
-
-
 OwnModule = Annotated[
-    str | None, typer.Option("--network", help="A torch module of your own, as module:Class.")
+    str | None, typer.Option("--network", help="Train your own torch module: module:Class.")
 ]
 
 
 def changes_from(
     settings: list[str] | None, options: dict[str, Any], **flags: Any
 ) -> dict[str, Any]:
-    """The settings that a command line changes."""
+    """Gather the game's options, the flags given and `--set` as changes to a Config."""
     changes = {f"rules.{name}": value for name, value in options.items()}
     if options.keys() & {"players", "teams"}:
         changes["tables.players"] = []
@@ -43,23 +41,22 @@ def train(
     out: Annotated[Path, typer.Option(help="An empty or new folder for the run.")],
     options: dict[str, Any],
     minutes: Annotated[
-        float | None, typer.Option(help="The budget (default 10). With --resume, how many more.")
+        float | None, typer.Option(help="How long to train (default 10), or how much longer.")
     ] = None,
     config: Annotated[
-        str | None,
-        typer.Option(help="A TOML file, quickstart, plain, or a policy's name: champion-v2."),
+        str | None, typer.Option(help="A TOML file, or a preset: quickstart, plain, champion-v2.")
     ] = None,
     settings: Settings = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in --out.")] = False,
+    resume: Annotated[bool, typer.Option("--resume", help="Continue the run in --out.")] = False,
     restartable: Annotated[
-        bool, typer.Option("--restartable", help="Start, go on or do nothing, as --out needs.")
+        bool, typer.Option("--restartable", help="Continue the run in --out, or else start one.")
     ] = False,
     network: OwnModule = None,
     algo: Annotated[
         Literal["league", "sb3"], typer.Option(case_sensitive=False, help="sb3 is MaskablePPO.")
     ] = "league",
-    device: Annotated[str | None, typer.Option(help="cpu (default) or cuda.")] = None,
-    seed: Annotated[int | None, typer.Option(min=0, help="Default 0.")] = None,
+    device: Annotated[str | None, typer.Option(help="Learn on cpu (default) or cuda.")] = None,
+    seed: Annotated[int | None, typer.Option(min=0, help="The random seed (default 0).")] = None,
 ) -> None:
     """Train a policy by self-play, and leave it in OUT/policy.safetensors."""
     make_rules(**options)
@@ -73,14 +70,15 @@ def train(
 
         if config or settings or network:
             raise ZombiError("--algo sb3 takes no --config, --set or --network")
-        plan = Config().changed(changes)
-        rules = make_rules(**options)
-        print(train_sb3(rules, plan.minutes, out, plan.seed, resume, plan.device, restartable))
+        print(train_sb3(Config().changed(changes), out, resume, restartable))
         return
     if resume and config:
         raise ZombiError("--resume goes on with the run's own config: leave out --config")
-    plan = read_config(config) if config else Config()
-    spent, finished = run_training(out, None if resume else plan, changes, restartable)
+    if resume:
+        spent, finished = resume_training(out, changes)
+    else:
+        plan = read_config(config) if config else Config()
+        spent, finished = run_training(out, plan.changed(changes), restartable)
     if os.environ.get("RANK", "0") == "0":
         print(f"{spent.samples:,} samples in {spent.seconds / 60:.1f} minutes: {out / POLICY}")
     if not finished:

@@ -1,4 +1,4 @@
-"""Arrays to learn from: the decisions in records, and the credit for those in a `Batch`."""
+"""Arrays to learn from: the decisions in records, and advantages for those in a `Batch`."""
 
 import math
 from collections.abc import Iterable
@@ -8,10 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from zombi_env.arrays import Bytes, Flags, Floats, Ints
+from zombi_env.compiled import NONE, entry
 from zombi_env.core.games import Core
-from zombi_env.engine.codes import NONE
 from zombi_env.errors import RecordError, ZombiError
 from zombi_env.game import Record
+
+# In place of the index of a seat's next decision: it is yet to be made, or the game ended first.
+OPEN, LAST = -1, -2
 
 
 class Decisions(NamedTuple):
@@ -29,6 +32,7 @@ class Decisions(NamedTuple):
 
 
 def _decisions_in(number: int, record: Record) -> Decisions:
+    """Replay one record, and return its rows with `number` as their game."""
     if not isinstance(record, Record):
         raise RecordError(f"decisions takes Records, as from Record.load, not {record!r:.60}")
     game = record.replay()
@@ -59,14 +63,36 @@ def decisions(records: Iterable[Record]) -> Decisions:
     return Decisions(*columns)
 
 
+@entry
+def estimate_advantages(
+    following: Ints, values: Floats, rewards: Floats, gae_lambda: float, advantages: Floats
+) -> None:
+    """Fill in undiscounted GAE advantages. Each array has an entry for each decision, in order.
+
+    `following` is the index of the same seat's next decision, and `rewards` what the seat earns
+    until then. An OPEN decision gets 0, and only lends its value to the one before.
+    """
+    for index in range(len(values) - 1, -1, -1):
+        later = following[index]
+        if later == OPEN:
+            advantages[index] = 0
+        elif later == LAST:
+            advantages[index] = rewards[index] - values[index]
+        else:
+            error = rewards[index] + values[later] - values[index]
+            advantages[index] = error + gae_lambda * advantages[later]
+
+
 def seat_advantages(
     seats: ArrayLike, values: ArrayLike, done: ArrayLike, rewards: ArrayLike, gae_lambda: float = 1
 ) -> tuple[Floats, Flags]:
-    """Chain each seat's decisions to its team's score, without discount. Gives GAE advantages.
+    """Return undiscounted GAE advantages along each seat's own decisions, and which are known.
 
-    `seats` and `values` are steps x games, from before each `Batch.step`. `done` and `rewards` are
-    stacked from after it. The second result is false for a seat's last decision in a game that is
-    still going: leave those out of the loss. A value's target is the value plus its advantage.
+    `seats` and `values` are steps x games, from before each `Batch.step`. `done` (steps x games)
+    and `rewards` (steps x games x players) are from after it. A reward counts for its seat's latest
+    decision in that game. Both results are steps x games. The second is false for a seat's last
+    decision in a game still going: leave those out of the loss. A value's target is the value plus
+    its advantage.
     """
     seats, values, done = np.asarray(seats), np.asarray(values, np.float32), np.asarray(done, bool)
     rewards = np.asarray(rewards, np.float32)
@@ -75,13 +101,17 @@ def seat_advantages(
             "seats, values and done must be steps x games, and rewards steps x games x players, "
             f"not {seats.shape}, {values.shape}, {done.shape} and {rewards.shape}"
         )
-    advantages, closed = np.zeros_like(values), np.zeros_like(done)
-    onward = np.full(rewards.shape[1:], np.nan, np.float32)  # each seat's return from here on
+    following, earned = np.full(seats.shape, OPEN, np.int64), np.zeros(seats.shape, np.float32)
+    # For each seat of each game: its next decision, and its rewards from this step until then.
+    upcoming = np.full(rewards.shape[1:], OPEN, np.int64)
+    pending = np.zeros(rewards.shape[1:], np.float32)
     for step in reversed(range(len(seats))):
-        onward[done[step]] = rewards[step, done[step]]
+        upcoming[done[step]], pending[done[step]] = LAST, 0
+        pending += rewards[step]
         games = np.flatnonzero(seats[step] != NONE)
-        acting, value = seats[step, games], values[step, games]
-        closed[step, games] = ~np.isnan(onward[games, acting])
-        advantages[step, games] = np.nan_to_num(onward[games, acting] - value)
-        onward[games, acting] = value + gae_lambda * advantages[step, games]
-    return advantages, closed
+        acting = games, seats[step, games]
+        following[step, games], earned[step, games] = upcoming[acting], pending[acting]
+        upcoming[acting], pending[acting] = step * seats.shape[1] + games, 0
+    found = np.empty(seats.size, np.float32)
+    estimate_advantages(following.ravel(), values.flatten(), earned.ravel(), gae_lambda, found)
+    return found.reshape(seats.shape), following != OPEN

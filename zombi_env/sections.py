@@ -1,6 +1,6 @@
 """Settings as people type them: in any letter case, and with a hint for an unknown key."""
 
-from typing import Any, ClassVar, Literal, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
@@ -9,7 +9,6 @@ from zombi_env.errors import one_of, suggest
 
 class Typed(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-    aliases: ClassVar[dict[str, str]] = {}
 
     @model_validator(mode="before")
     @classmethod
@@ -18,7 +17,7 @@ class Typed(BaseModel):
             return given
         settings: dict[str, Any] = {}
         for key, value in given.items():
-            if (name := cls.aliases.get(key.lower(), key.lower())) not in cls.model_fields:
+            if (name := key.lower()) not in cls.model_fields:
                 raise ValueError(f"unknown key {key!r:.60}. {suggest(name, cls.model_fields)}")
             if name in settings:
                 raise ValueError(f"key {name!r} is given twice")

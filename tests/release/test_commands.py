@@ -152,6 +152,10 @@ def test_train_takes_every_setting_from_a_file_and_from_set(zombi):
     for name, value in tomllib.loads(DEFAULTS.read_text("utf-8")).items():
         is_section = isinstance(value, dict)
         settings |= {f"{name}.{key}": value[key] for key in value} if is_section else {name: value}
+    # Only a file of an older version may still use these.
+    old = "version ppo.step_size guidance.pull guidance.whims network.thought league.rogues"
+    for name in (*old.split(), "league.hide"):
+        del settings[name]
     settings |= TINY | {"seed": 5, "baselines": ["bloc", "liar"], "rules.max_days": 3}
     # Taking a name means something only while an unknown one is refused.
     zombi("train --out refused", *sets(TINY | {"ppo.no_such_setting": 1}), fails=True)
@@ -165,11 +169,11 @@ def test_train_takes_every_setting_from_a_file_and_from_set(zombi):
     has(tags, "score/bloc score/liar conduct/pledge_rate conduct/pledges_kept_rate")
     has(tags, "loss/entropy loss/kl loss/clipped loss/value_loss loss/teacher_loss loss/cost")
     has(tags, "time/play time/learn time/report time/samples_per_second")
-    assert any(tag.startswith("dials/") for tag in tags)
+    has(tags, "schedule/learning_rate schedule/entropy schedule/imitation_weight")
     zombi("train --out run --resume --minutes 0.001")
 
 
-@pytest.mark.parametrize("preset", ["quickstart", "plain", "veteran", "champion"])
+@pytest.mark.parametrize("preset", ["quickstart", "plain", "veteran-v1", "champion-v1"])
 def test_presets(zombi, preset):
     brief = {"samples": 1, "reports": 0, "league.exploiters": 0, "tables.per_update": 1}
     zombi(f"train --out run --players 6 --config {preset}", *sets(TINY | brief))

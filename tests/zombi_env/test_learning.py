@@ -84,6 +84,15 @@ def test_with_a_lambda_of_zero_a_decision_leads_to_its_seats_next_value():
     assert found[0].ravel() == pytest.approx([0.5, 0, 0]) and found[1].ravel().tolist() == [1, 0, 0]
 
 
+@pytest.mark.parametrize(("gae_lambda", "expected"), [(1, [7, 0, 2, 0]), (0, [5, 0, 2, 0])])
+def test_a_reward_counts_for_its_seats_latest_decision_in_that_game(gae_lambda, expected):
+    seats, done, rewards = [[0], [1], [0], [0]], [[0], [0], [1], [0]], np.zeros((4, 1, 6))
+    rewards[:, 0, 0] = 1, 4, 2, 100  # the last is in the next game
+    rewards[0, 0, 1] = 9  # before that seat's first decision
+    found, known = zombi_env.seat_advantages(seats, np.zeros((4, 1)), done, rewards, gae_lambda)
+    assert found.ravel().tolist() == expected and known.ravel().tolist() == [1, 1, 1, 0]
+
+
 def test_a_record_replays_up_to_any_event_and_goes_on():
     record = played(200)[0].records()[0]
     for until in range(len(record.events) + 1):

@@ -1,77 +1,60 @@
 """`zombi bench`: speed beside the peers that are installed. It needs neither torch nor them."""
 
 import contextlib
-import importlib
 import json
 import os
 import platform
 import statistics
 import sys
+from functools import partial
 from importlib import metadata
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 import typer
 
 from zombi_env.commands.flags import Json
 from zombi_env.errors import ZombiError, suggest
 from zombi_env.train.benchmarks import figures as speed
+from zombi_env.train.benchmarks import loops
 from zombi_env.train.benchmarks.figures import Figure, Report
-from zombi_env.train.benchmarks.timing import cores, pinned, ratio
+from zombi_env.train.benchmarks.timing import Subject, cores, pinned, rates, ratio, take_turns
 
 PARTS = (*speed.COMPARISONS, "memory", "start", "training", "learning")
 LIBRARIES = ("numba", "numpy", "pettingzoo", "open-spiel", "pgx", "jax", "torch", "sb3-contrib")
-
-
-class Trainer(NamedTuple):
-    label: str
-    module: str  # in this folder, with a `samples_per_second`
-    needs: tuple[str, ...] = ("torch",)
-    extra: str = "train"
-    all_cores: bool = False
-
-
+OURS, PEER = partial(loops.training, "training"), partial(loops.training, "training_peer")
 TRAINERS = {
-    "training_selfplay": Trainer("`zombi train`, one core", "training"),
-    "training_all_cores": Trainer("`zombi train`, all cores", "training", all_cores=True),
-    "training_bench_peer": Trainer(
-        "MaskablePPO on connect_four", "training_peer", ("sb3_contrib", "pygame"), "train,peers"
-    ),
+    "training_selfplay": Subject("`zombi train`, one core", OURS, ("torch",)),
+    "training_all_cores": Subject("`zombi train`, all cores", OURS, ("torch",), len(cores())),
+    "training_bench_peer": Subject("MaskablePPO on connect_four", PEER, ("sb3_contrib", "pygame")),
 }
 RATIOS = {"training_ratio": "training_selfplay", "training_all_cores_ratio": "training_all_cores"}
 
 
-def _call(module: str, function: str, seconds: float) -> Any:
-    importlib.import_module("torch").set_num_threads(1)
-    return getattr(importlib.import_module(f"zombi_env.train.benchmarks.{module}"), function)(
-        seconds
-    )
-
-
 def measure_training(report: Report, rounds: int, seconds: float) -> None:
-    ready = {n: t for n, t in TRAINERS.items() if report.installed(t.label, t.needs, t.extra)}
-    found: dict[str, list[float]] = {name: [] for name in ready}
-    with contextlib.ExitStack() as stack:
-        workers = [
-            stack.enter_context(pinned(len(cores()) if t.all_cores else 1)) for t in ready.values()
-        ]
-        for _ in range(rounds):
-            for (name, trainer), worker in zip(ready.items(), workers, strict=True):
-                turn = worker.submit(_call, trainer.module, "samples_per_second", seconds)
-                found[name].append(turn.result())
+    ready = {name: t for name, t in TRAINERS.items() if report.installed(t.label, t.needs)}
+    turns = take_turns(ready, rounds, seconds)
+    found = {name: rates(each, by_wall=True) for name, each in turns.items()}
     for name, each in found.items():
         label = f"Training, {ready[name].label}"
         report.figures[name] = Figure(label, statistics.median(each), "samples/s")
-    for name, ours in RATIOS.items() if len(ready) == len(TRAINERS) else ():
+    for name, ours in RATIOS.items() if ready == TRAINERS else ():
         times = ratio(found[ours], found["training_bench_peer"])["ratio"]
         report.figures[name] = Figure(f"{ready[ours].label}, to MaskablePPO", times, "×")
 
 
+def _time_to_score(budget: float) -> tuple[str, float | None]:
+    """Run `training.time_to_score`. Only the worker process that calls this imports torch."""
+    from zombi_env.train.benchmarks.training import time_to_score
+
+    return time_to_score(budget)
+
+
 def measure_learning(report: Report, budget: float) -> None:
-    if not report.installed("the time to a fixed score", ("torch",), "train"):
+    if not report.installed("the time to a fixed score", ("torch",)):
         return
     with pinned(len(cores())) as worker:
-        aim, seconds = worker.submit(_call, "training", "time_to_score", budget).result()
+        aim, seconds = worker.submit(_time_to_score, budget).result()
     if seconds is None:
         report.notes.append(f"`zombi train` did not reach {aim} within {budget:.0f} seconds.")
     else:
@@ -119,10 +102,10 @@ def as_markdown(report: Report) -> str:
 
 def bench(
     only: Annotated[
-        str, typer.Option(help=f"The parts to run, with commas: {', '.join(PARTS)}.")
+        str, typer.Option(help=f"Parts to run, joined by commas: {', '.join(PARTS)}.")
     ] = "",
-    rounds: Annotated[int, typer.Option(min=1, max=1000, help="Turns for each loop.")] = 7,
-    seconds: Annotated[float, typer.Option(min=0.01, max=60, help="The length of a turn.")] = 0.2,
+    rounds: Annotated[int, typer.Option(min=1, max=1000, help="Timings of each loop.")] = 7,
+    seconds: Annotated[float, typer.Option(min=0.01, max=60, help="Length of each timing.")] = 0.2,
     as_json: Json = False,
 ) -> None:
     """Measure speed at 9 players, beside the peers that are installed."""

@@ -91,7 +91,7 @@ def talk(bot: str, deals: int, seed: int) -> Iterator[Row]:
     yield ["in self-play at 9 players", "figure"]
     match = play_match(bot, bot, Rules(), deals, seed, listen=True)
     for name in CONDUCT:
-        yield [name, _rate(match, name)]
+        yield [name, _conduct_rate(match, name)]
     for name, shift in match.listening.items():
         yield [name, shift]
     hindered: dict[int, Match] = {}
@@ -106,15 +106,15 @@ def talk(bot: str, deals: int, seed: int) -> Iterator[Row]:
         yield ["score lost without others' pledges and claims", match.above(unheard)]
 
 
-def _rate(match: Match, name: str) -> Interval | str:
+def _conduct_rate(match: Match, name: str) -> Interval | str:
     counts = name_counts(match.counts)
     top, bottom = RATES[name]
     return ratio_interval(counts[top], counts[bottom]) or "no case"
 
 
 def _wariness(match: Match) -> Interval | str:
-    """The interval joins the far ends of the two rates' own, so it is on the wide side."""
-    wary, usual = (_rate(match, f"accepts_{whom}_rate") for whom in ("betrayers", "others"))
+    """The rate of accepting betrayers' deals over that of others', with a cautious interval."""
+    wary, usual = (_conduct_rate(match, f"accepts_{whom}_rate") for whom in ("betrayers", "others"))
     if isinstance(wary, str) or isinstance(usual, str) or not usual.low:
         return "no case"
     return Interval(wary.value / usual.value, wary.low / usual.high, wary.high / usual.low)
@@ -136,14 +136,14 @@ def manners(bot: str, deals: int, seed: int) -> Iterator[Row]:
     own = played(bot, bot, talk="whispers", attic_deck="drawn_down")
     yield [f"accepts betrayers over others, beside oathbreaker and {FIRST}", _wariness(cheated)]
     for name in ("false_whispers_rate", "used_card_claims_rate"):
-        yield [f"{name}, with whispers and a drawn-down deck", _rate(own, name)]
+        yield [f"{name}, with whispers and a drawn-down deck", _conduct_rate(own, name)]
     own = played(bot, bot)
-    yield ["handed_back_rate", _rate(own, "handed_back_rate")]
+    yield ["handed_back_rate", _conduct_rate(own, "handed_back_rate")]
     offers = name_counts(own.counts)["table_offers"]
     yield ["table_offers_per_game", mean_interval(offers, 0, float(offers.max()))]
 
 
-def _among_newcomers(
+def _score_vs_newcomers(
     bot: str, rule: str, players: int, deals: int, seed: int, adhoc: bool = False
 ) -> Interval:
     rules, handicap = Rules(players=players, **HOUSE_RULES[rule]), Handicap.BARE * (rule == TERSE)
@@ -155,9 +155,9 @@ def house(bot: str, deals: int, seed: int, leads: list[Lead]) -> Iterator[Row]:
     yield ["rule", "players", "as a team", "best script", "as one seat"]
     for rule, players in itertools.product(HOUSE_RULES, (6, 8, 9)):
         cell = rule, players
-        scripts = {s: _among_newcomers(s, *cell, -(-deals // 4), seed) for s in HOUSE_SCRIPTS}
+        scripts = {s: _score_vs_newcomers(s, *cell, -(-deals // 4), seed) for s in HOUSE_SCRIPTS}
         best = max(scripts, key=scripts.__getitem__)
-        team, seat = (_among_newcomers(bot, *cell, deals, seed, one) for one in (False, True))
+        team, seat = (_score_vs_newcomers(bot, *cell, deals, seed, one) for one in (False, True))
         leads.append(Lead(team.value - scripts[best].value, *cell, best))
         yield [*cell, team, f"{scripts[best]}, {best}", seat]
 
@@ -167,7 +167,7 @@ def closest(bot: str, deals: int, seed: int, leads: list[Lead]) -> Iterator[Row]
     yield ["closest leads", "players", "as a team", "script"]
     for _, rule, players, script in sorted(leads)[:3]:
         plan = rule, players, 3 * deals, seed + 100
-        ours, theirs = (_among_newcomers(each, *plan) for each in (bot, script))
+        ours, theirs = (_score_vs_newcomers(each, *plan) for each in (bot, script))
         yield [rule, players, ours, f"{theirs}, {script}"]
 
 

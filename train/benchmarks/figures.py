@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from zombi_env.errors import ZombiError, how_to_install
+from zombi_env.errors import EXTRAS, ZombiError, how_to_install
 from zombi_env.train.benchmarks import loops
 from zombi_env.train.benchmarks.timing import Subject, cores, pinned, rates, ratio, take_turns
 
@@ -65,13 +65,11 @@ class Report:
     figures: dict[str, Figure] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
-    def installed(self, label: str, modules: tuple[str, ...], extra: str) -> bool:
+    def installed(self, label: str, modules: tuple[str, ...]) -> bool:
         """Whether these modules are there. If not, a note says how to get them."""
-        missing = [module for module in modules if importlib.util.find_spec(module) is None]
-        if missing:
-            self.notes.append(
-                f"Skipped {label}: it needs {' and '.join(missing)}. {how_to_install(extra)}"
-            )
+        if missing := [module for module in modules if importlib.util.find_spec(module) is None]:
+            cure = how_to_install(",".join(n for n in EXTRAS if EXTRAS[n].keys() & missing))
+            self.notes.append(f"Skipped {label}: it needs {' and '.join(missing)}. {cure}")
         return not missing
 
 
@@ -81,7 +79,7 @@ def measure_speeds(report: Report, parts: list[str], rounds: int, seconds: float
     for name, subject in SUBJECTS.items():
         if name in wanted and subject.cores > len(cores()):
             report.notes.append(f"Skipped {subject.label}: this process has one core.")
-        elif name in wanted and report.installed(subject.label, subject.needs, "peers"):
+        elif name in wanted and report.installed(subject.label, subject.needs):
             subjects[name] = subject
     turns = take_turns(subjects, rounds, seconds)
     for name, each in turns.items():
@@ -104,7 +102,7 @@ def measure_speeds(report: Report, parts: list[str], rounds: int, seconds: float
         )
 
 
-def _growth(make: Callable[[], loops.Burst], decisions: int) -> float:
+def _memory_growth(make: Callable[[], loops.Burst], decisions: int) -> float:
     """Megabytes by which resident memory grows over this many decisions, after a first burst."""
     burst = make()
     burst()
@@ -120,12 +118,12 @@ def measure_memory(report: Report, decisions: dict[str, int]) -> None:
         return
     for name, count in decisions.items():
         with pinned() as worker:
-            growth = worker.submit(_growth, SUBJECTS[name].make, count).result()
+            growth = worker.submit(_memory_growth, SUBJECTS[name].make, count).result()
         label = f"{SUBJECTS[name].label}: memory gained over {count:,} decisions"
         report.figures[f"{name}_memory_growth"] = Figure(label, growth, "MB")
 
 
-def _first_step(cache: str) -> float:
+def _seconds_to_first_step(cache: str) -> float:
     start = time.perf_counter()
     ran = subprocess.run(
         [sys.executable, "-c", FIRST_STEP],
@@ -140,7 +138,7 @@ def _first_step(cache: str) -> float:
 
 def measure_start(report: Report) -> None:
     with tempfile.TemporaryDirectory() as cache, pinned() as worker:
-        cold, *warm = worker.map(_first_step, [cache] * 4)
+        cold, *warm = worker.map(_seconds_to_first_step, [cache] * 4)
     label = "From starting Python to the first step"
     report.figures["cold_start"] = Figure(f"{label}, compiling", cold, "s")
     report.figures["warm_start"] = Figure(f"{label}, afterwards", statistics.median(warm), "s")

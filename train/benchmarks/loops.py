@@ -1,10 +1,11 @@
-"""The loops that are timed: random legal play, with observation and mask built.
+"""The loops that are timed: random legal play with observation and mask built, and training.
 
-Each function sets up and gives a burst, which plays a little and tells how many decisions it made
-and how many games it finished. Imports are local, so that a process is pinned before they start
-threads, and loads only its own library.
+Each function sets up and returns a burst, which plays a little and returns how many decisions it
+made and how many games it finished. Imports are local, so that a process is pinned before they
+start threads, and loads only its own library.
 """
 
+import importlib
 import random
 from collections.abc import Callable
 from typing import Any
@@ -13,52 +14,44 @@ Burst = Callable[[], tuple[int, int]]
 GAMES = 1024
 
 
-def _aec(env: Any, own_sampler: bool) -> Burst:
+def _aec_game(env: Any, own_sampler: bool) -> Burst:
+    """A burst of one AEC game. Actions come from the space's own sampler, or from `random`."""
     seeds, uniform = iter(range(2**62)), random.Random(0).random
 
-    def standard() -> tuple[int, int]:
+    def burst() -> tuple[int, int]:
         env.reset(seed=next(seeds))
         decisions = 0
         for agent in env.agent_iter():
             observation, _, terminated, truncated, _ = env.last()
             if terminated or truncated:
                 env.step(None)
-            else:
+                continue
+            if own_sampler:
                 env.step(env.action_space(agent).sample(observation["action_mask"]))
-                decisions += 1
-        return decisions, 1
-
-    def by_hand() -> tuple[int, int]:
-        env.reset(seed=next(seeds))
-        decisions = 0
-        for _ in env.agent_iter():
-            observation, _, terminated, truncated, _ = env.last()
-            if terminated or truncated:
-                env.step(None)
             else:
                 legal = observation["action_mask"].nonzero()[0]
                 env.step(legal[int(uniform() * len(legal))])
-                decisions += 1
+            decisions += 1
         return decisions, 1
 
-    return standard if own_sampler else by_hand
+    return burst
 
 
 def aec(own_sampler: bool = True) -> Burst:
     from zombi_env.envs.aec import env
 
-    return _aec(env(players=9), own_sampler)
+    return _aec_game(env(players=9), own_sampler)
 
 
 def views() -> Burst:
     from zombi_env.game import Game
 
-    seeds, luck = iter(range(2**62)), random.Random(0)
+    seeds, rng = iter(range(2**62)), random.Random(0)
 
     def burst() -> tuple[int, int]:
         game, moves = Game(seed=next(seeds)), 0
         while game.seat is not None:
-            game.play(luck.choice(game.view(game.seat).legal_moves))
+            game.play(rng.choice(game.view(game.seat).legal_moves))
             moves += 1
         return moves, 1
 
@@ -68,7 +61,7 @@ def views() -> Burst:
 def tictactoe(own_sampler: bool = True) -> Burst:
     import pettingzoo
 
-    return _aec(pettingzoo.make("aec", "classic/tictactoe-v3"), own_sampler)
+    return _aec_game(pettingzoo.make("aec", "classic/tictactoe-v3"), own_sampler)
 
 
 def hearts() -> Burst:
@@ -115,6 +108,12 @@ def batch(games: int = GAMES, threads: int = 1, after_games: int = 0) -> Burst:
     while after_games > 0:
         after_games -= burst()[1]
     return burst
+
+
+def training(module: str) -> Burst:
+    """One PPO update of the trainer in this module of ours. Its games are not counted."""
+    update = importlib.import_module(f"zombi_env.train.benchmarks.{module}").updater()
+    return lambda: (update(), 0)
 
 
 def leduc_holdem() -> Burst:

@@ -2,6 +2,7 @@
 
 import json
 import time
+from types import SimpleNamespace
 from typing import Annotated, Any
 
 import typer
@@ -15,13 +16,6 @@ from zombi_env.errors import BotError
 from zombi_env.eval.match import play_match
 from zombi_env.eval.pairing import deal_seeds
 from zombi_env.rules import Rules, make_rules
-
-
-class AsOwn:
-    """One of our bots, behind the `act_batch` that a user's would have."""
-
-    def __init__(self, bot: SightBot) -> None:
-        self.act_batch = bot.act_batch
 
 
 def time_aec(bots: list[SightBot], rules: Rules, deals: int, seed: int) -> tuple[float, float]:
@@ -71,23 +65,18 @@ def match_speed(
     if len(bots) < 2:
         raise BotError("both bots must be scripts or policy files")
     deals, aec_deals = (-(-count // len(rules.teams)) for count in (games, aec_games))
-    play_match(bot, field, rules, 1, seed)  # compile first
+
+    def time_match(entrant: Any) -> float:
+        play_match(entrant, field, rules, 1, seed)  # compile first
+        start = time.process_time()
+        play_match(entrant, field, rules, deals, seed)
+        return time.process_time() - start
+
+    match, batched = time_match(bot), time_match(SimpleNamespace(act_batch=bots[0].act_batch))
     time_aec(bots, rules, 1, seed)
-    start = time.process_time()
-    games = play_match(bot, field, rules, deals, seed).estimate.games
-    match = time.process_time() - start
-    play_match(AsOwn(bots[0]), field, rules, 1, seed)
-    start = time.process_time()
-    play_match(AsOwn(bots[0]), field, rules, deals, seed)
-    batched = time.process_time() - start
     aec, bare = (each * deals / aec_deals for each in time_aec(bots, rules, aec_deals, seed))
-    figures = {
-        "games": games,
-        "match": match,
-        "batched": batched,
-        "aec": aec,
-        "aec_without_bots": bare,
-    }
+    games, loops = deals * len(rules.teams), {"aec": aec, "aec_without_bots": bare}
+    figures = {"games": games, "match": match, "batched": batched, **loops}
     print(
         json.dumps(figures)
         if as_json

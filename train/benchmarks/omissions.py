@@ -33,6 +33,7 @@ CASES: dict[Omission, tuple[dict[str, Any], str]] = {
 
 @entry
 def _omit(sights: Bytes, omission: int) -> None:
+    """Blank this Omission's facts in each sight."""
     for index in range(len(sights)):
         sight = as_sight(sights[index])
         if omission == Omission.SEALED:

@@ -43,11 +43,8 @@ def cores() -> list[int]:
 
 
 def _pin(chosen: list[int]) -> None:
-    os.environ.update(
-        OMP_NUM_THREADS="1",
-        JAX_PLATFORMS="cpu",
-        PYGAME_HIDE_SUPPORT_PROMPT="1",
-    )
+    """Tie this worker process to these processors, and keep its libraries to one thread."""
+    os.environ.update(OMP_NUM_THREADS="1", JAX_PLATFORMS="cpu", PYGAME_HIDE_SUPPORT_PROMPT="1")
     os.dup2(2, 1)  # what a peer prints must not land in the JSON
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, chosen)
@@ -62,13 +59,14 @@ def pinned(count: int = 1) -> ProcessPoolExecutor:
 _burst: Burst
 
 
-def _set_up(make: Callable[[], Burst]) -> None:
+def _prepare_burst(make: Callable[[], Burst]) -> None:
     global _burst
     _burst = make()
     _burst()  # it may have to compile
 
 
 def _take_turn(seconds: float) -> Turn:
+    """Repeat this worker's burst for at least this long, and return the counts and times."""
     decisions = games = 0
     cpu, start = time.process_time(), time.perf_counter()
     while not decisions or time.perf_counter() - start < seconds:
@@ -83,7 +81,7 @@ def take_turns(subjects: dict[str, Subject], rounds: int, seconds: float) -> dic
     with contextlib.ExitStack() as stack:
         workers = {name: stack.enter_context(pinned(s.cores)) for name, s in subjects.items()}
         for name, worker in workers.items():
-            worker.submit(_set_up, subjects[name].make).result()
+            worker.submit(_prepare_burst, subjects[name].make).result()
         for _ in range(rounds):
             for name, worker in workers.items():
                 turns[name].append(worker.submit(_take_turn, seconds).result())

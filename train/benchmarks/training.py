@@ -1,7 +1,7 @@
 """What `zombi bench` times of the trainer."""
 
 import tempfile
-import time
+from collections.abc import Callable
 from pathlib import Path
 
 from zombi_env.eval.match import play_match
@@ -16,15 +16,11 @@ from zombi_env.train.support.process_group import ProcessGroup
 OPPONENT, SCORE, DEALS = "bloc", 0.55, 300
 
 
-def samples_per_second(seconds: float) -> float:
-    """Decisions played and used, on the cores that there are. Forced moves are not counted."""
+def updater() -> Callable[[], int]:
+    """Return a function that makes one update of the quickstart, and counts its samples."""
     config = read_config("quickstart")
     learner, schedules = Learner(config, ProcessGroup()), Schedules.at(config, 0)
-    learner.update(schedules)  # it may have to compile
-    started, samples = time.perf_counter(), 0
-    while time.perf_counter() - started < seconds:
-        samples += learner.update(schedules)[0]
-    return samples / (time.perf_counter() - started)
+    return lambda: learner.update(schedules)[0]
 
 
 def time_to_score(budget: float) -> tuple[str, float | None]:
@@ -32,7 +28,7 @@ def time_to_score(budget: float) -> tuple[str, float | None]:
     config = Config().changed({"minutes": budget / 60, "reports": 0})
     aim = f"{SCORE} against {OPPONENT}"
     with tempfile.TemporaryDirectory() as folder:
-        spent, _ = run_training(Path(folder), config, {})
+        spent, _ = run_training(Path(folder), config)
         for path in sorted(Path(folder, "snapshots").iterdir()):
             if play_match(path, OPPONENT, Rules(), DEALS, 0).estimate.score >= SCORE:
                 return aim, spent.seconds * int(path.stem) / spent.samples

@@ -3,7 +3,7 @@
 As in PettingZoo's tutorial, one policy plays both sides of one AEC game through a Gymnasium face.
 """
 
-import time
+from collections.abc import Callable
 from typing import Any
 
 import gymnasium
@@ -21,25 +21,22 @@ class BothSides(gymnasium.Env[Any, Any]):
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
         self._game.reset(seed=seed)
-        return self._look(), {}
+        return self._observe(), {}
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         game, mover = self._game, self._game.agent_selection
         game.step(action)
-        return self._look(), game.rewards[mover], game.terminations[mover], False, {}
+        return self._observe(), game.rewards[mover], game.terminations[mover], False, {}
 
     def action_masks(self) -> Any:
         return self._seen["action_mask"]
 
-    def _look(self) -> Any:
+    def _observe(self) -> Any:
         self._seen = self._game.observe(self._game.agent_selection)
         return self._seen["observation"]
 
 
-def samples_per_second(seconds: float) -> float:
-    """Decisions played and learned from, over whole updates."""
+def updater() -> Callable[[], int]:
+    """Return a function that makes one update, and counts its samples."""
     model = MaskablePPO("MlpPolicy", BothSides(), seed=0, device="cpu")
-    started = time.perf_counter()
-    while time.perf_counter() - started < seconds or not model.num_timesteps:
-        model.learn(model.n_steps, reset_num_timesteps=False)
-    return model.num_timesteps / (time.perf_counter() - started)
+    return lambda: model.learn(model.n_steps, reset_num_timesteps=False).n_steps

@@ -7,16 +7,24 @@ from typing import Any, Self
 
 from pydantic import BaseModel, NonNegativeFloat, NonNegativeInt
 
+from zombi_env.agents.bots.neural import policy_file
 from zombi_env.agents.bots.neural.policy import Weights
 from zombi_env.agents.bots.neural.tensor_file import flatten, nest, read_tensors, write_tensors
 from zombi_env.errors import ZombiError
 from zombi_env.train.league.learner import Learner
-from zombi_env.train.settings.config import Config, differences, make_config
+from zombi_env.train.settings import config_file
+from zombi_env.train.settings.config import Config
 from zombi_env.train.support.optimisers import MOMENTS, optimiser_parts, restore_optimiser
 from zombi_env.train.support.process_group import ProcessGroup
 
 CHECKPOINT = "checkpoint.safetensors"
-VERSION = 2  # it added Muon's state, and users' own networks
+VERSION = 3
+
+
+def upgrade(settings: Any, parts: dict[str, Weights]) -> tuple[Config, dict[str, Weights]]:
+    """Bring a checkpoint of any version up to date. Only its config and policies have changed."""
+    config = config_file.upgrade(settings, "its config")
+    return config, {name: policy_file.upgrade(part) for name, part in parts.items()}
 
 
 class Spent(BaseModel):
@@ -30,9 +38,10 @@ class Spent(BaseModel):
     exploiters: NonNegativeInt = 0
 
     def share_of(self, config: Config) -> float:
-        return (
-            self.samples / config.samples if config.samples else self.seconds / 60 / config.minutes
-        )
+        """The share of the config's budget that is spent. From 1 on, the run is finished."""
+        if config.samples:
+            return self.samples / config.samples
+        return self.seconds / 60 / config.minutes
 
 
 @dataclass(frozen=True)
@@ -46,27 +55,28 @@ class Checkpoint:
         parts = {"network": learner.network.export()}
         for kind, optimiser in learner.ppo.optimisers.items():
             parts |= optimiser_parts(kind, optimiser)
-        for kind, kept in learner.league.past.items():
+        for kind, kept in learner.league.history.items():
             parts |= {f"{kind}.{number}": weights for number, weights in enumerate(kept)}
         return cls(learner.config, spent, parts)
 
     def save(self, path: Path) -> None:
-        header = {"config": self.config.model_dump_json(), "spent": self.spent.model_dump_json()}
+        config = json.dumps(config_file.to_stored(self.config))
+        header = {"config": config, "spent": self.spent.model_dump_json()}
         write_tensors(path, "checkpoint", VERSION, header, flatten(self.parts))
 
     @classmethod
     def load(cls, path: Path) -> Self:
         try:
             header, arrays = read_tensors(path, "checkpoint", VERSION)
-            config = make_config(json.loads(header["config"]), "its config")
-            return cls(config, Spent.model_validate_json(header["spent"]), nest(arrays))
+            config, parts = upgrade(json.loads(header["config"]), nest(arrays))
+            return cls(config, Spent.model_validate_json(header["spent"]), parts)
         except (KeyError, ValueError) as error:
             raise ZombiError(f"cannot resume from {path}: {error!s:.300}") from None
 
     def changed(self, changes: dict[str, Any], total: bool = False) -> "Checkpoint":
-        """With other settings. `minutes` are that many more, unless they are the `total`."""
+        """Return it with other settings. `minutes` are that many more, unless they are `total`."""
         config, spent = self.config.changed(changes), self.spent
-        for name in differences(self.config, config):
+        for name in config.differences(self.config):
             if name.startswith(("network", "start_from", "ppo.optimizer")):
                 raise ZombiError(f"{name} cannot change in a run that has begun")
         if "minutes" in changes and not total:
@@ -85,19 +95,19 @@ class Checkpoint:
         return Checkpoint(config, spent.model_copy(update=due), self.parts)
 
     def restore(self, group: ProcessGroup) -> Learner:
-        """Games under way are not kept, so the learner deals new ones."""
+        """Rebuild the learner. Games under way are not stored, so it starts new ones."""
         try:
             learner = Learner(self.config, group, self.parts["network"], self.spent.updates)
             for name, weights in self.parts.items():
                 if name.partition(".")[0] not in MOMENTS:
                     learner.network.policy(weights)
             for kind, optimiser in learner.ppo.optimisers.items():
-                restore_optimiser(kind, optimiser, self.parts, whole=False)
+                restore_optimiser(kind, optimiser, self.parts)
         except ZombiError:
             raise
         except (KeyError, ValueError) as error:
             raise ZombiError(f"the checkpoint does not fit the network: {error!s:.200}") from None
-        for kind, kept in learner.league.past.items():
+        for kind, kept in learner.league.history.items():
             while past := self.parts.get(f"{kind}.{len(kept)}"):
                 kept.append(past)
         return learner

@@ -1,6 +1,7 @@
 """A network that learns in a league, one update at a time."""
 
 import contextlib
+import functools
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -18,27 +19,26 @@ from zombi_env.agents.bots.neural.policy import (
 from zombi_env.agents.interface.agent import Agent
 from zombi_env.core.threads import all_cores
 from zombi_env.errors import BotError
-from zombi_env.rules import Rules
 from zombi_env.train.league.matchmaking import League
 from zombi_env.train.league.network import make_network
 from zombi_env.train.league.ppo import Ppo, Schedules
-from zombi_env.train.league.rollout import Samples, Table
+from zombi_env.train.league.rollout import RolloutWorker, Samples
 from zombi_env.train.settings.config import SNAPSHOT, Config
 from zombi_env.train.support.process_group import ProcessGroup
 
 
-def _teacher(config: Config) -> Agent | None:
+def _load_teacher(config: Config) -> Agent | None:
     guidance = config.guidance
     if not guidance.imitation and not any(guidance.imitation_weight):
         return None
-    teacher = load(config.bot(guidance.teacher))
+    teacher = load(guidance.teacher)
     if not teacher.pure:
         raise BotError(f"the teacher must be a built-in bot or a policy, not {guidance.teacher}")
     return teacher
 
 
 class Learner:
-    """`stream` tells apart the learners that share a seed. Given `weights` set the widths."""
+    """A network with its optimiser, league and games. `stream` varies the games of one seed."""
 
     def __init__(
         self, config: Config, group: ProcessGroup, weights: Weights | None = None, stream: int = 0
@@ -47,20 +47,20 @@ class Learner:
         self.rng = np.random.default_rng([config.seed, group.rank, stream % 2**32])
         self.network = make_network(config, weights)
         self.ppo = Ppo(self.network, config, group)
-        self.league, self.teacher = League(config, self.rng), _teacher(config)
-        self._rules = config.table_rules()
-        self._tables: dict[tuple[Rules, int], Table] = {}
-        # Users' code may share state or luck between calls, so it gets one thread.
+        self.league = league = League(config, self.rng)
+        self.teacher, self._rules = _load_teacher(config), config.table_rules()
+        self._worker = functools.cache(lambda rules, _copy: RolloutWorker(rules, config, league))
+        # Users' code may share state or random generators between calls, so it gets one thread.
         shareable = all(bot.pure for bot in self.league.fixed) and not config.network.module
-        workers = config.workers or max(all_cores() // group.neighbours // config.threads, 1)
-        self._pool = ThreadPoolExecutor(workers if shareable else 1, TRAINER_THREADS, self._tune)
+        threads = config.workers or max(all_cores() // group.neighbours // config.threads, 1)
+        self._pool = ThreadPoolExecutor(threads if shareable else 1, TRAINER_THREADS, self._set_up)
 
     def policy(self) -> LeaguePolicy:
         return self.network.policy(self.network.export())
 
     def final_policy(self) -> LeaguePolicy:
-        """The mean of the last `league.averaged` snapshots, if any are wanted."""
-        last = self.league.past[SNAPSHOT][::-1][: self.config.league.averaged]
+        """The mean of the last `league.averaged` snapshots, or else the present policy."""
+        last = self.league.history[SNAPSHOT][::-1][: self.config.league.averaged]
         if not last:
             return self.policy()
         # In double precision, a value that never changed stays exactly what it was.
@@ -70,42 +70,38 @@ class Learner:
         }
         return self.network.policy(means)
 
-    def _draw_tables(self) -> list[Table]:
-        drawn = [
-            self._rules[at]
-            for at in self.rng.integers(len(self._rules), size=self.config.tables.per_update)
-        ]
-        keys = [(rules, drawn[:at].count(rules)) for at, rules in enumerate(drawn)]
-        for key in keys:
-            if key not in self._tables:
-                self._tables[key] = Table(key[0], self.config, self.league)
-        return [self._tables[key] for key in keys]
+    def _draw_workers(self) -> list[RolloutWorker]:
+        """Draw a table size for each rollout, and return a separate worker for each."""
+        places = self.rng.integers(len(self._rules), size=self.config.tables.per_update)
+        drawn = [self._rules[at] for at in places]
+        return [self._worker(rules, drawn[:at].count(rules)) for at, rules in enumerate(drawn)]
 
-    def _tune(self) -> None:
-        """Denormals are flushed, or the probabilities of near-impossible actions would be slow."""
+    def _set_up(self) -> None:
+        """Set torch's thread count, and flush denormals, which make tiny probabilities slow."""
         torch.set_num_threads(self.config.threads)
         torch.set_flush_denormal(True)
 
     @contextlib.contextmanager
-    def _tuned(self) -> Iterator[None]:
+    def _configured_torch(self) -> Iterator[None]:
+        """Apply `_set_up` and one BLAS thread to the calling thread, and undo them afterwards."""
         with one_blas_thread(), contextlib.ExitStack() as undo:
             undo.callback(torch.set_num_threads, torch.get_num_threads())
             undo.callback(torch.set_flush_denormal, False)
-            self._tune()
+            self._set_up()
             yield
 
     def update(self, schedules: Schedules) -> tuple[int, dict[str, float]]:
-        """Play, then learn. Gives this process's samples, and figures by their TensorBoard tag."""
+        """Play, then learn. Return this process's sample count, and figures by TensorBoard tag."""
         started, policy = time.perf_counter(), self.policy()
         teacher = self.teacher if schedules.imitation_weight else None
-        tables = self._draw_tables()
-        line_ups = [self.league.line_up(policy, self.network.policy) for _ in tables]
+        workers = self._draw_workers()
+        line_ups = [self.league.line_up(policy, self.network.policy) for _ in workers]
 
-        def roll_out(table: Table, bots: list[Agent]) -> Samples | None:
-            return table.roll_out(policy, bots, teacher)
+        def roll_out(worker: RolloutWorker, bots: list[Agent]) -> Samples | None:
+            return worker.roll_out(policy, bots, teacher)
 
-        with self._tuned():
-            rollouts = list(filter(None, self._pool.map(roll_out, tables, line_ups)))
+        with self._configured_torch():
+            rollouts = list(filter(None, self._pool.map(roll_out, workers, line_ups)))
             played = time.perf_counter()
             samples, figures = self.ppo.update(rollouts, schedules, self.rng, self._pool)
         ended = time.perf_counter()

@@ -36,27 +36,21 @@ class TrainingLog:
         self._progress.stop()
         self._writer.close()
 
-    def _log(self, spent: Spent, figures: dict[str, float]) -> None:
-        self._writer.add(spent.samples, figures)
-
     def note(self, spent: Spent, share: float, figures: dict[str, float]) -> None:
-        self._log(spent, figures)
+        self._writer.add(spent.samples, figures)
         self._progress.update(self._bar, completed=share, description=f"{spent.samples:,} samples")
 
     def report(self, spent: Spent, policy: Bot) -> None:
-        """Scores against the baselines and conduct in self-play, at the first table."""
+        """Log scores against the baselines and conduct in self-play, at the first table size."""
         started, config = time.perf_counter(), self._config
         table = config.table_rules()[0], config.report_deals, REPORT_SEED
-        scores = {
-            name: play_match(policy, config.bot(name), *table).estimate.score
-            for name in config.baselines
-        }
+        scores = {bot: play_match(policy, bot, *table).estimate.score for bot in config.baselines}
         conduct = play_match(policy, policy, *table).conduct
         figures = {f"score/{name}": score for name, score in scores.items()}
         for name, rate in conduct.items():
             if name.endswith("_rate") and rate is not None:
                 figures[f"conduct/{name}"] = rate
-        self._log(spent, figures | {"time/report": time.perf_counter() - started})
+        self._writer.add(spent.samples, figures | {"time/report": time.perf_counter() - started})
         against = "".join(f", {score:.2f} against {name}" for name, score in scores.items())
         line = f"{spent.seconds / 60:.1f} min, {spent.samples:,} samples{against}"
         self._progress.console.print(line, markup=False, highlight=False, soft_wrap=True)

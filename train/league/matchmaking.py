@@ -1,4 +1,4 @@
-"""Who sits at a training table."""
+"""Choosing the bots and handicaps of each training game."""
 
 from collections.abc import Callable
 
@@ -26,30 +26,30 @@ class League:
             self.settings.teammates if self.settings.strangers or config.tables.frontends else ()
         )
         self.names = list(dict.fromkeys(names))
-        self.fixed = [load(config.bot(name), int(rng.integers(2**63))) for name in self.names[3:]]
-        self.past: dict[str, list[Weights]] = {SNAPSHOT: [], EXPLOITER: []}
+        self.fixed = [load(name, int(rng.integers(2**63))) for name in self.names[3:]]
+        self.history: dict[str, list[Weights]] = {SNAPSHOT: [], EXPLOITER: []}
 
     def admit(self, kind: str, weights: Weights, number: int) -> None:
         """Add the `number`th snapshot or exploiter. A run made longer drops every other old one."""
-        kept = self.past[kind]
+        kept = self.history[kind]
         if len(kept) >= (self.settings.snapshots if kind == SNAPSHOT else self.settings.exploiters):
             del kept[number % len(kept)]
         kept.append(weights)
 
     def line_up(self, learner: Agent, make: Callable[[Weights], Agent]) -> list[Agent]:
-        """The bots for one rollout. One of each past kind at a time keeps their batches large.
+        """Return the bots for one rollout, with one snapshot and one exploiter from the history.
 
-        Later ones are drawn more often, but the weakest stay: they are like strangers.
+        One of each keeps their batches large. Later ones are drawn more often.
         """
         past = [
             make(kept[int(len(kept) * self.rng.power(2))]) if kept else learner
-            for kept in self.past.values()
+            for kept in self.history.values()
         ]
         return [learner, *past, *self.fixed]
 
 
 def at_frontends(settings: LeagueSettings) -> LeagueSettings:
-    """A frontend's other seats are mostly people, and its views often lack parts."""
+    """The league of `tables.frontends` games: more strangers, and views that often lack parts."""
     people = {"opponents": settings.teammates, "defectors": 0, "strangers": 0.5}
     return settings.model_copy(update=people | {"field_dropout": 0.3})
 
@@ -66,10 +66,11 @@ class Matchmaker:
             for pool in (settings.opponents, settings.teammates)
         )
 
-    def _draw(self, pool: Ints) -> int:
-        return int(pool.searchsorted(self.rng.random() * pool[-1], "right"))
+    def _draw_bot(self, cumulative: Ints) -> int:
+        return int(cumulative.searchsorted(self.rng.random() * cumulative[-1], "right"))
 
-    def _handicap(self) -> int:
+    def _draw_handicap(self) -> int:
+        """Draw whether one of the learner's teams is muted, and which parts its views lack."""
         muted, hidden, bare, parts = self.rng.random(4).tolist()
         handicap = int(Handicap.MUTE) if muted < self.settings.mute else 0
         if hidden < self.settings.field_dropout:
@@ -77,11 +78,11 @@ class Matchmaker:
             handicap |= UNTOLD if bare < 0.45 else 0
         return handicap
 
-    def _teams(self, count: int, home: int) -> list[int]:
-        """Each team's bot. An exploiter takes one team, as it did when it was trained."""
+    def _draw_teams(self, count: int, home: int) -> list[int]:
+        """Draw each team's bot, with the learner at `home`. An exploiter takes only one team."""
         if self.rng.random() < self.settings.mixed:
-            bots = [self._draw(self._opponents) for _ in range(count)]
-        elif self.names[bot := self._draw(self._opponents)] == EXPLOITER:
+            bots = [self._draw_bot(self._opponents) for _ in range(count)]
+        elif self.names[bot := self._draw_bot(self._opponents)] == EXPLOITER:
             bots = [LEARNER] * count
             bots[home - 1] = bot
         else:
@@ -90,8 +91,8 @@ class Matchmaker:
         return bots
 
     def _bring_strangers(self, line_up: Ints, home: int, size: int) -> None:
-        """Leave the learner one or two seats of its team, and at times of the whole table."""
-        rng, stranger = self.rng, self._draw(self._teammates)
+        """Give a teammate bot all but one or two seats of the learner's team, or of the table."""
+        rng, stranger = self.rng, self._draw_bot(self._teammates)
         kept = rng.permutation(size)[: 1 if rng.random() < 0.8 else 2]
         line_up[slice(None) if rng.random() < 0.6 else home] = stranger
         line_up[home, kept] = LEARNER
@@ -101,9 +102,9 @@ class Matchmaker:
         rng, settings, count = self.rng, self.settings, len(sizes)
         home = int(rng.integers(count))
         defector = rng.random() < settings.defectors
-        bots = [LEARNER] * count if defector else self._teams(count, home)
+        bots = [LEARNER] * count if defector else self._draw_teams(count, home)
         line_up = np.array([[bot] * PLACES for bot in bots])
-        of_learners = [self._handicap() for _ in range(count)]
+        of_learners = [self._draw_handicap() for _ in range(count)]
         if defector:
             of_learners[home - 1] |= DEFECTOR
         elif rng.random() < settings.strangers:

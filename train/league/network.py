@@ -7,22 +7,17 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from zombi_env.agents.bots.neural.critic_features import CriticFeatures
+from zombi_env.agents.bots.neural import own_policy
+from zombi_env.agents.bots.neural.critic_features import CRITIC_WIDTH, CriticFeatures
 from zombi_env.agents.bots.neural.features import SeatFeatures, TableFeatures, scales
-from zombi_env.agents.bots.neural.own_policy import (
-    OWN,
-    OwnPolicy,
-    build_module,
-    load_module,
-    run_module,
-    takes_players,
-)
 from zombi_env.agents.bots.neural.policy import MANNERS, LeaguePolicy, Weights
 from zombi_env.agents.bots.neural.seat_policy import PLAIN, UNSEATED, SeatPolicy, Shape, memberships
 from zombi_env.agents.loading import find_class
 from zombi_env.arrays import Bytes, Floats
 from zombi_env.errors import ZombiError
 from zombi_env.train.settings.config import Config
+
+NO_ARRAY = np.zeros(0, np.float32)
 
 
 class Layer(nn.Module):
@@ -49,39 +44,38 @@ class Layer(nn.Module):
 class Network(nn.Module):
     """What the trainer needs of any network."""
 
-    critic: Layer
-    value: Layer
     hidden_matrices: list[nn.Parameter]  # those that Muon may train
 
     def __init__(self, manners: bool) -> None:
         super().__init__()
         self._notes: Weights = {MANNERS: np.ones(1, np.float32)} if manners else {}
 
-    def add_critic(self, scale: list[float], width: int) -> None:
-        """Call it last. `scale` has an entry for each input besides the secrets."""
-        inputs = [*scales(CriticFeatures), *scale]
+    def add_critic(self, secrets: int, scale: list[float], width: int) -> None:
+        """Call it last. It reads `secrets` CriticFeatures, then one input for each `scale`."""
+        self._critic_inputs = secrets, len(scale)
+        inputs = [*scales(CriticFeatures)[:secrets], *scale]
         self.critic, self.value = Layer(len(inputs), width, 1.4, inputs), Layer(width, 1, 0.1)
         self.prior = Layer(1, 1, 1)
         nn.init.ones_(self.prior.weight)
 
     def forward(self, tables: Bytes, rest: Bytes) -> tuple[Tensor, Tensor]:
-        """As a LeaguePolicy's."""
+        """The same as `LeaguePolicy.forward`, with gradients."""
         raise NotImplementedError
 
     def policy(self, weights: Weights) -> LeaguePolicy:
-        """What plays with these exported weights."""
+        """Build the bot that plays with these exported weights."""
         raise NotImplementedError
 
     def floats(self, array: np.ndarray) -> Tensor:
-        """NumPy widens bytes several times faster than torch does."""
+        """Convert to a float32 tensor on this device. NumPy widens bytes faster than torch."""
         return torch.from_numpy(array.astype(np.float32, copy=False)).to(self.value.bias.device)
 
-    def judge(self, hidden: Tensor, critic_features: Bytes, priors: Floats) -> Tensor:
-        """The logit of the team's expected score."""
-        inner = self.critic.forward(self.floats(critic_features), hidden).relu_()
-        return (self.value.forward(inner) + self.prior.forward(self.floats(priors[:, None])))[
-            :, 0
-        ].float()
+    def value_logits(self, hidden: Tensor, critic_features: Bytes, priors: Floats) -> Tensor:
+        """The critic's logit of the team's expected score, for each sample."""
+        secrets, others = self._critic_inputs
+        inner = self.critic(self.floats(critic_features[:, :secrets]), hidden[:, :others]).relu_()
+        logits: Tensor = self.value(inner) + self.prior(self.floats(priors[:, None]))
+        return logits[:, 0].float()
 
     def layers(self) -> dict[str, Layer]:
         return {name: layer for name, layer in self.named_children() if isinstance(layer, Layer)}
@@ -98,12 +92,8 @@ class Network(nn.Module):
     @torch.no_grad()
     def take(self, weights: Weights) -> None:
         """The inverse of `export`. A missing or misshapen critic is left as it is."""
-        if "value.bias" in weights:
-            self.prior.weight.zero_()  # a critic of the first release has no prior
         for name, layer in self.layers().items():
-            weight, bias = weights.get(f"{name}.weight"), weights.get(f"{name}.bias")
-            if weight is None or bias is None:
-                continue
+            weight, bias = (weights.get(f"{name}.{part}", NO_ARRAY) for part in ("weight", "bias"))
             if (weight.shape, bias.shape) == (layer.weight.shape, layer.bias.shape):
                 layer.weight.copy_(torch.tensor(weight) / layer.scale.cpu())
                 layer.bias.copy_(torch.tensor(bias))
@@ -117,7 +107,7 @@ class SeatNetwork(Network):
         self.trunk = Layer(*sizes["trunk"], 1.4, scales(TableFeatures)[: shape.table_inputs])
         self.thought = Layer(*sizes["thought"], 1.4)  # as policy files name it
         self.heads = Layer(*sizes["heads"], 0.1)
-        self.add_critic([1.0] * shape.hidden, 32)
+        self.add_critic(shape.critic_inputs, [1.0] * shape.hidden, 32)
         self.hidden_matrices = [self.seat.weight, self.trunk.weight, self.thought.weight]
 
     def forward(self, tables: Bytes, rest: Bytes) -> tuple[Tensor, Tensor]:
@@ -138,41 +128,44 @@ class SeatNetwork(Network):
 class OwnNetwork(Network):
     """A user's module. Its critic reads the table's features, and shares nothing with it."""
 
-    def __init__(self, kind: Any, players: int, manners: bool) -> None:
+    def __init__(self, kind: Any, players: int, manners: bool, stored: Weights) -> None:
         super().__init__(manners)
-        self._kind, self.own = kind, build_module(kind, players)
+        self._kind, self.own = kind, own_policy.build_module(kind, players)
+        # A stored critic reads only the features that there were when it was made.
+        secrets = int(stored["critic_inputs"].item()) if "critic_inputs" in stored else CRITIC_WIDTH
+        tables = len(stored["critic.weight"]) - secrets if "critic.weight" in stored else None
         self._notes["players"] = np.array([players], np.float32)
-        self.add_critic(scales(TableFeatures), 128)
+        self._notes["critic_inputs"] = np.array([secrets], np.float32)
+        self.add_critic(secrets, scales(TableFeatures)[:tables], 128)
         self.hidden_matrices = []  # only its author knows which they are
 
     def forward(self, tables: Bytes, rest: Bytes) -> tuple[Tensor, Tensor]:
-        return run_module(self.own, self.floats(rest)), self.floats(tables)
+        return own_policy.run_module(self.own, self.floats(rest)), self.floats(tables)
 
     def policy(self, weights: Weights) -> LeaguePolicy:
-        return OwnPolicy(self._kind, weights)
+        return own_policy.OwnPolicy(self._kind, weights)
 
     def export(self) -> Weights:
-        state = self.own.state_dict().items()
-        return super().export() | {OWN + name: t.float().cpu().numpy().copy() for name, t in state}
+        return super().export() | own_policy.export_module(self.own)
 
     def take(self, weights: Weights) -> None:
         super().take(weights)
-        load_module(self.own, weights)
+        own_policy.load_module(self.own, weights)
 
 
 def make_network(config: Config, weights: Weights | None) -> Network:
-    """Given `weights` set its shape."""
+    """Build the configured network, with these weights and their shape or with seeded new ones."""
     settings, tables = config.network, config.table_rules()
     network: Network
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(config.seed)
         if settings.module:
             kind = find_class(settings.module)
-            if takes_players(kind) and len({rules.players for rules in tables}) > 1:
+            if own_policy.takes_players(kind) and len({rules.players for rules in tables}) > 1:
                 raise ZombiError(
                     f"{settings.module} takes `players`, so it trains at one table size"
                 )
-            network = OwnNetwork(kind, tables[0].players, settings.manners)
+            network = OwnNetwork(kind, tables[0].players, settings.manners, weights or {})
         else:
             fresh = Shape(settings.seat, settings.trunk, settings.hidden)
             network = SeatNetwork(Shape.of(weights) if weights else fresh, settings.manners)

@@ -1,9 +1,8 @@
 """One PPO update: a single pass over the samples, with the trainer's own guidance."""
 
-import itertools
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +11,10 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from zombi_env.arrays import Floats, Ints
-from zombi_env.train.league.credit import OPEN, estimate_advantages
+from zombi_env.learning import OPEN, estimate_advantages
 from zombi_env.train.league.network import Network
-from zombi_env.train.league.rollout import ILLEGAL, Samples
+from zombi_env.train.league.rollout import Samples
+from zombi_env.train.league.shaping import Kind, costs_by_kind
 from zombi_env.train.settings.config import Config, Schedule
 from zombi_env.train.support.device import find_device, wants_bf16
 from zombi_env.train.support.process_group import ProcessGroup
@@ -25,9 +25,8 @@ MUON_DECAY = 0.01
 FIGURES = ("entropy", "value_loss", "kl", "clipped", "teacher_loss", "cost")
 
 
-@dataclass(frozen=True)
-class Schedules:
-    """The weights of the loss at one point of the run."""
+class Schedules(NamedTuple):
+    """The learning rate and the weights of the loss's terms at one point of the run."""
 
     learning_rate: float
     policy: float
@@ -46,33 +45,22 @@ class Schedules:
             return schedule[0] + share * (schedule[1] - schedule[0])
 
         deceit_scale = 2 if progress >= config.guidance.stern_from else 1
-        return cls(
-            along(ppo.learning_rate),
-            1,
-            along(ppo.entropy),
-            along(config.guidance.imitation_weight),
-            deceit_scale,
-        )
-
-    def by_tag(self) -> dict[str, float]:
-        """The values under their TensorBoard tags, which keep their released names."""
-        tags = "step_size", "policy", "entropy", "pull", "stern"
-        return {f"dials/{tag}": value for tag, value in zip(tags, vars(self).values(), strict=True)}
+        weights = along(ppo.entropy), along(config.guidance.imitation_weight)
+        return cls(along(ppo.learning_rate), 1, *weights, deceit_scale)
 
 
-class Credit(NamedTuple):
-    advantages: Floats  # scaled
-    targets: Floats  # the scores that the critic should have expected
-    weights: Floats
+class Advantages(NamedTuple):
+    normalised: Floats
+    value_targets: Floats
+    weights: Floats  # from `subsample`
 
 
-def thin_out(
+def subsample(
     probabilities: Floats, advantages: Floats, routine: float, keep: float, rng: np.random.Generator
 ) -> Floats:
-    """Each sample's weight, 1 on average. Most that teach little get 0, and the rest stand in.
+    """Return importance weights: 0 for a dropped sample, and 1 / its chance for one that is kept.
 
-    A near-certain choice teaches little, and so does a small advantage, which counts if more than
-    the share `keep` would be left.
+    Near-certain choices are mostly dropped, and small advantages too if over `keep` would be left.
     """
     kept = (SURPRISE * (1 - probabilities)).clip(routine, 1)
     if kept.mean() > keep:
@@ -99,63 +87,57 @@ class Ppo:
                 matrices, weight_decay=MUON_DECAY, momentum=0.9, adjust_lr_fn="match_rms_adamw"
             )
 
-    def _costs(self, schedules: Schedules) -> Floats:
-        """By kind of action."""
-        of = self.config.guidance
-        deceit = schedules.deceit_scale * of.broken_promise, schedules.deceit_scale * of.false_claim
-        return np.array([0, 0, *deceit, of.silence, of.dissent, of.offer, of.hand_back], np.float32)
-
-    def _tensor(self, array: np.ndarray) -> Tensor:
+    def _on_device(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.device)
 
     @torch.no_grad()
-    def _credit(self, samples: Samples, schedules: Schedules, rng: np.random.Generator) -> Credit:
+    def _advantages(
+        self, samples: Samples, schedules: Schedules, rng: np.random.Generator
+    ) -> Advantages:
+        """Run the critic over a rollout, estimate its advantages, and subsample it."""
         if self.config.network.critic == "own":
             samples.critic_features[:] = 0
-        judged = self.network.judge(
-            self._tensor(samples.hidden), samples.critic_features, samples.priors
-        )
-        values = judged.sigmoid().cpu().numpy()
+        hidden, ppo = self._on_device(samples.hidden), self.config.ppo
+        logits = self.network.value_logits(hidden, samples.critic_features, samples.priors)
+        values = logits.sigmoid().cpu().numpy()
         advantages = np.empty_like(values)
-        gae_lambda = self.config.ppo.gae_lambda
-        estimate_advantages(samples.following, values, samples.scores, gae_lambda, advantages)
+        estimate_advantages(samples.following, values, samples.scores, ppo.gae_lambda, advantages)
         targets = (values + advantages).clip(0, 1)
         advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-3)
         # An imitator learns most where it is sure and wrong.
-        ppo = self.config.ppo
         routine, keep = (ppo.routine, ppo.keep) if schedules.policy else (1.0, 1.0)
-        weights = thin_out(samples.probabilities, advantages, routine, keep, rng)
-        return Credit(advantages, targets, weights)
+        weights = subsample(samples.probabilities, advantages, routine, keep, rng)
+        return Advantages(advantages, targets, weights)
 
     def _loss(
-        self, samples: Samples, rows: Ints, credit: Credit, schedules: Schedules
+        self, samples: Samples, rows: Ints, estimates: Advantages, schedules: Schedules
     ) -> tuple[Tensor, Tensor]:
-        """The loss and the FIGURES, as weighted sums over these rows."""
+        """Return the loss and the FIGURES, as importance-weighted sums over these rows."""
 
         def pick(array: np.ndarray) -> Tensor:
-            return self._tensor(array.take(rows, 0))
+            return self._on_device(array.take(rows, 0))
 
-        advantages, targets, weights = map(pick, credit)
+        advantages, targets, weights = map(pick, estimates)
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self._bf16):
             logits, hidden = self.network(samples.tables.take(rows, 0), samples.rest.take(rows, 0))
-            judged = self.network.judge(
+            values = self.network.value_logits(
                 hidden, samples.critic_features.take(rows, 0), samples.priors[rows]
             )
         kinds = samples.kinds.take(rows, 0)
-        barrier = self._tensor((kinds == ILLEGAL) * np.float32(-1e4))
+        barrier = self._on_device((kinds == int(Kind.ILLEGAL)) * np.float32(-1e4))
         logs = (logits.float() + barrier).log_softmax(1)
         probabilities = logs.softmax(1)
         entropy = -(probabilities * logs).sum(1)
-        cost = (probabilities * self._tensor(self._costs(schedules).take(kinds))).sum(1)
-        taken, taught = logs.gather(
-            1, torch.stack([pick(samples.actions), pick(samples.taught)], 1)
-        ).T
+        costs = costs_by_kind(self.config.guidance, schedules.deceit_scale)
+        cost = (probabilities * self._on_device(costs.take(kinds))).sum(1)
+        actions = torch.stack([pick(samples.actions), pick(samples.teacher_actions)], 1)
+        taken, taught = logs.gather(1, actions).T
 
         ratio, clip = taken.exp() / pick(samples.probabilities), self.config.ppo.clip
         gain = torch.minimum(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages)
         # PPO's clip leaves a loss unbounded when a rare bad action has become likelier.
         gain = torch.maximum(gain, -3 * advantages.abs())
-        value_loss = binary_cross_entropy_with_logits(judged, targets, reduction="none")
+        value_loss = binary_cross_entropy_with_logits(values, targets, reduction="none")
         teacher_loss = -taught if schedules.imitation_weight else torch.zeros_like(taught)
         loss = (
             cost
@@ -172,14 +154,15 @@ class Ppo:
     def _minibatches(
         self, rollouts: list[Samples], rng: np.random.Generator
     ) -> Iterator[tuple[Ints, ...]]:
-        """Each has rows of every rollout, and all processes get equally many."""
+        """Shuffle the samples into minibatches, each as row numbers for every rollout."""
         closed = [rng.permutation((each.following != OPEN).nonzero()[0]) for each in rollouts]
         (total,) = self.group.all_sum(sum(map(len, closed)))
-        count = max(round(total / self.config.ppo.minibatch), 1)
+        count = max(round(total / self.config.ppo.minibatch), 1)  # the same in every process
         parts = [np.array_split(rows, count) for rows in closed]
         return (tuple(each[at] for each in parts) for at in range(count))
 
     def _pieces(self, rows: Ints) -> list[Ints]:
+        """Split a minibatch's rows into pieces that fit in the processor's cache."""
         count = round(len(rows) / CPU_PIECE) if self.device.type == "cpu" else 1
         return np.array_split(rows, max(count, 1)) if len(rows) else []
 
@@ -190,27 +173,27 @@ class Ppo:
         rng: np.random.Generator,
         pool: Executor,
     ) -> tuple[int, dict[str, float]]:
-        """Gives the samples that this process learned from, and the mean FIGURES.
+        """Learn from the rollouts. Return how many samples they had, and the mean FIGURES.
 
-        The pool works out the pieces' gradients. They are added in order, whoever was first.
+        The pool computes gradients piece by piece. They are added in order, so a seed repeats.
         """
 
-        def gradients(piece: tuple[Samples, Ints, Credit]) -> tuple[Tensor, ...]:
+        def gradients(piece: tuple[Samples, Ints, Advantages]) -> tuple[Tensor, ...]:
             loss, figures = self._loss(*piece, schedules)
             found = torch.autograd.grad(loss, self.parameters, materialize_grads=True)
             return figures, *found
 
         for optimiser in self.optimisers.values():
             optimiser.param_groups[0]["lr"] = schedules.learning_rate
-        lucks = rng.spawn(len(rollouts))
-        credits = list(pool.map(self._credit, rollouts, itertools.repeat(schedules), lucks))
+        generators = rng.spawn(len(rollouts))
+        estimates = list(pool.map(self._advantages, rollouts, repeat(schedules), generators))
         sums, learned = torch.zeros(len(FIGURES), device=self.device), 0
         for minibatch in self._minibatches(rollouts, rng):
             size = sum(map(len, minibatch))
             pieces = [
-                (samples, rows, credit)
-                for samples, credit, part in zip(rollouts, credits, minibatch, strict=True)
-                for rows in self._pieces(part[credit.weights[part] > 0])
+                (samples, rows, estimate)
+                for samples, estimate, part in zip(rollouts, estimates, minibatch, strict=True)
+                for rows in self._pieces(part[estimate.weights[part] > 0])
             ]
             totals = [torch.zeros_like(each) for each in self.parameters]
             for figures, *found in pool.map(gradients, pieces):

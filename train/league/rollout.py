@@ -1,4 +1,4 @@
-"""A training table: games that go on between updates, and the learner's decisions in them."""
+"""Rollouts: games that go on between updates, and the learner's decisions in them."""
 
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -12,40 +12,21 @@ from zombi_env.agents.bots.neural.critic_features import (
     describe_secrets,
     prior_logit,
 )
-from zombi_env.agents.bots.neural.features import TableFeatures
-from zombi_env.agents.bots.neural.manners import breaking, with_manners
+from zombi_env.agents.bots.neural.features import DEFECTOR_COLUMN
+from zombi_env.agents.bots.neural.manners import with_manners
 from zombi_env.agents.bots.neural.policy import LeaguePolicy, masked_softmax, sample
 from zombi_env.agents.interface.agent import Agent, Caller, Turns
 from zombi_env.agents.table.arena import Arena
 from zombi_env.arrays import Bytes, Flags, Floats, Ints
-from zombi_env.compiled import (
-    NONE,
-    Action,
-    Handicap,
-    as_sight,
-    as_state,
-    entry,
-    has,
-    lowest_bit,
-)
+from zombi_env.compiled import NONE, Action, Handicap, as_sight, as_state, entry
 from zombi_env.core.games import Core
+from zombi_env.learning import LAST, OPEN
 from zombi_env.rules import Rules
-from zombi_env.train.league.credit import LAST, OPEN
 from zombi_env.train.league.matchmaking import LEARNER, League, Matchmaker, at_frontends
-from zombi_env.train.league.shaping import (
-    add_pledge_noise,
-    dissenting,
-    handing_back,
-    lying,
-    offering,
-    withholding,
-)
+from zombi_env.train.league.shaping import add_pledge_noise, label_actions
 from zombi_env.train.settings.config import Config
 
-# What `Samples.kinds` says of each action.
-ILLEGAL, PLAIN, BREAKS, LIES, WITHHOLDS, DISSENTS, OFFERS, RETURNS = range(8)
-TOLD_DEFECTOR = vars(TableFeatures)["defector"].offset
-# Each option's other values, listed in proportion to how often a variant game has them.
+# Each option's values, listed in proportion to how often a variant game has them.
 VARIANTS: dict[str, list[Any]] = {
     "talk": ["public", "none", "whispers"],
     "talk_rounds": [1, 1, 1, 1, 1, 2, 2, 3],
@@ -57,30 +38,30 @@ VARIANTS: dict[str, list[Any]] = {
     "revote": ["all", "all", "tied"],
     "ledger": [True] * 5 + [False],
 }
-# The same for games as other frontends play them.
+# The same for the games of `tables.frontends`.
 FRONTENDS: dict[str, list[Any]] = {
     "applications": ["sealed"] * 4 + ["open"],
     "revote": ["tied", "tied", "all"],
     "ledger": [True, False],
     "talk": ["public", "none"],
 }
-ROOM_NOISE = 0.35  # the others there pick so many rooms by lot, since people follow no script
+ROOM_NOISE = 0.35  # in those, the share of rooms that the other bots pick at random
 
 
 class Samples(NamedTuple):
     """A row for each decision of the learner that had a choice."""
 
-    tables: Bytes
-    rest: Bytes  # of the network's inputs
-    hidden: Floats
+    tables: Bytes  # this and `rest` are from `LeaguePolicy.encode`
+    rest: Bytes
+    hidden: Floats  # the critic's input from `LeaguePolicy.forward`
     critic_features: Bytes
-    kinds: Bytes
+    kinds: Bytes  # each action's Kind
     actions: Ints
-    probabilities: Floats
-    taught: Ints
-    following: Ints
-    scores: Floats
-    priors: Floats
+    probabilities: Floats  # of the actions taken
+    teacher_actions: Ints
+    following: Ints  # as `estimate_advantages` takes it
+    scores: Floats  # the team's, on a seat's last decision in a game, else 0
+    priors: Floats  # the critic's first guess, as a logit
 
 
 @entry
@@ -97,6 +78,7 @@ def _note_decisions(
     critic_features: Bytes,
     priors: Floats,
 ) -> None:
+    """Link each new sample to its seat's last, and fill in its critic inputs and action kinds."""
     for place in range(len(asked)):
         game, sight, index = asked[place], as_sight(sights[place]), start + place
         if latest[game, sight.table.me] != OPEN:
@@ -105,16 +87,7 @@ def _note_decisions(
         secrets = as_critic_features(critic_features[place])
         describe_secrets(as_state(games[game]), seating[game], handicaps[game], secrets)
         priors[index] = prior_logit(as_state(games[game]))
-        breaks, lies, withholds = breaking(sight), lying(sight), withholding(sight)
-        dissents, defector = dissenting(sight), handicaps[game, sight.table.me] & DEFECTOR
-        offers, returns, legal = offering(sight), handing_back(sight), sight.legal
-        while legal:
-            action = lowest_bit(legal)
-            legal &= legal - 1
-            kind = OFFERS if has(offers, action) else RETURNS if has(returns, action) else PLAIN
-            kind = LIES if has(lies, action) else WITHHOLDS if has(withholds, action) else kind
-            kind = BREAKS if has(breaks, action) else DISSENTS if has(dissents, action) else kind
-            kinds[place, action] = PLAIN if defector else kind
+        label_actions(sight, handicaps[game, sight.table.me] & DEFECTOR != 0, kinds[place])
 
 
 class _LearnerSeats(Caller):
@@ -127,25 +100,24 @@ class _LearnerSeats(Caller):
         return super().decide(turns)
 
 
-class Table:
-    """It has its own luck, so that tables can be played in threads and a seed still repeats."""
+class RolloutWorker:
+    """Games of one table size. It has its own random generator, so a seed repeats under threads."""
 
     def __init__(self, rules: Rules, config: Config, league: League) -> None:
         self.config, (rng,) = config, league.rng.spawn(1)
         games = config.tables.games
         self._matchmakers = [Matchmaker(config.league, league.names, rng)] * games
         frontend = Matchmaker(at_frontends(config.league), league.names, rng)
-        core, self._hushed = Core(rules, np.zeros(games), autoreset=True), set()
-        variants, frontends = (
-            round(games * s) for s in (config.tables.variants, config.tables.frontends)
-        )
+        core, self._muted = Core(rules, np.zeros(games), autoreset=True), np.zeros(games, np.int64)
+        variants = round(games * config.tables.variants)
+        frontends = round(games * config.tables.frontends)
         for game, options in enumerate(([VARIANTS] * variants + [FRONTENDS] * frontends)[:games]):
             drawn = {name: values[rng.integers(len(values))] for name, values in options.items()}
             core.set_rules(game, rules.model_copy(update=drawn))
             if options is FRONTENDS:
                 self._matchmakers[game] = frontend
                 if rng.random() < 0.25:  # nobody speaks, and no rule says so
-                    self._hushed.add(game)
+                    self._muted[game] = Handicap.MUTE
         core.restart(np.arange(games), rng.integers(2**63, size=games))
         self._learner, self._rng = _LearnerSeats(), rng
         self.arena = Arena(core, [self._learner] * 3 + league.fixed)  # each rollout sets the three
@@ -155,20 +127,18 @@ class Table:
     def _seat(self, games: Ints) -> None:
         """Draw bots and handicaps for these newly dealt games."""
         sizes = self.arena.core.rules.teams
-        drawn = [self._matchmakers[game].draw(sizes) for game in games.tolist()]
-        for game, (_, handicaps) in zip(games.tolist(), drawn, strict=True):
-            if game in self._hushed:
-                handicaps |= Handicap.MUTE
-        self.arena.seat([each[0] for each in drawn], [each[1] for each in drawn], games)
+        bots, handicaps = np.stack([self._matchmakers[game].draw(sizes) for game in games], 1)
+        self.arena.seat(bots, handicaps | self._muted[games, None, None], games)
 
     def _add_room_noise(self) -> None:
+        """In `tables.frontends` games, replace some of the other bots' rooms by random ones."""
         arena, core, games = self.arena, self.arena.core, self._frontends
         games = games[core.masks[games, Action.ATTIC] & core.masks[games, Action.BASEMENT] != 0]
         others = arena.seating[games, core.seats[games]] != LEARNER
         games = games[others & (self._rng.random(len(games)) < ROOM_NOISE)]
         arena.actions[games] = self._rng.choice([Action.ATTIC, Action.BASEMENT], len(games))
 
-    def _choices(self, learner: LeaguePolicy) -> tuple[Turns, Bytes, Flags] | None:
+    def _learners_choices(self, learner: LeaguePolicy) -> tuple[Turns, Bytes, Flags] | None:
         """Move for the others, and where manners leave the learner no choice.
 
         Returns its other turns as manners narrow them, their full sights, and which seats defect.
@@ -189,18 +159,18 @@ class Table:
     def roll_out(
         self, learner: LeaguePolicy, bots: list[Agent], teacher: Agent | None
     ) -> Samples | None:
-        """Play the configured steps. Gives None if the learner had no choice in them."""
+        """Play the configured steps. Return None if the learner had no choice in them."""
         arena, core, count, steps = self.arena, self.arena.core, 0, []
         arena.bots, most = [self._learner, *bots[1:]], len(core) * self.config.tables.steps
         latest = np.full(arena.seating.shape, OPEN, np.int64)
         following, (scores, priors) = np.empty(most, np.int64), np.zeros((2, most), np.float32)
         for _ in range(self.config.tables.steps):
-            if choices := self._choices(learner):
+            if choices := self._learners_choices(learner):
                 turns, seen, defectors = choices
                 asked, sights, keys = turns.games, turns.sights, turns.keys
                 tables, rest = learner.encode(seen)
                 # One network plays both parts, so the cheat is as skilled as those it cheats.
-                tables[:, TOLD_DEFECTOR] = defectors
+                tables[:, DEFECTOR_COLUMN] = defectors
                 logits, hidden = learner.forward(tables, rest)
                 probabilities = masked_softmax(sights, logits)
                 if noise := self.config.guidance.pledge_noise:
@@ -226,9 +196,7 @@ class Table:
                 latest[game] = OPEN
             if len(ended):
                 self._seat(ended)
+        if not count:
+            return None
         columns = [np.concatenate(column) for column in zip(*steps, strict=True)]
-        return (
-            Samples._make([*columns, following[:count], scores[:count], priors[:count]])
-            if count
-            else None
-        )
+        return Samples._make([*columns, following[:count], scores[:count], priors[:count]])

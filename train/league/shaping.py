@@ -1,5 +1,8 @@
-"""What keeps talk meaningful. These costs and this noise are the trainer's, never the game's."""
+"""The trainer's costs and noise, which keep talk meaningful. Sets of actions are bit sets."""
 
+import numpy as np
+
+from zombi_env.agents.bots.neural.manners import breaking
 from zombi_env.arrays import Bytes, Flags, Floats
 from zombi_env.compiled import (
     ATTIC_CARDS,
@@ -7,6 +10,7 @@ from zombi_env.compiled import (
     PASS,
     Action,
     Card,
+    Code,
     Phase,
     Sight,
     Step,
@@ -14,10 +18,33 @@ from zombi_env.compiled import (
     count_bits,
     entry,
     has,
+    lowest_bit,
     rule,
     seat_action,
     seat_actions,
 )
+from zombi_env.train.settings.config import Guidance
+
+
+class Kind(Code):
+    """What an action is. Each kind after PLAIN has the name of the setting that gives its cost."""
+
+    ILLEGAL = 0
+    PLAIN = 1
+    BROKEN_PROMISE = 2
+    FALSE_CLAIM = 3
+    SILENCE = 4
+    DISSENT = 5
+    OFFER = 6
+    HAND_BACK = 7
+
+
+def costs_by_kind(guidance: Guidance, deceit_scale: float) -> Floats:
+    """The cost of each Kind, with those of broken promises and false claims multiplied."""
+    costs = {kind: getattr(guidance, kind.word) if kind > Kind.PLAIN else 0 for kind in Kind}
+    for kind in (Kind.BROKEN_PROMISE, Kind.FALSE_CLAIM):
+        costs[kind] *= deceit_scale
+    return np.array(list(costs.values()), np.float32)
 
 
 @rule
@@ -38,7 +65,7 @@ def withholding(sight: Sight) -> int:
 
 @rule
 def dissenting(sight: Sight) -> int:
-    """With one place at stake and teammates' pledges heard, all that does not join one of them."""
+    """In a vote for one place where teammates have pledged, the actions that join none of them."""
     table, backed = sight.table, 0
     free = table.draft.step == Step.FIRST and sight.seats[table.me].pledge == NONE
     if not free or table.places != 1 or (table.phase != Phase.VOTE and table.phase != Phase.TALK):
@@ -66,6 +93,24 @@ def handing_back(sight: Sight) -> int:
         if card and table.draft.to == seat:
             actions |= 1 << (Action.WEAPON + card - Card.WEAPON)
     return actions
+
+
+@rule
+def label_actions(sight: Sight, defector: bool, kinds: Bytes) -> None:
+    """Write the Kind of each legal action. A defector pays no costs, so its actions are PLAIN."""
+    breaks, lies, withholds = breaking(sight), lying(sight), withholding(sight)
+    dissents, offers, returns = dissenting(sight), offering(sight), handing_back(sight)
+    legal = sight.legal
+    while legal:
+        action = lowest_bit(legal)
+        legal &= legal - 1
+        kind = Kind.HAND_BACK if has(returns, action) else Kind.PLAIN
+        kind = Kind.OFFER if has(offers, action) else kind
+        kind = Kind.SILENCE if has(withholds, action) else kind
+        kind = Kind.FALSE_CLAIM if has(lies, action) else kind
+        kind = Kind.DISSENT if has(dissents, action) else kind
+        kind = Kind.BROKEN_PROMISE if has(breaks, action) else kind
+        kinds[action] = Kind.PLAIN if defector else kind
 
 
 @entry

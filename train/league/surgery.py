@@ -4,28 +4,28 @@ import operator
 
 import numpy as np
 
-from zombi_env.agents.bots.neural.features import TableFeatures
+from zombi_env.agents.bots.neural.features import DEFECTOR_COLUMN
 from zombi_env.agents.bots.neural.policy import MANNERS, Weights
 from zombi_env.agents.bots.neural.seat_policy import UNSEATED, Shape
 from zombi_env.arrays import Ints
 from zombi_env.errors import ZombiError
 
 
-def _runs(*pairs: tuple[int, int]) -> Ints:
-    """The places of several runs, each a start and a length."""
+def _indices(*pairs: tuple[int, int]) -> Ints:
+    """The indices in several ranges, each given as a start and a length."""
     return np.concatenate([start + np.arange(length) for start, length in pairs])
 
 
 def grown(small: Weights, fresh: Weights) -> Weights:
-    """`small` in the shape of `fresh`. It plays as before, since no old unit reads a new one."""
+    """Copy `small` into the wider `fresh`. It plays as before, as no old unit reads a new one."""
     old, new = Shape.of(small), Shape.of(fresh)
     if any(map(operator.gt, old, new)):
         raise ZombiError(f"network.grow cannot narrow the widths {old[:3]} to {new[:3]}")
     pools = ((new.table_inputs + pool * new.seat, old.seat) for pool in range(3))
-    rows = {"trunk": _runs((0, old.table_inputs), *pools)}
-    columns = {"heads": _runs((0, old.seat), (new.seat, UNSEATED))}
+    rows = {"trunk": _indices((0, old.table_inputs), *pools)}
+    rows["critic"] = _indices((0, old.critic_inputs), (new.critic_inputs, old.hidden))
+    columns = {"heads": _indices((0, old.seat), (new.seat, UNSEATED))}
     weights = {name: array.copy() for name, array in fresh.items()}
-    weights["prior.weight"] *= "value.bias" not in small
     for name in (*old.layers(), "critic", "value", "prior"):
         if (block := small.get(f"{name}.weight")) is None:
             continue
@@ -37,11 +37,10 @@ def grown(small: Weights, fresh: Weights) -> Weights:
 
 
 def as_defector(weights: Weights) -> Weights:
-    """Without manners. It never learned what they forbid, so it plays as its defectors did."""
+    """Drop a policy's manners, and fix its defector input at 1: only defectors trained without."""
     if MANNERS not in weights:
         return weights
     freed = {name: array for name, array in weights.items() if name != MANNERS}
     if "trunk.bias" in freed:
-        told = freed["trunk.weight"][vars(TableFeatures)["defector"].offset]
-        freed["trunk.bias"] = freed["trunk.bias"] + told
+        freed["trunk.bias"] = freed["trunk.bias"] + freed["trunk.weight"][DEFECTOR_COLUMN]
     return freed

@@ -22,16 +22,15 @@ class Checkpoint:
     path: Path
     steps: int
     seconds: float
-    seed: int | None  # that the run began with; the first release did not note it
+    seed: int  # that the run began with
     parts: dict[str, Weights]  # "policy", "adam.N" for each parameter, and "snapshot.N"
 
     def restore(self, model: MaskablePPO) -> list[Weights]:
-        """Load the weights and the optimiser's state. Gives the snapshots, oldest first."""
+        """Load the weights and the optimiser's state. Return the snapshots, oldest first."""
         policy, model.num_timesteps = model.policy, self.steps
         try:
             policy.load_state_dict({k: torch.tensor(v) for k, v in self.parts["policy"].items()})
-            if self.steps:
-                restore_optimiser("adam", policy.optimizer, self.parts, whole=True)
+            restore_optimiser("adam", policy.optimizer, self.parts)
             count = sum(name.startswith("snapshot.") for name in self.parts)
             snapshots = [self.parts[f"snapshot.{number}"] for number in range(max(count, 1))]
             for snapshot in snapshots:
@@ -52,13 +51,19 @@ def write_checkpoint(
     write_tensors(out / CHECKPOINT, KIND, VERSION, header, flatten(parts))
 
 
-def read_checkpoint(out: Path, rules: Rules) -> Checkpoint:
+def upgrade(header: dict[str, str], seed: int) -> dict[str, str]:
+    """Release 0.1.0 stored no seconds or seed. Its run counts from 0, and takes the given seed."""
+    return {"seconds": "0", "seed": str(seed)} | header
+
+
+def read_checkpoint(out: Path, rules: Rules, seed: int = 0) -> Checkpoint:
+    """Read the checkpoint in `out`, for a command with these rules and this seed."""
     path = out / CHECKPOINT
     try:
         header, arrays = read_tensors(path, KIND, VERSION)
+        header = upgrade(header, seed)
         before, steps = dict(Rules.model_validate_json(header["rules"])), int(header["steps"])
-        seconds = float(header.get("seconds", 0))
-        seed = int(header["seed"]) if "seed" in header else None
+        seconds, seed = float(header["seconds"]), int(header["seed"])
         if steps < 0:
             raise ValueError(f"it has taken {steps} steps")
     except (KeyError, ValueError) as error:

@@ -1,7 +1,6 @@
 """Self-play with MaskablePPO, against `bloc` and snapshots of the learner's own past."""
 
 import contextlib
-import math
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,10 +17,11 @@ from zombi_env.agents.bots.neural.flat_policy import FlatPolicy, Inputs, flat_we
 from zombi_env.agents.bots.neural.policy import Weights
 from zombi_env.agents.bots.neural.policy_file import write_policy
 from zombi_env.errors import ZombiError
-from zombi_env.rules import Rules, make_seed
+from zombi_env.rules import Rules
 from zombi_env.train.convert import actor_layers
 from zombi_env.train.sb3.checkpoint import CHECKPOINT, Checkpoint, read_checkpoint, write_checkpoint
 from zombi_env.train.sb3.inputs import Encoded, chosen_inputs
+from zombi_env.train.settings.config import Config
 from zombi_env.train.support.device import find_device
 from zombi_env.train.support.events import EventFile
 from zombi_env.train.support.folder import claim, write_versions
@@ -34,49 +34,30 @@ SNAPSHOT_EVERY = 8  # updates; the files are written as often
 SNAPSHOTS = 16  # kept at most
 
 
-def train_sb3(
-    rules: Rules,
-    minutes: float,
-    out: Path,
-    seed: int,
-    resume: bool = False,
-    device: str = "cpu",
-    restartable: bool = False,
-) -> Path:
-    """Train for about `minutes`, at least one update, and give the policy file's path."""
-    if not (math.isfinite(minutes) and minutes > 0):
-        raise ZombiError(f"minutes must be a positive number, not {minutes}")
-    seed, where = make_seed(seed), find_device(device)
+def train_sb3(config: Config, out: Path, resume: bool = False, restartable: bool = False) -> Path:
+    """Train for the config's minutes, at least one update, and return the policy file's path."""
+    find_device(config.device)  # before the folder is made
     resume |= restartable and (out / CHECKPOINT).is_file()
     with claim(out, CHECKPOINT, resume):
-        saved = read_checkpoint(out, rules) if resume else None
-        if saved and restartable and saved.seed not in (None, seed):
+        saved = read_checkpoint(out, Rules(**config.rules), config.seed) if resume else None
+        if saved and restartable and saved.seed != config.seed:
             raise ZombiError(f"the run in {out} has another seed: choose another folder")
         before = saved.seconds if saved and restartable else 0
-        if before < 60 * minutes:
-            _train(rules, minutes, out, seed, saved, where, before)
+        if before < 60 * config.minutes:
+            _train(config, out, saved, before)
         return out / "policy.safetensors"
 
 
-def _train(
-    rules: Rules,
-    minutes: float,
-    out: Path,
-    seed: int,
-    saved: Checkpoint | None,
-    device: torch.device,
-    before: float,
-) -> None:
-    began = time.monotonic() - before
+def _train(config: Config, out: Path, saved: Checkpoint | None, before: float) -> None:
+    """Train and save until the minutes are over, of which `before` seconds are already spent."""
+    began, minutes, rules = time.monotonic() - before, config.minutes, Rules(**config.rules)
     # A resumed run must not deal the same games again.
-    rng = np.random.default_rng([seed, saved.steps if saved else 0])
-    games, inputs = (
-        SeatVecEnv(GAMES, whole_team=True, dtype="int8", rules=rules),
-        chosen_inputs(rules.players),
-    )
-    model = _model(Encoded(games, inputs), int(rng.integers(2**32)), device)
-    snapshots = saved.restore(model) if saved else [_actor(model, inputs)]
-    first_seed = seed if saved is None or saved.seed is None else saved.seed
+    rng = np.random.default_rng([config.seed, saved.steps if saved else 0])
+    games = SeatVecEnv(GAMES, whole_team=True, dtype="int8", rules=rules)
+    inputs = chosen_inputs(rules.players)
+    model = _new_model(Encoded(games, inputs), int(rng.integers(2**32)), config.device)
+    snapshots = saved.restore(model) if saved else [_actor_weights(model, inputs)]
+    first_seed = saved.seed if saved else config.seed
 
     def save() -> None:
         write_checkpoint(out, rules, model, snapshots, spent * 60 * minutes, first_seed)
@@ -86,7 +67,7 @@ def _train(
     spent = before / 60 / minutes
     save()  # first, so that a folder with any file in it can be resumed
     write_versions(out)
-    model.set_logger(Logger(None, [_Events(EventFile(out / "logs", model.num_timesteps + 1))]))
+    model.set_logger(Logger(None, [_EventWriter(EventFile(out / "logs", model.num_timesteps + 1))]))
     progress = Progress(console=Console(stderr=True))
     with _lean_torch(), progress, contextlib.closing(model.logger):
         bar = progress.add_task("MaskablePPO", total=1)
@@ -101,11 +82,11 @@ def _train(
                     break
             if len(snapshots) == SNAPSHOTS:
                 del snapshots[rng.integers(SNAPSHOTS - 1)]
-            snapshots.append(_actor(model, inputs))
+            snapshots.append(_actor_weights(model, inputs))
             save()
 
 
-class _Events(KVWriter):
+class _EventWriter(KVWriter):
     def __init__(self, file: EventFile) -> None:
         self._file = file
 
@@ -119,7 +100,7 @@ class _Events(KVWriter):
         self._file.close()
 
 
-def _model(env: Encoded, seed: int, device: torch.device) -> MaskablePPO:
+def _new_model(env: Encoded, seed: int, device: str) -> MaskablePPO:
     return MaskablePPO(
         "MlpPolicy",
         env,
@@ -131,24 +112,25 @@ def _model(env: Encoded, seed: int, device: torch.device) -> MaskablePPO:
         stats_window_size=1000,
         policy_kwargs={"net_arch": LAYERS, "activation_fn": torch.nn.ReLU},
         seed=seed,
-        device=device,
+        device=find_device(device),
     )
 
 
 def _update(model: MaskablePPO, rate: float) -> None:
+    """Play one rollout, and learn from it at this learning rate."""
     model.lr_schedule = lambda _: rate
     model.learn(GAMES * STEPS, reset_num_timesteps=False, log_interval=2)
     model.dump_logs(1)  # after the update, where SB3 would leave its losses for the next one
 
 
-def _actor(model: MaskablePPO, inputs: Inputs) -> Weights:
+def _actor_weights(model: MaskablePPO, inputs: Inputs) -> Weights:
     state = {name: value.cpu().numpy().copy() for name, value in model.policy.state_dict().items()}
     return flat_weights(inputs, actor_layers(state), "relu")
 
 
 @contextlib.contextmanager
 def _lean_torch() -> Iterator[None]:
-    """Torch's threads would fight NumPy's over such small arrays, and its checks are slow."""
+    """Give torch one thread and turn off its distributions' checks. Both only slow this down."""
     distribution = torch.distributions.Distribution
     threads, validates = torch.get_num_threads(), distribution._validate_args
     torch.set_num_threads(1)

@@ -1,7 +1,4 @@
-"""A training run's settings. docs/training.md explains each.
-
-Stored runs lack any setting added later, so a default that changes play needs a new version.
-"""
+"""A training run's settings. To change a default, give config_file.py a new version."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -14,40 +11,14 @@ from pydantic import (
     model_validator,
 )
 
-from zombi_env.agents.bots.shipped import FIRST_LEVELS, NAMES, is_held_out
+from zombi_env.agents.bots.shipped import NAMES, is_held_out
 from zombi_env.agents.loading import CLASS
 from zombi_env.errors import ZombiError, explain, suggest
-from zombi_env.files import check_version
 from zombi_env.rules import Rules, make_seed
 from zombi_env.sections import Typed
 
-VERSION = 2
-# What a config of version 1 means by the settings that it leaves out.
-FIRST_DEFAULTS: dict[str, Any] = {
-    "reports": 10,
-    "report_deals": 100,
-    "ppo.optimizer": "adam",
-    "ppo.keep": 1.0,
-    "ppo.learning_rate": (3e-3, 1e-4),
-    "ppo.entropy": (0.02, 0.005),
-    "tables.steps": 256,
-    "league.exploiter_updates": 8, "league.strangers": 0.15, "league.defectors": 0.15,
-    "league.mixed": 0.15, "league.mute": 0.05, "league.silent": 0.05, "league.field_dropout": 0.08,
-    "ppo.minibatch": 2048,
-    "league.opponents": {
-        "self": 3, "snapshot": 1.5, "exploiter": 0.5, "bloc": 1, "tactician": 1.5, "diplomat": 1.5,
-        "liar": 1, "trusting": 0.3, "staller": 0.1, "martyr": 0.1, "random": 0.1,
-    },
-}  # fmt: skip
 SELF, SNAPSHOT, EXPLOITER = "self", "snapshot", "exploiter"
-ALIASES = {
-    "step_size": "learning_rate",
-    "pull": "imitation_weight",
-    "whims": "pledge_noise",
-    "thought": "hidden",
-    "rogues": "defectors",
-    "hide": "field_dropout",
-}
+WIDTHS = "network.seat", "network.trunk", "network.hidden"
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Amount = Annotated[float, Field(ge=0, le=1000)]
@@ -58,130 +29,177 @@ Schedule = Annotated[
 Width = Annotated[int, Field(ge=4, le=2048)]
 
 
-class Section(Typed):
-    aliases = ALIASES
-
-
-class Tables(Section):
+class Tables(Typed, use_attribute_docstrings=True):
     players: Annotated[list[Annotated[int, Field(ge=6, le=16)]], Field(max_length=100)] = []
+    """Table sizes to draw from; repeat one to weight it. Empty: the size in `rules`."""
     games: Annotated[int, Field(ge=2, le=16_384)] = 512
+    """Games played side by side in one rollout."""
     steps: Annotated[int, Field(ge=64, le=2048)] = 128
+    """Actions taken in each game of a rollout. Unfinished games go on in the next."""
     per_update: Annotated[int, Field(ge=1, le=16)] = 2
+    """Rollouts for each update. They run in parallel, so raise it to use more cores."""
     variants: Share = 0.0
+    """Share of games whose options (talk, ballots, victory and so on) are drawn at random."""
     frontends: Share = 0.0
+    """Share of games that mimic playing with people in another app: house rules, views that lack
+    optional parts, and `league.teammates` in the other seats, who often pick a room at random."""
 
 
-class LeagueSettings(Section):
+class LeagueSettings(Typed, use_attribute_docstrings=True):
     opponents: dict[str, Amount] = {
         SELF: 3, SNAPSHOT: 1.9, EXPLOITER: 0.1, "bloc": 0.5, "tactician": 0.6, "diplomat": 1.2,
         "liar": 0.4,
     }  # fmt: skip
+    """Who plays the other teams, by weight: `self`, `snapshot`, `exploiter` or any bot."""
     teammates: dict[str, Amount] = {"diplomat": 4, SNAPSHOT: 1, "tactician": 1, "bloc": 0.3}
+    """Who joins the learner's team in a game with `strangers`, by weight."""
     strangers: Share = 0.05
+    """Share of games in which a bot from `teammates` takes some seats of the learner's team."""
     defectors: Share = 0.05
+    """Share of games that are self-play with one team that may break its word at no cost."""
     mixed: Share = 0.3
+    """Share of games in which each opposing team's bot is drawn separately."""
     mute: Share = 0.02
+    """Chance that a team of the learner's cannot speak in a game."""
     silent: Share = 0.02
+    """Share of games in which only one team, the learner's, can speak."""
     field_dropout: Share = 0.03
+    """Chance that a team of the learner's plays a game without optional parts of its views."""
     snapshots: Annotated[int, Field(ge=1, le=100)] = 20
+    """Frozen copies of the learner, taken evenly over the run, that it then plays against."""
     averaged: Annotated[int, Field(ge=0, le=100)] = 0
+    """Above 0, the final policy has the mean weights of this many last snapshots."""
     exploiters: Annotated[int, Field(ge=0, le=20)] = 2
+    """Best responses to the learner, trained evenly over the run, that it then plays against."""
     exploiter_updates: Annotated[int, Field(ge=1)] = 4
+    """PPO updates spent on each exploiter."""
 
     @field_validator("opponents", "teammates")
     @classmethod
     def _check_pool(cls, given: dict[str, float]) -> dict[str, float]:
+        """Put built-in names in lower case, and drop the bots of weight 0."""
         pool: dict[str, float] = {}
         for typed, weight in given.items():
             word = typed.strip().lower()
             if (name := word if word in (SELF, SNAPSHOT, EXPLOITER, *NAMES) else typed) in pool:
                 raise ValueError(f"{name!r:.60} is given twice")
             pool[name] = weight
-        pool = {name: weight for name, weight in pool.items() if weight}
-        if not pool:
+        if not any(pool.values()):
             raise ValueError("needs a bot with a weight above 0")
-        return pool
+        return {name: weight for name, weight in pool.items() if weight}
 
     @model_validator(mode="after")
-    def _check_averaged(self) -> Self:
+    def _refuse_averaging_more_than_are_kept(self) -> Self:
         if self.averaged > self.snapshots:
             raise ValueError(f"averaged is {self.averaged}, but snapshots only {self.snapshots}")
         return self
 
     def snapshots_due(self, share: float) -> int:
-        """How many a run has taken once this share of its budget is spent."""
+        """How many snapshots a run has taken once this share of its budget is spent."""
         return int(share * self.snapshots)
 
     def exploiters_due(self, share: float) -> int:
-        """None comes at the very end, where the learner would never meet it."""
+        """The same for exploiters. None is trained at the very end, where it would never play."""
         return min(int(share * (self.exploiters + 1)), self.exploiters)
 
 
-class NetworkSettings(Section):
+class NetworkSettings(Typed, use_attribute_docstrings=True):
     seat: Width = 40
+    """Width of the layer that encodes each seat."""
     trunk: Width = 128
+    """Width of the layer that joins the table's features with the pooled seats."""
     hidden: Width = 64
+    """Width of the last hidden layer, which feeds the action heads and the critic."""
     critic: Literal["hidden", "own"] = "hidden"
+    """`hidden`: the critic also sees the game's secrets. `own`: only what the policy sees."""
     grow: bool = False
+    """Widen the `start_from` policy to the widths above, in place of keeping its own."""
     manners: bool = False
+    """Mask the actions that break [fixed norms](champion.md#manners), in training and in play."""
     module: Annotated[str, Field(pattern=f"^({CLASS})?$")] = ""
+    """A torch module of your own, as `module:Class`. `--network` sets it."""
 
 
-class PpoSettings(Section):
+class PpoSettings(Typed, use_attribute_docstrings=True):
     optimizer: Literal["adam", "muon"] = "muon"
+    """`muon` for the hidden matrices with Adam for the rest, or `adam` for all."""
     learning_rate: Schedule = (1e-2, 2e-4)
+    """The optimisers' learning rate."""
     entropy: Schedule = (0.035, 0.005)
+    """Weight of the entropy bonus."""
     gae_lambda: Share = 0.65
+    """GAE's lambda, applied from each decision of a seat to that seat's next."""
     clip: Annotated[float, Field(gt=0, le=1)] = 0.2
+    """PPO's clipping range for the probability ratio."""
     value: Amount = 2.0
+    """Weight of the critic's loss."""
     routine: Annotated[float, Field(gt=0, le=1)] = 0.15
+    """Subsampling: the chance to learn from a sample whose action was all but certain. Those that
+    are kept are weighted up, so the gradient stays unbiased. 1 keeps them all."""
     keep: Annotated[float, Field(gt=0, le=1)] = 0.25
+    """Subsampling: the largest share of all samples to learn from. To get under it, samples with
+    small advantages are dropped most often. 1 sets no limit."""
     minibatch: Annotated[int, Field(ge=16, le=1_000_000)] = 4096
+    """Samples for each gradient step, over all processes and before subsampling."""
 
 
-class Guidance(Section):
+class Guidance(Typed, use_attribute_docstrings=True):
     teacher: str = "diplomat"
+    """The built-in bot or policy file that the learner imitates."""
     imitation: Annotated[float, Field(ge=0, lt=1)] = 0.04
+    """Share of the budget, at its start, spent imitating the teacher and ignoring the score."""
     imitation_weight: Schedule = (0.005, 0.002)
+    """Weight of the imitation loss after that."""
     broken_promise: Amount = 0.3
+    """Cost of a ballot against the seat's own pledge or truce."""
     false_claim: Amount = 0.1
+    """Cost of claiming or whispering another attic card than the true one."""
     stern_from: Share = 1.0
+    """Share of the budget after which `broken_promise` and `false_claim` double."""
     silence: Amount = 0.03
+    """Cost of passing in talk without having pledged, or of making no claim as the scout."""
     dissent: Amount = 0.06
+    """Cost of not joining a teammate's pledge when the vote is for one place."""
     offer: Amount = 0.0
+    """Cost of offering a deal."""
     hand_back: Amount = 0.0
+    """Cost of giving a card straight back to the seat that gave it."""
     pledge_noise: Share = 0.02
+    """Share of the learner's pledges made at random, so that its teammates have to listen."""
 
 
-class Config(Section):
-    version: int = VERSION
+class Config(Typed, use_attribute_docstrings=True):
     seed: Annotated[int, Field(ge=0), AfterValidator(make_seed)] = 0
+    """Seeds the first weights, the games and every random draw."""
     minutes: Annotated[float, Field(gt=0, le=1e6)] = 10.0
+    """The budget in minutes, not counting compilation."""
     samples: Annotated[int, Field(ge=0)] = 0
+    """Above 0, the budget in samples, in place of `minutes`."""
     start_from: str = ""
+    """A shipped policy or a policy file to train on from. It sets the network's widths."""
     use_held_out: bool = False
+    """Allow training on the bots that the suite holds out for testing."""
     device: Literal["cpu", "cuda"] = "cpu"
+    """Where gradients are computed: `cpu` or `cuda`. Games are always played on the CPU."""
     precision: Literal["auto", "fp32", "bf16"] = "auto"
+    """`fp32`, `bf16`, or `auto`: bf16 on a GPU or processor (AMX) that has it built in."""
     threads: Annotated[int, Field(ge=1, le=256)] = 1
+    """Torch's threads in each worker."""
     workers: Annotated[int, Field(ge=0, le=256)] = 0
+    """Threads that play rollouts and compute gradients. 0: one for each core."""
     reports: Annotated[int, Field(ge=0, le=1000)] = 5
+    """How many times in a run the policy is evaluated, at the first table size."""
     report_deals: Annotated[int, Field(ge=2, le=100_000)] = 50
+    """Deals in each match of such an evaluation."""
     baselines: list[str] = ["random", "bloc"]
+    """The bots that it is evaluated against."""
     rules: dict[str, Any] = {}
+    """Any [options of the game](rules.md), such as `rules.talk`."""
     tables: Tables = Tables()
     league: LeagueSettings = LeagueSettings()
     network: NetworkSettings = NetworkSettings()
     ppo: PpoSettings = PpoSettings()
     guidance: Guidance = Guidance()
-
-    @model_validator(mode="before")
-    @classmethod
-    def _check_version(cls, given: Any) -> Any:
-        """It runs before Section's check, since a newer version explains any unknown key."""
-        for key, value in given.items() if isinstance(given, dict) else ():
-            if key.lower() == "version":
-                check_version("config", value, VERSION, ValueError)
-        return given
 
     @field_validator("rules")
     @classmethod
@@ -190,7 +208,7 @@ class Config(Section):
         return {name.lower(): value for name, value in options.items()}
 
     @model_validator(mode="after")
-    def _check_tables(self) -> Self:
+    def _refuse_two_table_sizes_or_held_out_bots(self) -> Self:
         if self.tables.players and self.rules.keys() & {"players", "teams"}:
             raise ValueError("give tables.players or the rules' players and teams, not both")
         pools = [*self.league.opponents, *self.league.teammates, self.guidance.teacher]
@@ -199,50 +217,40 @@ class Config(Section):
             raise ValueError(f"{held[0]} is held out; to train on it, set use_held_out = true")
         return self
 
-    def bot(self, name: str) -> str:
-        """What to load for a name. A level means the policy that it named at this version."""
-        return FIRST_LEVELS.get(name.strip().lower(), name) if self.version == 1 else name
-
     def table_rules(self) -> list[Rules]:
-        """The tables to draw from. The first is where reports are measured."""
+        """The rules at each table size to draw from. Reports use the first."""
         sizes = self.tables.players
         return [Rules(**self.rules, players=size) for size in sizes] or [Rules(**self.rules)]
 
     def changed(self, changes: dict[str, Any]) -> "Config":
-        """With settings replaced, each named as `section.key` or `key`."""
+        """Return a copy with settings replaced, each named as `section.key` or `key`."""
         settings = self.model_dump()
         for name, value in changes.items():
             section, _, key = name.lower().rpartition(".")
             if section and not isinstance(settings.get(section), dict):
                 sections = [name for name, part in settings.items() if isinstance(part, dict)]
                 raise ZombiError(f"unknown section {section!r:.60}. {suggest(section, sections)}")
-            (settings[section] if section else settings)[ALIASES.get(key, key)] = value
+            (settings[section] if section else settings)[key] = value
         return make_config(settings, "settings")
 
+    def flat(self) -> dict[str, Any]:
+        """Every setting's value, by its name as `changed` takes it."""
+        plain = {name: value for name, value in self if not isinstance(value, Typed)}
+        sections = ((name, part) for name, part in self if name not in plain)
+        return plain | {f"{name}.{key}": value for name, part in sections for key, value in part}
 
-def differences(one: Config, other: Config) -> list[str]:
-    """The settings that differ, each as `section.key` or `key`."""
-    names = []
-    for name, value in one:
-        if isinstance(value, Section):
-            theirs = getattr(other, name)
-            names += [f"{name}.{key}" for key, mine in value if mine != getattr(theirs, key)]
-        elif value != getattr(other, name):
-            names.append(name)
-    return names
+    def differences(self, other: "Config") -> list[str]:
+        theirs = other.flat()
+        return [name for name, value in self.flat().items() if value != theirs[name]]
 
 
 def best_response(config: Config, target: str) -> Config:
     """Settings for one team that plays `target` alone, and cares for nothing but its score."""
-    league = dict.fromkeys(
-        ("strangers", "defectors", "mute", "silent", "field_dropout", "exploiters"), 0
-    )
-    guidance = {name: 0 for name, value in config.guidance if isinstance(value, float)}
+    league = "strangers", "defectors", "mute", "silent", "field_dropout", "exploiters"
     return config.changed(
         {
-            "league": league | {"opponents": {target: 1}},
-            "guidance": guidance | {"imitation_weight": (0, 0)},
-            "network.manners": False,
+            "league": dict.fromkeys(league, 0) | {"opponents": {target: 1}},
+            "guidance": {name: 0 for name, _ in config.guidance if name != "teacher"},
             "tables.frontends": 0,
             "ppo.learning_rate": (2e-3, 5e-5),
             "ppo.entropy": (0.02, 0.002),
@@ -253,16 +261,8 @@ def best_response(config: Config, target: str) -> Config:
 
 
 def make_config(settings: dict[str, Any], source: str) -> Config:
+    """Check today's settings. An error begins with `source`, which says where they came from."""
     try:
-        config = Config.model_validate(settings)
+        return Config.model_validate(settings)
     except ValidationError as error:
         raise ZombiError(f"{source}: {explain(error)}") from None
-    given = set(config.model_fields_set)
-    for section, part in config:
-        given |= {f"{section}.{key}" for key in getattr(part, "model_fields_set", ())}
-    left_out = {
-        name: value
-        for name, value in (FIRST_DEFAULTS if config.version == 1 else {}).items()
-        if name not in given
-    }
-    return config.changed(left_out) if left_out else config

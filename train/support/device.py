@@ -10,8 +10,6 @@ from zombi_env.errors import ZombiError
 def find_device(name: str) -> torch.device:
     if name == "cpu":
         return torch.device(name)
-    if name != "cuda":
-        raise ZombiError(f"the device must be cpu or cuda, not {name!r:.40}")
     if not torch.cuda.is_available():
         raise ZombiError("the device is cuda, but torch finds no CUDA device; use --device cpu")
     if (rank := int(os.environ.get("LOCAL_RANK", 0))) >= (gpus := torch.cuda.device_count()):
@@ -22,7 +20,7 @@ def find_device(name: str) -> torch.device:
 
 
 def wants_bf16(device: torch.device, precision: str) -> bool:
-    """Converting costs a processor more than it gains, unless it has AMX."""
+    """Whether to learn in bf16. Without AMX, converting costs a processor more than it gains."""
     if precision != "auto":
         return precision == "bf16"
     if device.type == "cuda":

@@ -17,15 +17,15 @@ class EventFile:
         folder.mkdir(exist_ok=True)
         path = folder / f"events.out.tfevents.{time.time_ns()}"
         self._records = RecordWriter(path.open("wb", buffering=0))
-        self._write(file_version="brain.Event:2")
-        self._write(step=first_step, session_log=SessionLog(status=SessionLog.START))
+        self._append_event(file_version="brain.Event:2")
+        self._append_event(step=first_step, session_log=SessionLog(status=SessionLog.START))
 
     def add(self, step: int, figures: Mapping[str, float]) -> None:
         values = [Summary.Value(tag=tag, simple_value=value) for tag, value in figures.items()]
-        self._write(step=step, summary=Summary(value=values))
+        self._append_event(step=step, summary=Summary(value=values))
 
     def close(self) -> None:
         self._records.close()
 
-    def _write(self, **fields: Any) -> None:
+    def _append_event(self, **fields: Any) -> None:
         self._records.write(Event(wall_time=time.time(), **fields).SerializeToString())

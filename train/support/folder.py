@@ -19,7 +19,7 @@ PACKAGES = ("zombi-env", "numpy", "numba", "torch", "stable-baselines3")
 
 @contextlib.contextmanager
 def claim(out: Path, checkpoint: str, resume: bool) -> Iterator[None]:
-    """Hold an empty folder or, to resume, one that has this checkpoint."""
+    """Lock the folder `out`. It must be empty or, to resume, hold the file `checkpoint`."""
 
     def check() -> None:
         begun = (out / checkpoint).is_file()

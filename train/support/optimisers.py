@@ -15,16 +15,14 @@ def optimiser_parts(kind: str, optimiser: torch.optim.Optimizer) -> dict[str, We
 
 
 def restore_optimiser(
-    kind: str, optimiser: torch.optim.Optimizer, parts: dict[str, Weights], whole: bool
+    kind: str, optimiser: torch.optim.Optimizer, parts: dict[str, Weights]
 ) -> None:
-    """Raises KeyError or ValueError on a misfit. Unless `whole`, a parameter may have no state."""
+    """Load each parameter's state, if it has any yet. Raises KeyError or ValueError on a misfit."""
     saved = optimiser.state_dict()
     for number, parameter in enumerate(optimiser.param_groups[0]["params"]):
-        if whole or f"{kind}.{number}" in parts:
-            state = parts[f"{kind}.{number}"]
-            wanted = dict.fromkeys(MOMENTS[kind], parameter.shape) | (
-                {"step": ()} if kind == "adam" else {}
-            )
+        if state := parts.get(f"{kind}.{number}"):
+            wanted = dict.fromkeys(MOMENTS[kind], tuple(parameter.shape))
+            wanted |= {"step": ()} if kind == "adam" else {}
             if any(state[name].shape != shape for name, shape in wanted.items()):
                 raise ValueError(f"{kind}.{number} has the wrong shape")
             saved["state"][number] = {name: torch.tensor(array) for name, array in state.items()}

@@ -11,7 +11,8 @@ from torch import Tensor
 from zombi_env.errors import ZombiError
 
 
-def _talk(collective: Callable[..., Any], *arguments: Any) -> None:
+def _exchange(collective: Callable[..., Any], *arguments: Any) -> None:
+    """Run a torch.distributed operation, and report a lost process in one line."""
     try:
         collective(*arguments)
     except RuntimeError as error:
@@ -27,9 +28,8 @@ class ProcessGroup:
 
     def __enter__(self) -> Self:
         if os.environ.get("WORLD_SIZE", "1") not in ("", "1"):
-            if lacking := [
-                n for n in ("RANK", "MASTER_ADDR", "MASTER_PORT") if not os.environ.get(n)
-            ]:
+            needed = "RANK", "MASTER_ADDR", "MASTER_PORT"
+            if lacking := [name for name in needed if not os.environ.get(name)]:
                 raise ZombiError(
                     f"WORLD_SIZE is set, and {lacking[0]} is not: start the run with torchrun, "
                     "or unset WORLD_SIZE"
@@ -47,16 +47,16 @@ class ProcessGroup:
         """Each number summed over the processes."""
         sums = torch.tensor(numbers, dtype=torch.float64)
         if self.count > 1:
-            _talk(dist.all_reduce, sums)
+            _exchange(dist.all_reduce, sums)
         return sums.tolist()
 
-    def broadcast(self, data: bytes) -> bytes:
-        """The first process's bytes. Only it needs the run's folder."""
-        if self.count == 1:
-            return data
+    def broadcast(self, data: bytes = b"") -> bytes:
+        """Return the first process's `data` in every process."""
         (size,) = self.all_sum(0 if self.rank else len(data))
+        if self.count == 1 or not size:
+            return data
         buffer = torch.frombuffer(bytearray(int(size) if self.rank else data), dtype=torch.uint8)
-        _talk(dist.broadcast, buffer, 0)
+        _exchange(dist.broadcast, buffer, 0)
         return buffer.numpy().tobytes()
 
     def average(self, own: Sequence[Tensor]) -> Sequence[Tensor]:
@@ -64,6 +64,6 @@ class ProcessGroup:
         if self.count == 1:
             return own
         flat = torch.cat([each.flatten() for each in own]).cpu()
-        _talk(dist.all_reduce, flat)
+        _exchange(dist.all_reduce, flat)
         means = torch.split((flat / self.count).to(own[0].device), [each.numel() for each in own])
         return [mean.view_as(each) for mean, each in zip(means, own, strict=True)]

@@ -1,6 +1,6 @@
 """What the critic knows and the policy must not: the secrets, and who sits at the table.
 
-Policy files and checkpoints depend on every field and its place. A change needs new versions.
+Policy files and checkpoints depend on every field's place, so add new fields at the end.
 """
 
 import math
@@ -37,7 +37,7 @@ as_critic_features = reader(CriticFeatures)
 
 
 @rule
-def add(counts: list[int], place: int, count: int) -> None:
+def add_capped(counts: list[int], place: int, count: int) -> None:
     counts[place] = min(counts[place] + count, CAP)
 
 
@@ -53,20 +53,17 @@ def describe_secrets(game: State, seating: Ints, handicaps: Ints, out: CriticFea
         side = 0 if row.team == team else 1
         usable = secrets.ammo if secrets.weapons else 0
         out.armed[side] += secrets.weapons > 0
-        add(out.usable, side, usable)
-        add(out.idle_ammo, side, secrets.ammo - usable)
-        add(out.usable_here, side, usable if row.room == table.room else 0)
+        add_capped(out.usable, side, usable)
+        add_capped(out.idle_ammo, side, secrets.ammo - usable)
+        add_capped(out.usable_here, side, usable if row.room == table.room else 0)
         if 0 <= secrets.ballot < table.players:
-            add(
-                out.sealed_votes,
-                0 if board.seats[secrets.ballot].team == team else 1,
-                1 + secrets.extra,
-            )
+            voted_for = 0 if board.seats[secrets.ballot].team == team else 1
+            add_capped(out.sealed_votes, voted_for, 1 + secrets.extra)
         out.muted[side] += handicaps[seat] & Handicap.MUTE != 0
         out.hindered[side] += handicaps[seat] & Handicap.BARE != 0
         out.defectors[side] += handicaps[seat] & DEFECTOR != 0
         if side:
-            add(out.opponents, min(int(seating[seat]), KINDS - 1), 1)
+            add_capped(out.opponents, min(int(seating[seat]), KINDS - 1), 1)
         else:
             out.strangers += seating[seat] != seating[table.turn]
 

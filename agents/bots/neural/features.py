@@ -1,7 +1,7 @@
 """What the seat network reads: a sight restated from its owner's side, for any table size.
 
-Policy files depend on every field and its place. A network reads as many as it has inputs, so new
-ones go at the end, with a new version of the policy file.
+Policy files depend on every field's place, so add new fields at the end. A stored network reads
+only as many as its weights have rows for.
 """
 
 import ctypes
@@ -72,7 +72,6 @@ class SeatFeatures(Structure):
     gave_to_me: Flag
     my_gift: Annotated[list[Flag], 2]
     nameable: Flag
-    # From version 2 on.
     distrusted: Flag
     outlaw: Flag
     never_pledges: Flag
@@ -142,7 +141,6 @@ class TableFeatures(Structure):
     majority: Flag
     unknown: Annotated[list[Flag], 5]
     defector: Flag  # set only by the trainer, for a sparring team that is free to break its word
-    # From version 2 on.
     rank: Annotated[list[Flag], 4]  # among my team's survivors, by seat
     unseen: Count  # applications made before mine that I am not shown
     ours_unseen: Count
@@ -151,11 +149,11 @@ class TableFeatures(Structure):
 
 
 SEAT_WIDTH, TABLE_WIDTH = sizeof(SeatFeatures), sizeof(TableFeatures)
-FIRST_WIDTHS = vars(SeatFeatures)["distrusted"].offset, vars(TableFeatures)["rank"].offset
+DEFECTOR_COLUMN = vars(TableFeatures)["defector"].offset
 as_seat_features, as_table_features = reader(SeatFeatures), reader(TableFeatures)
 
 
 def scales(features: type[Structure]) -> list[float]:
-    """What each byte is multiplied by, so that counts weigh about as much as flags."""
+    """The factor for each byte of these features, so that counts weigh about as much as flags."""
     kinds = [kind for kind, *_ in (np.dtype(features).fields or {}).values()]
     return [0.25 if kind.base.kind == "u" else 1.0 for kind in kinds for _ in range(kind.itemsize)]

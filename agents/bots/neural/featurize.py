@@ -87,11 +87,8 @@ def describe_standing(sight: Sight, seat: int, rivals: int, out: SeatFeatures) -
     out.team_size, out.rival = row.team_size, has(rivals, seat)
     out.ahead, out.level = row.team_size > me.team_size, row.team_size == me.team_size
     out.number, out.order = 8 * seat // table.players, 8 * row.order // table.players
-    out.later, out.with_me, out.scout = (
-        row.order > me.order,
-        row.room == me.room,
-        seat == table.scout,
-    )
+    out.later, out.with_me = row.order > me.order, row.room == me.room
+    out.scout = seat == table.scout
     mark(out.room, row.room)
     mark(out.applied, row.applied)
     out.holds_cards, out.cards = row.cards > 0, min(row.cards, CAP)
@@ -133,10 +130,8 @@ def describe_seats(sight: Sight, rivals: int, rows: Bytes) -> None:
         out.lowest_alive = row.alive != 0 and not lower & alive
         out.lowest_candidate = row.candidate != 0 and not lower & standing
         out.first_candidate = row.candidate != 0 and not team & earlier & standing
-        out.team_voters, out.team_candidates = (
-            count_bits(team & voting),
-            count_bits(team & standing),
-        )
+        out.team_voters = count_bits(team & voting)
+        out.team_candidates = count_bits(team & standing)
         out.pledges_from_us, out.pledges_from_them = ours, max(row.pledges - ours, 0)
         out.most_pledged, out.my_pledge = row.pledges == most, sight.seats[table.me].pledge == seat
         if row.pledge != NONE:
@@ -161,10 +156,8 @@ def describe_rooms(sight: Sight, team: int, rivals: int, out: TableFeatures) -> 
         out.zombies[room], out.clear[room] = min(table.zombies[room], CAP), not table.zombies[room]
         out.crowd[room], out.ours[room] = count_bits(crowd), count_bits(crowd & team)
         out.rivals[room] = count_bits(crowd & rivals)
-        out.excess[room], out.outnumbered[room] = (
-            min(max(excess, 0), CAP),
-            excess > 0 and crowd != 0,
-        )
+        out.excess[room] = min(max(excess, 0), CAP)
+        out.outnumbered[room] = excess > 0 and crowd != 0
         if room == table.room and table.night:
             out.can_save = table.weapons > 0 and 0 < excess <= table.ammo
     undecided = alive & applicants(sight, NONE) if by_day else 0

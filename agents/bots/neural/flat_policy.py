@@ -6,22 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from zombi_env.agents.bots.neural.policy import Policy, Weights
-from zombi_env.arrays import Bytes, Floats, Ints
-from zombi_env.compiled import action_count, as_sight, entry, observation_size
+from zombi_env.arrays import Bytes, Floats
+from zombi_env.compiled import action_count, as_sight, observation_size
 from zombi_env.errors import BotError
 from zombi_env.layout import observe_sights
 
 ACTIVATIONS = ("tanh", "relu")
-
-
-@entry
-def _encode(rows: Bytes, columns: Ints, numbers: Floats, counts: int, out: Floats) -> None:
-    for index in range(len(rows)):
-        row = rows[index]
-        for at in range(counts):
-            out[index, at] = row[columns[at]] * numbers[at]
-        for at in range(counts, len(columns)):
-            out[index, at] = row[columns[at]] == numbers[at]
 
 
 class Inputs:
@@ -48,9 +38,9 @@ class Inputs:
         rows = np.concatenate([observations, masks], 1, dtype=np.int8)
         if rows.shape[1] != self._width:
             raise BotError(f"these are not observations and masks of {self.players} players")
-        out = np.empty((len(rows), len(self)), np.float32)
-        _encode(rows, self._columns, self._numbers, len(self.counts), out)
-        return out
+        picked, split = rows.take(self._columns, 1), len(self.counts)
+        counts = picked[:, :split] * self._numbers[:split]
+        return np.hstack([counts, picked[:, split:] == self._numbers[split:]], dtype=np.float32)
 
 
 def flat_weights(inputs: Inputs, layers: list[tuple[Floats, Floats]], activation: str) -> Weights:

@@ -55,7 +55,7 @@ def breaking(sight: Sight) -> int:
 
 @rule
 def sanctions(sight: Sight) -> tuple[int, int]:
-    """The seats that it makes no deal with, and those of the one team that it votes against."""
+    """Two bit sets of seats: those to make no deal with, and the one team to vote against."""
     ours = members(sight, sight.seats[sight.table.me].team)
     suspects = shunned = worst = most = second = 0
     for seat in range(sight.table.players):
@@ -88,13 +88,13 @@ def sanctions(sight: Sight) -> tuple[int, int]:
 
 @rule
 def narrowed(legal: int, wanted: int) -> int:
-    """A frontend's house rules may leave no action that is wanted."""
+    """The legal actions that are wanted, or all if a frontend's house rules leave none of them."""
     return legal & wanted or legal
 
 
 @rule
 def truthful(sight: Sight) -> int:
-    """It whispers the true card, and never claims one that everyone knows to be used."""
+    """The actions allowed to a scout: whisper only the true card, and claim no used one."""
     table = sight.table
     if not table.forecast:
         return PASS
@@ -131,7 +131,7 @@ def mannerly(sight: Sight) -> int:
 
 
 @entry
-def _narrow(sights: Bytes, exempt: Flags, forced: Ints) -> None:
+def _apply_manners(sights: Bytes, exempt: Flags, forced: Ints) -> None:
     for index in range(len(sights)):
         sight = as_sight(sights[index])
         if not exempt[index]:
@@ -140,7 +140,7 @@ def _narrow(sights: Bytes, exempt: Flags, forced: Ints) -> None:
 
 
 def with_manners(sights: Bytes, exempt: Flags) -> tuple[Bytes, Ints]:
-    """Copies with fewer legal actions, and each one's only action, or NONE if a choice is left."""
+    """Return copies of the sights masked by manners, and each one's forced action or NONE."""
     narrow, forced = sights.copy(), np.empty(len(sights), np.int64)
-    _narrow(narrow, exempt, forced)
+    _apply_manners(narrow, exempt, forced)
     return narrow, forced

@@ -62,7 +62,7 @@ def build_module(kind: Any, players: int) -> nn.Module:
 
 
 def run_module(module: nn.Module, observations: Tensor) -> Tensor:
-    """Its logits, checked."""
+    """Return the module's logits for a batch of observations. Raises BotError if they are bad."""
     players = table_size(observations.shape[1])
     with guarding(module):
         logits = module(Named(observations, observation_dtype(players)))
@@ -78,6 +78,10 @@ def run_module(module: nn.Module, observations: Tensor) -> Tensor:
     raise BotError(
         f"{type(module).__name__} gave {given}, and finite logits of shape {wanted} are wanted"
     )
+
+
+def export_module(module: nn.Module) -> Weights:
+    return {OWN + name: t.float().cpu().numpy().copy() for name, t in module.state_dict().items()}
 
 
 def load_module(module: nn.Module, weights: Weights) -> None:
@@ -99,7 +103,7 @@ class OwnPolicy(LeaguePolicy):
         self._one_size = takes_players(kind)
         load_module(self._module, weights)
 
-    def _run(self, observations: Bytes) -> Floats:
+    def _logits_of_observations(self, observations: Bytes) -> Floats:
         if self._one_size and (players := table_size(observations.shape[1])) != self._players:
             raise BotError(
                 f"this policy is for {self._players} players, and cannot play with {players}"
@@ -109,13 +113,13 @@ class OwnPolicy(LeaguePolicy):
             return run_module(self._module, inputs).float().numpy()
 
     def logits(self, sights: Bytes) -> Floats:
-        return self._run(observe_sights(sights)[0])
+        return self._logits_of_observations(observe_sights(sights)[0])
 
     def encode(self, sights: Bytes) -> tuple[Bytes, Bytes]:
         return features_of(sights)[0], observe_sights(sights)[0]
 
     def forward(self, tables: Bytes, rest: Bytes) -> tuple[Floats, Floats]:
-        return self._run(rest), tables.astype(np.float32)
+        return self._logits_of_observations(rest), tables.astype(np.float32)
 
 
 def read_own_policy(kind: Any, path: Path, seed: int | None) -> OwnPolicy:

@@ -22,7 +22,7 @@ _blas = functools.cache(lambda: ThreadpoolController().select(user_api="blas"))
 
 
 def one_blas_thread() -> AbstractContextManager[object]:
-    """Our products are too small to share, and with a core busy sharing is 100 times slower."""
+    """Limit BLAS to one thread. Our matrices are small, and on a busy core threads are slower."""
     if threading.current_thread().name.startswith(TRAINER_THREADS):
         return contextlib.nullcontext()  # the limit is the process's, and the trainer holds it
     limit: AbstractContextManager[object] = _blas().limit(limits=1)
@@ -30,7 +30,7 @@ def one_blas_thread() -> AbstractContextManager[object]:
 
 
 @entry
-def _masked_softmax(sights: Bytes, logits: Floats, probabilities: Floats) -> None:
+def _masked_softmax_into(sights: Bytes, logits: Floats, probabilities: Floats) -> None:
     for index in range(len(sights)):
         legal, width = as_sight(sights[index]).legal, logits.shape[1]
         top, total = -math.inf, 0.0
@@ -48,7 +48,7 @@ def _masked_softmax(sights: Bytes, logits: Floats, probabilities: Floats) -> Non
 
 
 @entry
-def _sample(probabilities: Floats, keys: Ints, actions: Ints) -> None:
+def _sample_into(probabilities: Floats, keys: Ints, actions: Ints) -> None:
     for index in range(len(probabilities)):
         left = (keys[index] >> 10) / 2.0**53
         for action in range(probabilities.shape[1]):
@@ -60,13 +60,14 @@ def _sample(probabilities: Floats, keys: Ints, actions: Ints) -> None:
 def masked_softmax(sights: Bytes, logits: Floats) -> Floats:
     """The softmax over each sight's legal actions."""
     probabilities = np.zeros((len(sights), ACTIONS), np.float32)
-    _masked_softmax(sights, np.ascontiguousarray(logits, np.float32), probabilities)
+    _masked_softmax_into(sights, np.ascontiguousarray(logits, np.float32), probabilities)
     return probabilities
 
 
 def sample(probabilities: Floats, keys: Ints) -> Ints:
+    """Draw an action from each row of probabilities, with that row's random 63-bit key."""
     actions = np.empty(len(probabilities), np.int64)
-    _sample(probabilities, keys, actions)
+    _sample_into(probabilities, keys, actions)
     return actions
 
 
@@ -82,7 +83,7 @@ class Policy(SightBot):
 
     @abc.abstractmethod
     def logits(self, sights: Bytes) -> Floats:
-        """A row for each sight, at most ACTIONS wide."""
+        """Return unmasked logits: a row for each sight, at most ACTIONS wide."""
 
     def action_probabilities(self, sights: Bytes) -> Floats:
         with one_blas_thread():
@@ -103,8 +104,8 @@ class LeaguePolicy(Policy):
 
     @abc.abstractmethod
     def encode(self, sights: Bytes) -> tuple[Bytes, Bytes]:
-        """The table's features, and whatever else the network reads."""
+        """Return the table's features, and the network's other input, a row for each sight."""
 
     @abc.abstractmethod
     def forward(self, tables: Bytes, rest: Bytes) -> tuple[Floats, Floats]:
-        """The logits, and what a critic reads besides the secrets."""
+        """From `encode`'s arrays, return the logits and the critic's input besides the secrets."""

@@ -4,12 +4,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from zombi_env.agents.bots.neural.features import (
-    FIRST_WIDTHS,
-    SEAT_WIDTH,
-    TABLE_WIDTH,
-    SeatFeatures,
-)
+from zombi_env.agents.bots.neural.critic_features import CRITIC_WIDTH
+from zombi_env.agents.bots.neural.features import SEAT_WIDTH, TABLE_WIDTH, SeatFeatures
 from zombi_env.agents.bots.neural.featurize import features_of
 from zombi_env.agents.bots.neural.policy import LeaguePolicy, Weights
 from zombi_env.agents.interface.bot import ACTIONS
@@ -31,12 +27,19 @@ class Shape(NamedTuple):
     hidden: int
     seat_inputs: int = SEAT_WIDTH
     table_inputs: int = TABLE_WIDTH
+    critic_inputs: int = CRITIC_WIDTH
 
     @classmethod
     def of(cls, weights: Weights) -> Self:
-        widths = [weights[f"{name}.bias"].size for name in ("seat", "trunk", "thought")]
-        first = weights["seat.weight"].shape[:1] == FIRST_WIDTHS[:1]
-        return cls(*widths, *(FIRST_WIDTHS if first else ()))
+        """Read the shape from the weights, which may be older than the last features added."""
+        rows = {name: len(np.atleast_1d(array)) for name, array in weights.items()}
+        seat, trunk, hidden = rows["seat.bias"], rows["trunk.bias"], rows["thought.bias"]
+        critic = rows.get("critic.weight", CRITIC_WIDTH + hidden) - hidden
+        inputs = rows["seat.weight"], rows["trunk.weight"] - 3 * seat, critic
+        known = SEAT_WIDTH, TABLE_WIDTH, CRITIC_WIDTH
+        if not all(0 < count <= most for count, most in zip(inputs, known, strict=True)):
+            raise ValueError(f"it reads {inputs} features, and this release has {known}")
+        return cls(seat, trunk, hidden, *inputs)
 
     def layers(self) -> dict[str, tuple[int, int]]:
         """Each layer's inputs and outputs."""

@@ -29,7 +29,7 @@ def write_tensors(
 def read_tensors(
     path: str | os.PathLike[str], kind: str, newest: int
 ) -> tuple[dict[str, str], Weights]:
-    """The metadata and the arrays. Any fault is a ValueError that says what it is."""
+    """Return the metadata and the arrays. Any fault is a ValueError that says what it is."""
     try:
         if Path(path).is_dir():
             raise ValueError("it is a folder, not a file")

@@ -85,7 +85,8 @@ def critic_values(policy: SeatPolicy, games: Bytes, sights: Bytes) -> Floats:
     _describe(games, secrets, priors, np.zeros(MAX_PLAYERS, np.int64))
     with one_blas_thread():
         hidden = policy.forward(*policy.encode(sights))[1]
-        inner = policy.layer("critic", np.concatenate([secrets, hidden], 1)).clip(0)
+        known = secrets[:, : policy.shape.critic_inputs]
+        inner = policy.layer("critic", np.concatenate([known, hidden], 1)).clip(0)
         logits = policy.layer("value", inner) + policy.layer("prior", priors)
     values: Floats = (1 + np.tanh(logits[:, 0] / 2)) / 2  # the logistic, without overflow
     return values

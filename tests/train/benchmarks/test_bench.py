@@ -5,10 +5,10 @@ import os
 import pytest
 
 from zombi_env import cli
-from zombi_env.train import speed as learning
 from zombi_env.train.benchmarks import bench
 from zombi_env.train.benchmarks import figures as speed
 from zombi_env.train.benchmarks import loops as speed_loops
+from zombi_env.train.benchmarks import training as learning
 from zombi_env.train.benchmarks.timing import Turn, pinned, rates, ratio
 
 SHORT = ["--rounds", "2", "--seconds", "0.01"]
@@ -87,12 +87,16 @@ def leaky():
 @pytest.mark.skipif(not speed.STATM.exists(), reason="needs /proc")
 def test_the_memory_measure_sees_a_leak_and_finds_none_in_ten_million_decisions():
     with pinned() as worker:
-        assert worker.submit(speed._growth, speed_loops.batch, 10**7).result() < 2
-        assert worker.submit(speed._growth, leaky, 30).result() > 20
+        assert worker.submit(speed._memory_growth, speed_loops.batch, 10**7).result() < 2
+        assert worker.submit(speed._memory_growth, leaky, 30).result() > 20
 
 
 def test_figures_keep_three_digits():
-    assert [bench._rounded(x) for x in (7_123_456, 123.4, 1.234)] == ["7,120,000", "123", "1.23"]
+    assert [bench._rounded(x) for x in (7_123_456, 123.4, 1.234)] == [
+        "7,120,000",
+        "123",
+        "1.23",
+    ]
 
 
 @pytest.mark.parametrize(("score", "met"), [(0, True), (1.1, False)])

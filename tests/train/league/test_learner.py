@@ -17,12 +17,14 @@ from zombi_env.agents.interface.agent import WAIT
 from zombi_env.agents.table.arena import Arena
 from zombi_env.compiled import Phase
 from zombi_env.eval.match import play_match
+from zombi_env.learning import LAST, OPEN, estimate_advantages
 from zombi_env.train.league import rollout
-from zombi_env.train.league.credit import LAST, OPEN, estimate_advantages
 from zombi_env.train.league.learner import Learner
 from zombi_env.train.league.matchmaking import LEARNER
 from zombi_env.train.league.network import SeatNetwork
-from zombi_env.train.league.ppo import Schedules, thin_out
+from zombi_env.train.league.ppo import Schedules, subsample
+from zombi_env.train.league.shaping import Kind, costs_by_kind
+from zombi_env.train.settings.config import Guidance
 from zombi_env.train.support.process_group import ProcessGroup
 
 
@@ -35,17 +37,24 @@ def test_advantages_match_a_case_worked_by_hand():
     assert found == pytest.approx([0.45, -0.4, 0.5, 0, 0.2])
 
 
-def test_thinning_drops_only_likely_choices_and_keeps_each_kinds_weight():
+def test_subsampling_drops_only_likely_choices_and_keeps_each_kinds_weight():
     probabilities = np.repeat(np.float32([0.1, 0.6, 0.9, 1]), 50_000)
     rng, advantages = np.random.default_rng(0), np.tile(np.float32([0, 2]), 100_000)
-    weights = thin_out(probabilities, advantages, 0.15, 1, rng).reshape(4, -1)
+    weights = subsample(probabilities, advantages, 0.15, 1, rng).reshape(4, -1)
     assert (weights > 0).mean(1) == pytest.approx([1, 1, 0.3, 0.15], abs=0.01)
     assert weights.mean(1) == pytest.approx([1] * 4, abs=0.03)
-    assert (thin_out(probabilities, advantages, 1, 1, rng) == 1).all()
-    small, large = thin_out(probabilities, advantages, 1, 0.25, rng).reshape(-1, 2).T
+    assert (subsample(probabilities, advantages, 1, 1, rng) == 1).all()
+    small, large = subsample(probabilities, advantages, 1, 0.25, rng).reshape(-1, 2).T
     assert ((small > 0).mean() + (large > 0).mean()) / 2 == pytest.approx(0.25, abs=0.01)
     assert (large > 0).mean() > 5 * (small > 0).mean()
     assert (small.mean(), large.mean()) == pytest.approx((1, 1), abs=0.04)
+
+
+def test_each_kind_of_action_costs_what_its_setting_says():
+    guidance = Guidance(broken_promise=1, false_claim=3, silence=4, dissent=5, offer=7, hand_back=8)
+    costs = dict(zip((kind.word for kind in Kind), costs_by_kind(guidance, 2), strict=True))
+    doubled = {"illegal": 0, "plain": 0, "broken_promise": 2, "false_claim": 6}
+    assert costs == doubled | {"silence": 4, "dissent": 5, "offer": 7, "hand_back": 8}
 
 
 def roll_out(table, learner):
@@ -56,12 +65,13 @@ def roll_out(table, learner):
 def test_a_defector_is_told_so_and_pays_no_cost_and_no_bot_in_play_is_one():
     config = small(league__defectors=1, tables__games=64, guidance__pledge_noise=1)
     learner = Learner(config, ProcessGroup())
-    table = rollout.Table(Rules(), config, learner.league)
+    table = rollout.RolloutWorker(Rules(), config, learner.league)
     samples = roll_out(table, learner)
     defector = samples.tables.view(TableFeatures)["defector"][:, 0] == 1
     assert defector.mean() == pytest.approx(1 / 3, abs=0.05)
-    assert samples.kinds[defector].max() == rollout.PLAIN
-    assert {rollout.BREAKS, rollout.LIES, rollout.DISSENTS} <= set(samples.kinds[~defector].flat)
+    assert samples.kinds[defector].max() == Kind.PLAIN
+    costly = {Kind.BROKEN_PROMISE, Kind.FALSE_CLAIM, Kind.DISSENT}
+    assert costly <= set(samples.kinds[~defector].flat)
     [(_, sights, _)] = choices(table.arena.core)
     assert not features_of(sights)[0].view(TableFeatures)["defector"].any()
 
@@ -76,7 +86,7 @@ def test_at_a_frontends_table_the_others_are_those_who_stand_for_people():
         league__teammates={"bloc": 1},
     )
     league = Learner(config, ProcessGroup()).league
-    arena = rollout.Table(Rules(), config, league).arena
+    arena = rollout.RolloutWorker(Rules(), config, league).arena
     frontends, others = np.array(league.names)[arena.seating].reshape(2, 100, 9)
     assert set(frontends.flat) == {"self", "bloc"}
     assert set(others.flat) == {"self", "liar"}
@@ -91,7 +101,7 @@ def test_only_at_a_frontends_table_do_the_others_stray_from_their_rooms(
     pools = {"league__opponents": {"bloc": 1}, "league__teammates": {"bloc": 1}}
     config = small(tables__games=200, tables__frontends=frontends, **pools)
     learner, strayed = Learner(config, ProcessGroup()), []
-    table = rollout.Table(Rules(), config, learner.league)
+    table = rollout.RolloutWorker(Rules(), config, learner.league)
     arena, core, advance = table.arena, table.arena.core, table.arena.advance
 
     def watched_advance():
@@ -109,7 +119,7 @@ def test_only_at_a_frontends_table_do_the_others_stray_from_their_rooms(
 def test_each_decision_leads_to_its_own_seats_next_and_then_to_its_teams_score(monkeypatch):
     config = small(tables__steps=1500, tables__games=4)
     learner, made, ends = Learner(config, ProcessGroup()), [], {}
-    table = rollout.Table(Rules(), config, learner.league)
+    table = rollout.RolloutWorker(Rules(), config, learner.league)
     batch, ask, step = table.arena.core, table.arena.ask, table.arena.core.step
     played = [0] * 4
 
@@ -136,7 +146,7 @@ def test_each_decision_leads_to_its_own_seats_next_and_then_to_its_teams_score(m
             assert samples.scores[index] == ends[game, number][seat]
         else:
             assert samples.following[index] == OPEN
-    assert ((samples.kinds != rollout.ILLEGAL).sum(1) > 1).all()
+    assert ((samples.kinds != Kind.ILLEGAL).sum(1) > 1).all()
 
 
 @pytest.mark.parametrize("players", [6, 9, 16])
@@ -234,7 +244,7 @@ def test_search_reads_the_critic_as_the_trainer_does():
     policy_search._describe(rows, secrets, priors, zeros)
     network = SeatNetwork(policy.shape)
     network.take(policy.weights)
-    judged = network.judge(network(*features_of(sights))[1], secrets, priors[:, 0]).sigmoid()
+    judged = network.value_logits(network(*features_of(sights))[1], secrets, priors[:, 0]).sigmoid()
     found = policy_search.critic_values(policy, rows, sights)
     assert found == pytest.approx(judged.detach().numpy(), abs=1e-4)
     assert found.std() > 0.01

@@ -1,7 +1,6 @@
 import errno
 import json
 import os
-import shutil
 import signal
 import socket
 import subprocess
@@ -22,7 +21,7 @@ from zombi_env.agents.bots.neural.tensor_file import read_tensors, write_tensors
 from zombi_env.train.league.checkpoint import CHECKPOINT, Checkpoint
 from zombi_env.train.league.learner import Learner
 from zombi_env.train.league.ppo import Schedules
-from zombi_env.train.league.run import POLICY, run_training
+from zombi_env.train.league.run import POLICY, resume_training, run_training
 from zombi_env.train.settings.config_file import read_config, read_settings
 from zombi_env.train.support.process_group import ProcessGroup
 
@@ -45,7 +44,7 @@ def zombi(*args):
 @pytest.mark.parametrize("manners", [False, True])
 def test_a_finished_run_gives_the_mean_of_its_last_snapshots(tmp_path, manners):
     config = small(samples=6000, league__averaged=2, network__manners=manners, **LEAGUE)
-    run_training(tmp_path, config, {})
+    run_training(tmp_path, config)
     _, older, last = (load(path).weights for path in sorted((tmp_path / "snapshots").iterdir()))
     mean = load(tmp_path / POLICY).weights
     assert mean.keys() == last.keys()
@@ -56,7 +55,7 @@ def test_a_finished_run_gives_the_mean_of_its_last_snapshots(tmp_path, manners):
 
     written = (tmp_path / POLICY).read_bytes()
     (tmp_path / POLICY).unlink()
-    run_training(tmp_path, config, {}, restartable=True)
+    run_training(tmp_path, config, restartable=True)
     assert (tmp_path / POLICY).read_bytes() == written
 
 
@@ -67,7 +66,7 @@ def test_no_more_snapshots_are_averaged_than_are_taken():
 
 def test_a_run_leaves_its_settings_logs_league_and_policy(tmp_path):
     config = small(samples=6000, seed=5, **LEAGUE)
-    spent, finished = run_training(tmp_path, config, {})
+    spent, finished = run_training(tmp_path, config)
     assert finished and spent.samples >= 6000
     assert read_config(tmp_path / "config.toml") == config
     assert json.loads((tmp_path / "versions.json").read_text())["torch"] == torch.__version__
@@ -85,7 +84,7 @@ def test_a_run_leaves_its_settings_logs_league_and_policy(tmp_path):
 
 @pytest.mark.parametrize("manners", [False, True])
 def test_the_leagues_exploiters_have_the_learners_manners(tmp_path, manners):
-    run_training(tmp_path, small(**LEAGUE, samples=4000, reports=0, network__manners=manners), {})
+    run_training(tmp_path, small(**LEAGUE, samples=4000, reports=0, network__manners=manners))
     assert ("manners" in Checkpoint.load(tmp_path / CHECKPOINT).parts["exploiter.0"]) == manners
 
 
@@ -148,14 +147,14 @@ def test_a_run_goes_on_after_being_stopped(tmp_path, blow):
 
 
 def test_a_run_made_longer_renews_its_league_and_does_not_imitate_again(tmp_path):
-    run_training(tmp_path, small(samples=6000, guidance__imitation=0.4, **LEAGUE), {})
+    run_training(tmp_path, small(samples=6000, guidance__imitation=0.4, **LEAGUE))
     before = Checkpoint.load(tmp_path / CHECKPOINT)
     for changes in (read_settings(["Minutes=100", "samples=0"]), {"samples": 10**9}):
         longer = before.changed(changes)
         assert Schedules.at(longer.config, longer.spent.share_of(longer.config)).policy == 1
     assert before.changed(read_settings(["Minutes=100", "samples=0"])).config.minutes > 100
 
-    run_training(tmp_path, None, {"samples": 25_000})
+    resume_training(tmp_path, {"samples": 25_000})
     after = Checkpoint.load(tmp_path / CHECKPOINT).parts
     assert after.keys() == before.parts.keys()
     assert len(list((tmp_path / "snapshots").iterdir())) == 6
@@ -164,34 +163,23 @@ def test_a_run_made_longer_renews_its_league_and_does_not_imitate_again(tmp_path
 
 
 def test_a_run_records_the_widths_of_the_policy_that_it_starts_from(tmp_path):
-    run_training(tmp_path, small(samples=1, start_from="novice-v1", reports=0), {})
+    run_training(tmp_path, small(samples=1, start_from="novice-v1", reports=0))
     assert read_config(tmp_path / "config.toml").network.trunk == 160
-
-
-def test_a_stored_checkpoint_resumes(tmp_path):
-    shutil.copy(FIXTURE, tmp_path / CHECKPOINT)
-    before = Checkpoint.load(FIXTURE)
-    spent, _ = run_training(tmp_path, None, {"samples": before.spent.samples + 1})
-    assert spent.updates == before.spent.updates + 1
-    after = Checkpoint.load(tmp_path / CHECKPOINT).parts
-    assert np.array_equal(
-        after["exploiter.0"]["seat.bias"], before.parts["exploiter.0"]["seat.bias"]
-    )
 
 
 def test_a_newer_or_damaged_checkpoint_is_refused(tmp_path):
     header, arrays = read_tensors(FIXTURE, "checkpoint", 1)
     more = {"minutes": 1, "samples": 0}
-    write_tensors(tmp_path / CHECKPOINT, "checkpoint", 3, header, arrays)
-    with pytest.raises(ZombiError, match="checkpoint is version 3"):
-        run_training(tmp_path, None, more)
+    write_tensors(tmp_path / CHECKPOINT, "checkpoint", 4, header, arrays)
+    with pytest.raises(ZombiError, match="checkpoint is version 4"):
+        resume_training(tmp_path, more)
     for name in ("adam.0/exp_avg", "network/trunk.weight", "snapshot.0/seat.bias"):
         write_tensors(tmp_path / CHECKPOINT, "checkpoint", 1, header, arrays | {name: np.zeros(1)})
         with pytest.raises(ZombiError, match="does not fit"):
-            run_training(tmp_path, None, more)
+            resume_training(tmp_path, more)
     (tmp_path / CHECKPOINT).write_bytes(FIXTURE.read_bytes()[:-9])
     with pytest.raises(ZombiError, match="damaged"):
-        run_training(tmp_path, None, more)
+        resume_training(tmp_path, more)
 
 
 WATCHED = """
@@ -258,7 +246,7 @@ def test_a_scheduler_can_repeat_one_command(tmp_path, algo, monkeypatch):
 
 def test_a_restart_goes_on_to_the_same_total_and_drops_the_lost_stretch(tmp_path):
     config = small(samples=9000, reports=0, league__snapshots=1)
-    run_training(tmp_path, config.changed({"samples": 3000}), {})
+    run_training(tmp_path, config.changed({"samples": 3000}))
     before = Checkpoint.load(tmp_path / CHECKPOINT)
     Checkpoint(config, before.spent, before.parts).save(tmp_path / CHECKPOINT)
     lost = [
@@ -267,8 +255,8 @@ def test_a_restart_goes_on_to_the_same_total_and_drops_the_lost_stretch(tmp_path
     for path in lost:
         path.touch()
     with pytest.raises(ZombiError, match=r"has another ppo.clip"):
-        run_training(tmp_path, config, {"ppo.clip": 0.5}, restartable=True)
-    spent, finished = run_training(tmp_path, config, {}, restartable=True)
+        run_training(tmp_path, config.changed({"ppo.clip": 0.5}), restartable=True)
+    spent, finished = run_training(tmp_path, config, restartable=True)
     assert finished and 9000 <= spent.samples < 9000 + 16 * 128
     assert spent.updates > before.spent.updates and not any(path.exists() for path in lost)
 
@@ -286,7 +274,7 @@ def test_a_full_disk_is_one_line_with_the_folder_and_the_way_on(tmp_path, monkey
 def test_a_seeded_run_writes_the_same_bytes_with_any_number_of_workers(tmp_path):
     for workers in (1, 3):
         config = small(samples=5000, reports=0, tables__per_update=3, workers=workers)
-        run_training(tmp_path / str(workers), config, {})
+        run_training(tmp_path / str(workers), config)
     assert (tmp_path / "1" / POLICY).read_bytes() == (tmp_path / "3" / POLICY).read_bytes()
 
 
@@ -308,7 +296,7 @@ def test_a_grown_network_plays_as_the_one_that_it_starts_from(tmp_path):
         "network__grow": True,
     }
     config = small(samples=1, reports=0, start_from="champion-v1", ppo__learning_rate=0, **wide)
-    run_training(tmp_path, config, {})
+    run_training(tmp_path, config)
     grown, old = load(tmp_path / POLICY), load("champion-v1")
     assert grown.shape[:3] == (50, 170, 81) and grown.shape.seat_inputs > old.shape.seat_inputs
     for view in real_views()[::20]:

@@ -15,10 +15,15 @@ from zombi_env.agents.bots.neural.policy_file import read_policy
 from zombi_env.train.sb3 import recipe as sb3
 from zombi_env.train.sb3.checkpoint import CHECKPOINT, read_checkpoint
 from zombi_env.train.sb3.inputs import chosen_inputs
-from zombi_env.train.sb3.recipe import train_sb3
+from zombi_env.train.settings.config import Config
 
 FIXTURE = Path(__file__).parents[2] / "fixtures" / "sb3-checkpoint-v1.safetensors"
 RULES, ONE_UPDATE = Rules(players=6, max_days=2), 1e-9
+
+
+def train_sb3(rules, minutes, out, seed, device="cpu", **how):
+    settings = {"rules": rules.model_dump(), "minutes": minutes, "seed": seed, "device": device}
+    return sb3.train_sb3(Config().changed(settings), out, **how)
 
 
 @pytest.fixture(autouse=True)
@@ -106,6 +111,19 @@ def test_the_version_1_fixture_resumes_without_a_pickle(tmp_path, monkeypatch):
     assert (before.steps, after.steps, read_policy(path)[0]["steps"]) == (256, 512, "512")
     assert after.parts["adam.0"]["step"] == 8
     assert np.array_equal(*(each.parts["snapshot.1"]["0.weight"] for each in (before, after)))
+
+
+@pytest.mark.parametrize(
+    ("file", "seed"), [(FIXTURE, 7), (FIXTURE.parent / "2472b39" / CHECKPOINT, 5)]
+)
+def test_a_released_run_goes_on_under_restartable_and_keeps_its_seed(tmp_path, file, seed):
+    shutil.copy(file, tmp_path / CHECKPOINT)
+    before = read_checkpoint(tmp_path, RULES, seed)
+    train_sb3(RULES, before.seconds / 60 + ONE_UPDATE, tmp_path, seed, restartable=True)
+    after = read_checkpoint(tmp_path, RULES)
+    assert (after.steps, after.seed) == (before.steps + 256, seed)
+    with pytest.raises(ZombiError, match="another seed"):
+        train_sb3(RULES, 1, tmp_path, 0, restartable=True)
 
 
 def test_another_runs_folder_is_never_written(tmp_path):

@@ -6,8 +6,15 @@ import pytest
 
 from zombi_env import ZombiError
 from zombi_env.agents.bots.shipped import is_held_out
-from zombi_env.train.settings.config import ALIASES, Config, make_config
-from zombi_env.train.settings.config_file import PRESETS, read_config, read_settings, to_toml
+from zombi_env.train.settings.config import Config
+from zombi_env.train.settings.config_file import (
+    PRESETS,
+    RENAMED_IN_3,
+    read_config,
+    read_settings,
+    to_toml,
+    upgrade,
+)
 
 TYPED = """# Опыт
 
@@ -28,7 +35,7 @@ def test_a_config_reads_as_people_type_it(tmp_path, encoding, newline):
     config = read_config(tmp_path / "run.toml")
     assert (config.minutes, config.network.critic) == (2, "own")
     assert config.league.opponents == {"self": 1, "боты/мой.safetensors": 2}
-    assert make_config(tomllib.loads(to_toml(config)), "written") == config
+    assert upgrade(tomllib.loads(to_toml(config)), "written") == config
 
 
 @pytest.mark.parametrize(
@@ -46,8 +53,11 @@ def test_a_config_reads_as_people_type_it(tmp_path, encoding, newline):
         ("[league]\nopponents = { Hermit = 1 }", "hermit is held out"),
         ("[league]\nopponents = { bloc = 0 }", "weight above 0"),
         ("[league]\nopponents = { Bloc = 1, bloc = 2 }", "'bloc' is given twice"),
-        ("[league]\nrogues = true", "defectors is not a switch"),
-        ("Version = 3\nnew_thing = 1", "config is version 3"),
+        ("[league]\ndefectors = true", "defectors is not a switch"),
+        ("[league]\nrogues = 0.1", "league.rogues is now league.defectors.*`version = 1`"),
+        ("version = 3\n[ppo]\nStep_Size = 0.1", "is now ppo.learning_rate"),
+        ("version = 2\n[ppo]\nstep_size = 0.1\nlearning_rate = 0.2", "Use only that name"),
+        ("Version = 4\nnew_thing = 1", "config is version 4"),
         ('start_from = "C:\\Users\\me\\a.safetensors"', "backslash.*write a path as"),
         ('start_from = "runs\\best.safetensors"', "backslash.*write a path as"),
         ("minutes = ", "is not TOML.*line 1|is not TOML.*end of document"),
@@ -61,8 +71,8 @@ def test_a_wrong_config_is_explained(tmp_path, text, said):
 
 
 def test_settings_that_are_not_a_table_are_explained():
-    with pytest.raises(ZombiError, match="valid dictionary"):
-        make_config([], "a checkpoint")
+    with pytest.raises(ZombiError, match="not a table"):
+        upgrade([], "a checkpoint")
 
 
 def test_settings_from_the_command_line():
@@ -74,8 +84,10 @@ def test_settings_from_the_command_line():
         Config().changed({"leage.mute": 1})
     with pytest.raises(ZombiError, match=r"section\.key=value"):
         read_settings(["ppo.clip"])
-    with pytest.raises(ZombiError, match="Did you mean 'champion'"):
-        read_config("champoin")
+    with pytest.raises(ZombiError, match="Did you mean 'champion-v"):
+        read_config("champion")
+    with pytest.raises(ZombiError, match=r"ppo\.step_size is now ppo\.learning_rate"):
+        read_settings(["ppo.step_size=0.1"])
 
 
 @pytest.mark.parametrize("path", sorted(PRESETS.glob("*.toml")), ids=lambda path: path.stem)
@@ -84,26 +96,39 @@ def test_no_preset_meets_a_held_out_bot(path):
     assert not list(filter(is_held_out, re.findall(r"[\w-]+", text)))
 
 
-def test_a_stored_config_opens_whole():
-    path = Path(__file__).parents[2] / "fixtures" / "config-v1.toml"
-    written = tomllib.loads(to_toml(read_config(path)))
-    for name, value in tomllib.loads(path.read_text()).items():
-        now = written[name]
+@pytest.mark.parametrize(
+    "name", ["config-v1.toml", "2472b39/config.toml", "2472b39/typed-config.toml"]
+)
+def test_a_stored_config_opens_whole(name):
+    path = Path(__file__).parents[2] / "fixtures" / name
+    written, stored = tomllib.loads(to_toml(read_config(path))), tomllib.loads(path.read_text())
+    assert stored.pop("version") < written["version"] == 3
+    for section, value in stored.items():
+        now = written[section]
         if type(value) is dict:
-            now = {key: now[ALIASES.get(key, key)] for key in value}
+            now = {key: now[RENAMED_IN_3.get(f"{section}.{key}", key)] for key in value}
         assert now == value
 
 
-def test_a_file_of_the_first_release_keeps_its_defaults_and_its_levels(tmp_path):
-    released = Path(__file__).parents[2] / "release" / "defaults.toml"
-    (tmp_path / "old.toml").write_text("seed = 0")
-    (tmp_path / "new.toml").write_text("version = 2")
-    old, new = read_config(tmp_path / "old.toml"), read_config(tmp_path / "new.toml")
-    assert old == read_config(released) and (old.ppo.optimizer, old.ppo.keep) == ("adam", 1)
-    assert new == Config()
-    assert (old.bot("Champion"), new.bot("champion")) == ("champion-v1", "champion")
+def test_only_a_file_of_version_1_gets_that_versions_defaults():
+    old = upgrade({"version": 1}, "old")
+    assert old == read_config(Path(__file__).parents[2] / "release" / "defaults.toml")
+    assert (old.ppo.optimizer, old.ppo.keep) == ("adam", 1)
+    assert upgrade({"seed": 0}, "new") == upgrade({"version": 2}, "new") == Config()
+
+
+def test_a_level_in_a_file_of_version_1_is_its_first_policy():
+    pool = {"Veteran": 1, "veteran-v1": 2, "bloc": 1}
+    named = {"start_from": "Champion", "baselines": ["novice"], "guidance": {"teacher": "novice"}}
+    old = upgrade({"version": 1, "LEAGUE": {"opponents": pool, "teammates": pool}} | named, "old")
+    assert (old.start_from, old.baselines) == ("champion-v1", ["novice-v1"])
+    assert old.league.opponents == old.league.teammates == {"veteran-v1": 3, "bloc": 1}
+    assert (old.guidance.teacher, old.league.mixed) == ("novice-v1", 0.15)
+    assert upgrade({"version": 2} | named, "new").start_from == "Champion"
 
 
 def test_one_number_is_a_constant_schedule():
-    config = Config().changed(read_settings(["ppo.step_size=0.001", "guidance.imitation_weight=0"]))
+    config = Config().changed(
+        read_settings(["ppo.learning_rate=0.001", "guidance.imitation_weight=0"])
+    )
     assert (config.ppo.learning_rate, config.guidance.imitation_weight) == ((0.001, 0.001), (0, 0))

@@ -40,6 +40,7 @@ def test_a_stored_policy_gives_the_probabilities_that_it_always_gave():
         ({"env": "zombipocalypse-v1"}, {}, "it plays 'zombipocalypse-v1'"),
         ({"network": "os:system"}, {}, "its network is 'os:system'"),
         ({}, {"seat.weight": np.zeros((3, 3), np.float32)}, "layer seat has shapes"),
+        ({}, {"seat.weight": np.zeros((999, 8), np.float32)}, "features, and this release has"),
         ({}, {"seat.bias": np.full(8, np.nan, np.float32)}, "not finite"),
         ({}, {"seat.bias": np.zeros(8, np.int8)}, "not finite float32"),
     ],
