@@ -11,6 +11,8 @@ RISK = 0.05
 
 
 class Interval(NamedTuple):
+    """An estimate and the ends of its confidence interval."""
+
     value: float
     low: float
     high: float
@@ -20,12 +22,17 @@ class Interval(NamedTuple):
 
 
 def quantile(risk: float, deals: int) -> float:
-    """Student's two-sided quantile, by the first two terms of its series in the normal one."""
+    """Student's two-sided quantile for `deals` and the two that `mean_interval` adds.
+
+    `risk` is 1 minus the confidence level. A series in the normal quantile stands in for SciPy,
+    which is optional.
+    """
     z, freedom = NormalDist().inv_cdf(1 - risk / 2), deals + 1
     return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
 
 
 def _by_deal(values: ArrayLike) -> np.ndarray:
+    """The mean of each deal's values. Deals are the first axis."""
     rows = np.asarray(values, np.float64)
     return np.asarray(rows.reshape(len(rows), -1).mean(1))
 
@@ -33,10 +40,11 @@ def _by_deal(values: ArrayLike) -> np.ndarray:
 def mean_interval(
     values: ArrayLike, least: float = 0.0, most: float = 1.0, risk: float = RISK
 ) -> Interval:
-    """The mean of a row for each deal, whose values lie between `least` and `most`.
+    """The mean of `values`, which have a row for each deal and lie from `least` to `most`.
 
     Student's interval is taken after adding one deal at each end of that range. Without them
-    it would have no width when every deal so far has gone the same way.
+    it would have no width when every deal so far has gone the same way. `risk` is 1 minus the
+    confidence level.
     """
     deals = _by_deal(values)
     padded = np.append(deals, [least, most])
@@ -47,12 +55,16 @@ def mean_interval(
 
 
 def difference(first: ArrayLike, second: ArrayLike) -> Interval:
-    """How much `first` scores above `second` on the same deals."""
+    """The paired difference `first` - `second`. Each has scores of 0 to 1, a row for each deal."""
     return mean_interval(_by_deal(first) - _by_deal(second), -1.0, 1.0)
 
 
 def ratio_interval(tops: ArrayLike, bottoms: ArrayLike, least: float = 0) -> Interval | None:
-    """sum(tops) / sum(bottoms), given a row for each deal. None if there was no case."""
+    """The rate sum(tops) / sum(bottoms), or None if `bottoms` sum to 0.
+
+    Both have a row of counts for each deal, such as pledges kept and pledges made. The rate lies
+    from `least` to 1. The interval is the delta method's, with a deal added at each end.
+    """
     top, bottom = (
         np.asarray(each, np.float64).reshape(len(np.asarray(each)), -1).sum(1)
         for each in (tops, bottoms)

@@ -13,6 +13,8 @@ Scores = NDArray[np.float64]
 
 
 class Rank(NamedTuple):
+    """A bot's rating and its possible places, where 1 is the top."""
+
     bot: str
     rating: Interval
     best: int  # the range of places that the deals cannot rule out
@@ -20,6 +22,8 @@ class Rank(NamedTuple):
 
 
 class _Rating(NamedTuple):
+    """A rating with what its interval needs, alone or paired with another bot's."""
+
     value: float
     errors: Scores  # what each deal adds to the error; matches share their deals
     padding: float  # the variance that mean_interval's two added deals would give
@@ -28,6 +32,7 @@ class _Rating(NamedTuple):
 
 
 def _rate(matches: Sequence[Scores], length: int) -> _Rating:
+    """One bot's rating, with matches weighted equally. `length` is the most deals of any match."""
     value, errors, padding = 0.0, np.zeros(length), 0.0
     for scores in matches:
         deals, weight = scores.mean(1), scores.shape[1] / len(matches)
@@ -40,11 +45,17 @@ def _rate(matches: Sequence[Scores], length: int) -> _Rating:
 
 
 def _reach(errors: Scores, padding: float, deals: int, risk: float) -> float:
+    """Half the width of Student's interval, from the fields of a `_Rating` or of a difference."""
     return quantile(risk, deals) * math.sqrt(float((errors**2).sum()) + padding)
 
 
 def rank(matches: Mapping[str, Sequence[Scores]], risk: float = RISK) -> list[Rank]:
-    """The bots, best first, from each one's matches. A match has a row for each deal."""
+    """The bots, best first, from each one's matches.
+
+    A match is an array of deals x rotations, with a rotation for each team, so its fair share is
+    1 / rotations. Matches share their deals, though some may end sooner. Places come from paired
+    differences, with Bonferroni's correction of `risk` over a bot's rivals.
+    """
     length = max(len(scores) for each in matches.values() for scores in each)
     ratings = {bot: _rate(each, length) for bot, each in matches.items()}
     ranks = []
