@@ -1,1 +1,5 @@
-"""Seats for language models. Only `endpoint.py` needs the `llm` extra."""
+"""Seats for language models.
+
+`prompt`, `answer` and `tokens` know nothing of servers. `player`, `endpoint` and `http_client`
+need the `llm` extra.
+"""

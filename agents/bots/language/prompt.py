@@ -1,15 +1,18 @@
-"""A turn's prompt, from a seat's view and events alone. The words are in a TOML file a language.
+"""A turn's prompt, from a seat's view and events alone. Each language's words are in a TOML file.
 
 It is far terser than `zombi_env.text`, since every token of it is paid for at every turn.
 """
 
 import functools
 import itertools
+import math
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple
 
+from zombi_env.agents.bots.language.answer import Problem
+from zombi_env.agents.bots.language.tokens import estimate_tokens
 from zombi_env.move import Move
 from zombi_env.records.events import SPOKEN, Event, as_told
 from zombi_env.render.moves import kind_of
@@ -18,8 +21,14 @@ from zombi_env.rules import Rules
 from zombi_env.views.parts import AnswerQuestion, Voting
 from zombi_env.views.view import View
 
-MAX_HEARD = 6000  # characters; when there are more, the older half goes
-Menu: TypeAlias = list[list[Move]]  # an entry with several moves leads to a second question
+# What a turn needs besides the rules: a fixed part, and a part for each player. These lie a little
+# above the longest turns of sampled games.
+TURN_TOKENS = {"en": (120, 65), "ru": (330, 85)}
+
+
+class Question(NamedTuple):
+    text: str
+    menu: list[list[Move]]  # by number; an entry with several moves leads to a follow-up question
 
 
 @functools.cache
@@ -28,71 +37,115 @@ def phrases_in(language: str) -> dict[str, dict[str, str]]:
 
 
 class Prompter:
-    """The start of its prompts stays the same from turn to turn, so that servers can cache it."""
+    """One seat's memory of a game, and its prompts.
 
-    def __init__(self, language: str, own_prompt: str) -> None:
+    Each prompt stands alone, and starts as the last one did, so that a server can cache it.
+    """
+
+    def __init__(self, language: str, own_prompt: str = "") -> None:
         self._phrases, self._own_prompt = phrases_in(language), own_prompt
-        self._heard: list[str] = []
+        self._heads, self._turn_tokens = self._phrases["heads"], TURN_TOKENS[language]
+        self._history: list[str] = []
+        self._shown = 0  # how many lines of history the last prompt had
+        self.notes = ""
 
     def hear(self, events: list[Event]) -> None:
-        self._heard += [line for event in as_told(events) for line in self._told(event)]
-        if sum(map(len, self._heard)) > MAX_HEARD:
-            while sum(map(len, self._heard)) > MAX_HEARD // 2:
-                del self._heard[0]
+        self._history += [line for event in as_told(events) for line in self._event_lines(event)]
 
-    def turn(self, view: View, notes: str) -> tuple[list[dict[str, str]], Menu]:
+    def question(self, view: View) -> Question:
+        """Number the legal moves. Offers for one candidate share a number, as do paid ballots."""
         groups: dict[object, list[Move]] = {}
         for move in view.legal_moves:
-            long = move.type == "offer" or move.extra
-            groups.setdefault((move.type, move.choice) if long else move, []).append(move)
-        menu, heads = list(groups.values()), self._phrases["heads"]
-        moves = [f"[{n}] {self._move(view, *moves[:2])}" for n, moves in enumerate(menu)]
-        spoken = view.question and view.question.type in SPOKEN
-        parts = [
-            self._sides(view),
-            [heads["heard"], *self._heard] if self._heard else [],
-            [heads["notes"], quoted(notes)] if notes else [],
-            [heads["position"], *self._position(view)],
-            [heads["moves"], *moves],
-            [heads["answer_aloud" if spoken else "answer"].replace("{last}", str(len(menu) - 1))],
-        ]
-        user = "\n\n".join("\n".join(lines) for lines in parts if lines)
-        system = "\n".join([*self._rules(view.rules or Rules()), self._own_prompt]).strip()
-        return [{"role": "system", "content": system}, {"role": "user", "content": user}], menu
+            has_details = move.type == "offer" or move.extra
+            groups.setdefault((move.type, move.choice) if has_details else move, []).append(move)
+        menu = list(groups.values())
+        lines = [f"[{n}] {self._menu_entry(view, moves)}" for n, moves in enumerate(menu)]
+        return Question("\n".join([self._heads["moves"], *lines]), menu)
 
-    def follow_up(self, view: View, moves: list[Move]) -> tuple[str, Menu]:
-        lines = [self._phrases["heads"][f"which_{moves[0].type}"]]
+    def follow_up(self, view: View, moves: list[Move]) -> Question:
+        """Ask which of the moves that shared a number is meant."""
+        lines = [self._heads[f"which_{moves[0].type}"].format(self._menu_entry(view, moves))]
         for to, run in itertools.groupby(enumerate(moves), lambda each: each[1].to):
-            cells = ", ".join(f"[{n}] {self._word(move.terms or move.extra)}" for n, move in run)
+            cells = " ".join(f"[{n}] {self._word(move.terms or move.extra)}" for n, move in run)
             lines.append(cells if to is None else f"{self._seat(to)}: {cells}")
-        lines.append(self._phrases["heads"]["answer"].replace("{last}", str(len(moves) - 1)))
-        return "\n".join(lines), [[move] for move in moves]
+        return Question("\n".join(lines), [[move] for move in moves])
 
-    def complaint(self, why: str, choices: int) -> str:
-        heads = self._phrases["heads"]
-        return f"{heads[why]} {heads['answer'].replace('{last}', str(choices - 1))}"
+    def least_tokens(self, view: View) -> int:
+        """Estimate the longest prompt of this game, when the history and notes are left out."""
+        fixed, each = self._turn_tokens
+        return _tokens_in([self._rules(view)]) + fixed + each * len(view.players)
 
-    def _rules(self, rules: Rules) -> list[str]:
-        """A paragraph named `option=value` is there only under that value."""
+    def prompt(
+        self, view: View, question: Question, tokens: int, problem: Problem | None = None
+    ) -> str:
+        """Write the whole prompt, cutting the history and notes to fit it in `tokens`.
+
+        On a second try, `problem` is what spoiled the first.
+        """
+        heads, aloud = self._heads, view.question and view.question.type in SPOKEN
+        ask = heads["answer_aloud" if aloud else "answer"].format(last=len(question.menu) - 1)
+        start = [self._rules(view), [self._teams(view)]]
+        end = [
+            [heads["position"], *self._position(view)],
+            [question.text],
+            [heads[problem] if problem else "", ask],
+        ]
+        room = tokens - _tokens_in(start + end)
+        notes = self._notes_within(room // 2)
+        history = self._history_within(room - _tokens_in([notes]))
+        paragraphs = [*start, history, notes, *end]
+        return "\n\n".join("\n".join(filter(None, lines)) for lines in paragraphs if lines)
+
+    def forget(self, everything: bool) -> None:
+        """Drop the older half of the last prompt's history, or all the history and the notes."""
+        kept = 0 if everything else self._shown // 2
+        del self._history[: len(self._history) - kept]
+        self.notes = "" if everything else self.notes
+
+    def _notes_within(self, tokens: int) -> list[str]:
+        """Return the paragraph of notes, with its end cut until it fits."""
+        for length in range(len(self.notes), 0, -20):
+            lines = [self._heads["notes"], quoted(self.notes[:length])]
+            if _tokens_in([lines]) <= tokens:
+                return lines
+        return []
+
+    def _history_within(self, tokens: int) -> list[str]:
+        """Return the paragraph of history, with the newest lines that fit."""
+        tokens -= _tokens_in([[self._heads["heard"]]])
+        totals = itertools.accumulate(estimate_tokens(line) + 1 for line in reversed(self._history))
+        fitting = sum(1 for _ in itertools.takewhile(lambda total: total <= tokens, totals))
+        # Old lines go in batches, so that the start of the prompt seldom changes.
+        batch = 2 ** max(fitting.bit_length() - 2, 0)
+        lines = self._history[math.ceil((len(self._history) - fitting) / batch) * batch :]
+        self._shown = len(lines)
+        return [self._heads["heard"], *lines] if lines else []
+
+    def _rules(self, view: View) -> list[str]:
+        """List the rules in force, then the user's text. A key `option=value` needs that value."""
+        rules = view.rules or Rules()
         in_force = {f"{name}={value}".lower() for name, value in rules}
         in_force |= {"talk=some"} if rules.talk != "none" else set()
         return [
             text.replace("{max_days}", str(rules.max_days))
             for name, text in self._phrases["rules"].items()
             if "=" not in name or name.partition(" ")[0] in in_force
-        ]
+        ] + [self._own_prompt]
 
     def _word(self, word: object) -> str:
+        """Translate one of the game's words. Anything else, such as a number, stays as it is."""
         return self._phrases["words"].get(str(word), str(word))
 
     def _seat(self, seat: int | None) -> str:
+        """Name a seat, as in "Seat 3", or nobody."""
         return self._word(None) if seat is None else self._word("seat").format(seat)
 
     def _seats(self, seats: Iterable[int | None]) -> str:
+        """List seats by their bare numbers, or say "nobody"."""
         return ", ".join(self._word(seat) for seat in seats) or self._word(None)
 
     def _line(self, section: str, key: str, fields: Mapping[str, Any]) -> str:
-        """Seats, cards and the game's other words are put into the language."""
+        """Fill in a phrase of the language file, translating the seats and cards in `fields`."""
         worded = {}
         for name, value in fields.items():
             if name in ("seat", "to", "choice", "first"):
@@ -105,7 +158,8 @@ class Prompter:
                 worded[name] = self._seats(value) if isinstance(value, list) else self._word(value)
         return self._phrases[section][key].format_map(worded)
 
-    def _told(self, event: Event) -> Iterator[str]:
+    def _event_lines(self, event: Event) -> Iterator[str]:
+        """Yield an event's line of history, or nothing if the language file has no phrase."""
         kind, more = event["type"], dict[str, Any]()
         if kind == "vote":
             cast = (
@@ -129,25 +183,28 @@ class Prompter:
             }
             yield self._line("events", key, shown | more)
 
-    def _sides(self, view: View) -> list[str]:
+    def _teams(self, view: View) -> str:
+        """Say which seat the model has, and who is on each team."""
         teams: dict[int, list[int]] = {}
         for seat, player in enumerate(view.players):
             teams.setdefault(player.team, []).append(seat)
         ours = teams.pop(view.players[view.seat].team)
         others = "; ".join(map(self._seats, teams.values()))
-        return [self._line("position", "you", {"seat": view.seat, "ours": ours, "others": others})]
+        return self._line("position", "you", {"seat": view.seat, "ours": ours, "others": others})
 
     def _position(self, view: View) -> Iterator[str]:
+        """Yield lines on the game as it stands: rooms, cards, broken promises and the vote."""
+
         def line(key: str, **fields: Any) -> str:
             return self._line("position", key, fields)
 
-        def where(wanted: Callable[[Any], bool]) -> list[int]:
+        def seats_where(wanted: Callable[[Any], bool]) -> list[int]:
             return [seat for seat, player in enumerate(view.players) if wanted(player)]
 
         for room, zombies in view.zombies:
-            inside = where(lambda player: player.alive and player.room == room)  # noqa: B023
+            inside = seats_where(lambda player: player.alive and player.room == room)  # noqa: B023
             yield line("room", room=room, survivors=inside, zombies=zombies)
-        if eaten := where(lambda player: not player.alive):
+        if eaten := seats_where(lambda player: not player.alive):
             yield line("eaten", eaten=eaten)
         yield line("hand", **dict(view.hand))
         if view.cards and (hands := [f"{s}: {n}" for s, n in enumerate(view.cards.hands) if n]):
@@ -156,18 +213,18 @@ class Prompter:
             yield line("used", used=view.history.used)
         if view.forecast:
             yield line("forecast", card=view.forecast)
-        for seat, entry in enumerate(view.ledger or ()):
-            deals = entry.team_deals_broken + entry.other_deals_broken
-            if entry.claims_false or entry.pledges_broken or deals:
-                yield line(
-                    "ledger",
-                    seat=seat,
-                    lies=entry.claims_false,
-                    pledges=entry.pledges_broken,
-                    deals=deals,
-                )
-        for pair in view.talk.truces if view.talk else ():
-            yield line("truce", pair=list(pair))
+        breaches = [
+            (
+                each.claims_false,
+                each.pledges_broken,
+                each.team_deals_broken + each.other_deals_broken,
+            )
+            for each in view.ledger or ()
+        ]
+        if ledger := ["{}: {}/{}/{}".format(s, *n) for s, n in enumerate(breaches) if any(n)]:
+            yield line("ledger", ledger=", ".join(ledger))
+        if view.talk and view.talk.truces:
+            yield line("truces", pairs=", ".join(f"{a}+{b}" for a, b in view.talk.truces))
         question = view.question
         if isinstance(question, Voting):
             yield line(
@@ -187,8 +244,15 @@ class Prompter:
         if isinstance(question, AnswerQuestion):
             yield line("offer", **dict(question.offer))
 
-    def _move(self, view: View, move: Move, *others: Move) -> str:
-        kind, known = kind_of(move, view), self._phrases["moves"]
-        key = f"{move.type} some" if others else kind if kind in known else move.type
+    def _menu_entry(self, view: View, moves: list[Move]) -> str:
+        """Describe a move, or what several moves that share a number have in common."""
+        move, known = moves[0], self._phrases["moves"]
+        kind = kind_of(move, view)
+        key = f"{move.type} some" if moves[1:] else kind if kind in known else move.type
         aim = f"for {view.question.kind}" if isinstance(view.question, Voting) else ""
         return self._line("moves", key, vars(move) | {"kind": aim})
+
+
+def _tokens_in(paragraphs: list[list[str]]) -> int:
+    """Estimate the tokens of paragraphs of lines, with the line breaks between them."""
+    return sum(estimate_tokens("\n".join(lines)) + 2 for lines in paragraphs)
