@@ -4,14 +4,17 @@ import contextlib
 import hashlib
 import json
 import os
-import secrets
 import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from zombi_env.agents.bots.language.seat_file import REPLIES, RESUMING, RUN, read_seat
-from zombi_env.compiled import cache_folder
+import filelock
+import platformdirs
+
+from zombi_env.agents.bots.language.seat_file import read_seat
+from zombi_env.agents.bots.language.store import STORE_VARIABLE, Store
+from zombi_env.errors import BotError
 
 
 def announce(requests: Counter[str]) -> None:
@@ -21,22 +24,43 @@ def announce(requests: Counter[str]) -> None:
 
 @contextlib.contextmanager
 def model_run(requests: Counter[str], plan: object) -> Iterator[None]:
-    """Replies are kept until the command ends well, so the same `plan` never pays twice."""
+    """Keep the replies until the command ends well, so that the same `plan` never pays twice.
+
+    `requests` has the expected number for each seat file. Raises BotError if a command with the
+    same plan is running.
+    """
     if not requests:
         yield
         return
     digests = [read_seat(spec).digest for spec in requests]
     name = hashlib.sha256(json.dumps([plan, digests]).encode()).hexdigest()[:16]
-    path = (cache_folder() or Path()) / f"replies-{name}.sqlite"
-    announce(requests)
-    if path.exists():
-        print("Resuming: replies that were kept are not asked for again.", file=sys.stderr)
-    # In the environment, where worker processes find them too.
-    os.environ.update({REPLIES: str(path), RESUMING: str(int(path.exists()))})
-    os.environ[RUN] = secrets.token_hex(8)
+    path = platformdirs.user_state_path("zombi-env", appauthor=False) / "replies" / f"{name}.sqlite"
+    with _locked(path):
+        announce(requests)
+        kept, largest_run = Store(path).start_run(requests.total())
+        if kept:
+            print(f"Resuming: {kept:,} replies in {path} are not asked for again.", file=sys.stderr)
+        os.environ[STORE_VARIABLE] = str(path)
+        try:
+            yield
+        finally:
+            os.environ.pop(STORE_VARIABLE, None)
+        # A trial with fewer games must not drop what a longer, stopped run has paid for.
+        if requests.total() >= largest_run or not kept:
+            path.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    """Hold the lock on a file of replies, or raise BotError if another command holds it."""
     try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        held = filelock.FileLock(path.with_suffix(".lock")).acquire(blocking=False)
+    except filelock.Timeout:
+        raise BotError(
+            "the same command is already running, and a second copy would pay for its replies again"
+        ) from None
+    except OSError as error:
+        raise BotError(f"cannot keep replies in {path.parent}: {error.strerror}") from None
+    with held:
         yield
-    finally:
-        for variable in (REPLIES, RESUMING, RUN):
-            del os.environ[variable]
-    path.unlink(missing_ok=True)

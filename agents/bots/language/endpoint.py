@@ -47,15 +47,9 @@ def _request(seat: SeatFile, store: Store, prompt: str) -> Reply:
     """Send a prompt, with retries, and wait for the reply. Any failure is an OutageError."""
     with _CACHES:
         client, loop = _client(seat, store.path, os.getpid()), _event_loop(os.getpid())
-    # One user message, because some models have no system role.
-    call = client.chat.completions.with_raw_response.create(
-        model=seat.model,
-        messages=[{"role": "user", "content": prompt}],
-        **seat.model_dump(include=SAMPLING, exclude_none=True),
-    )
-    future = asyncio.run_coroutine_threadsafe(call, loop)
+    future = asyncio.run_coroutine_threadsafe(_post(client, seat, prompt), loop)
     try:
-        return read_reply(future.result().content.decode(), prompt)
+        return read_reply(future.result(), prompt)
     except CapError as error:
         kind, why = OutageError, str(error)
     except openai.APIStatusError as error:
@@ -68,6 +62,16 @@ def _request(seat: SeatFile, store: Store, prompt: str) -> Reply:
         future.cancel()  # after Ctrl-C, the retries must not go on
     advice = " Repeat the command to resume, once that is mended." if store.path else ""
     raise kind(f"{seat.model} at {seat.base_url} {why}.{advice}")
+
+
+async def _post(client: openai.AsyncOpenAI, seat: SeatFile, prompt: str) -> str:
+    """Post a prompt with the seat's sampling settings, and return the response's body."""
+    response = await client.chat.completions.with_raw_response.create(
+        model=seat.model,
+        messages=[{"role": "user", "content": prompt}],  # some models have no system role
+        **seat.model_dump(include=SAMPLING, exclude_none=True),
+    )
+    return str(response.content, "utf-8")
 
 
 @functools.lru_cache(maxsize=64)

@@ -20,7 +20,6 @@ VERSION = 1
 MAX_BYTES = 65_536
 DEFAULT_WINDOW = 4096  # tokens; Ollama silently cuts a prompt that is longer
 TEMPLATE_TOKENS = 48  # what a server's chat template adds to a prompt
-REPLIES, RESUMING, RUN = "ZOMBI_REPLIES", "ZOMBI_RESUMING", "ZOMBI_RUN"
 SAMPLING = {
     "temperature",
     "top_p",

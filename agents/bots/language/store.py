@@ -12,6 +12,7 @@ from zombi_env.agents.interface.guard import OutageError
 STORE_VARIABLE = "ZOMBI_REPLIES"  # names the running command's file, for its worker processes
 _TABLES = """
 CREATE TABLE IF NOT EXISTS replies (key PRIMARY KEY, reply);
+CREATE TABLE IF NOT EXISTS runs (size);
 CREATE TABLE IF NOT EXISTS spent (seat PRIMARY KEY, requests DEFAULT 0, tokens DEFAULT 0);
 """
 _ONE_THREAD = threading.Lock()
@@ -28,11 +29,13 @@ class Store:
     def of_running_command(cls) -> "Store":
         return cls(Path(path) if (path := os.environ.get(STORE_VARIABLE)) else None)
 
-    def restart(self) -> int:
-        """Set the spending to zero, and return how many replies are kept."""
+    def start_run(self, size: int) -> tuple[int, int]:
+        """Reset the spending. Return the number of kept replies, and the largest `size` yet."""
         with self._transaction() as db:
             db.execute("DELETE FROM spent")
-            return int(db.execute("SELECT count(*) FROM replies").fetchone()[0])
+            db.execute("INSERT INTO runs VALUES (?)", [size])
+            (kept,) = db.execute("SELECT count(*) FROM replies").fetchone()
+            return kept, db.execute("SELECT max(size) FROM runs").fetchone()[0]
 
     def reply(self, key: str) -> str | None:
         with self._transaction() as db:

@@ -110,3 +110,9 @@ def test_a_cap_holds_across_processes_and_starts_afresh_with_the_command(server,
     with model_run(requests, "plan"):
         load(seat).act(game.view(game.seat))
     assert len(server.seen) == 2
+
+
+def test_a_state_folder_that_cannot_be_made_is_named_before_anything_is_paid(server, tmp_path):
+    (tmp_path / "state").write_text("a file")
+    said = zombi("simulate", "--bots", server.seat(), *BRIEF, "--out", tmp_path / "games")
+    assert f"cannot keep replies in {tmp_path / 'state'}" in said and not server.seen
