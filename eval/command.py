@@ -87,16 +87,14 @@ def evaluate(
         journal = stack.enter_context(contextlib.closing(Journal()))
         match = play_all([pairing], journal, pool, "match", keep)[pairing]
     score, usage = score_of(pairing, match), usage_of([(pairing, match)])
+    notes = list(dict.fromkeys(note for side in sides for note in side.notes))
     if as_json:
         figures = score.model_dump(exclude={"change"})
         figures |= {"seed": seed, "rules": rules.model_dump(), "conduct": match.conduct}
-        print(
-            json.dumps(
-                figures | ({"usage": [each.model_dump() for each in usage]} if usage else {})
-            )
-        )
+        figures |= {"usage": [each.model_dump() for each in usage]} if usage else {}
+        print(json.dumps(figures | {"notes": notes}))
     else:
-        print(_score_in_words(score), *wording.usage_lines(usage), sep="\n")
+        print(_score_in_words(score), *wording.usage_lines(usage), *notes, sep="\n")
     if score.faults:
         lines = "the score includes forfeits.", *wording.fault_lines(score.faults)
         raise BotError("\n".join(lines))

@@ -1,5 +1,6 @@
 """Playing a match: one chunk of its deals, or all of them in this process."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
@@ -10,7 +11,7 @@ from zombi_env.agents.interface.agent import Agent, derive_seed
 from zombi_env.agents.interface.guard import Fault
 from zombi_env.agents.interface.player import USAGE
 from zombi_env.agents.loading import Entrant, load
-from zombi_env.agents.table.line_up import as_list
+from zombi_env.agents.table.line_up import as_list, training_notes
 from zombi_env.agents.table.seeding import seeded_globals
 from zombi_env.arrays import Ints
 from zombi_env.compiled import NONE, Handicap
@@ -39,9 +40,8 @@ class Chunk:
         self._pairing, self._heartbeat, self._source = pairing, heartbeat, (pairing.seed, index)
         teams, deals = len(pairing.rules.teams), pairing.deals_in(index)
         self._shape = deals, teams
-        order = np.random.default_rng(derive_seed("order", *self._source)).permutation(
-            deals * teams
-        )
+        rng = np.random.default_rng(derive_seed("order", *self._source))
+        order = rng.permutation(deals * teams)
         self._unshuffle, self._rotations = order.argsort(), order % teams
         self._seeds = deal_seeds(pairing.seed, index * pairing.chunk_size, deals)[order // teams]
         self._scored = int(pairing.line_up.places[0].max()) + 1  # entrants on the bot's side
@@ -141,10 +141,13 @@ class Chunk:
         return match if pairing.keep else replace(match, histories=[])
 
 
-def _as_entry(teams: Sequence[Team]) -> Entry:
-    """Describe one side of a match, loading its bots to learn whether all are fast."""
+def _as_entry(teams: Sequence[Team], rules: Rules) -> Entry:
+    """Describe one side of a match, and warn if `rules` are new to one of its bots."""
     seats = tuple(tuple(as_list(team)) for team in teams)
-    return Entry(seats, all(load(bot).fast for team in seats for bot in team))
+    bots = [(each, load(each)) for team in seats for each in team]
+    for note in {note for each in bots for note in training_notes(*each, [rules])}:
+        warnings.warn(note, stacklevel=3)
+    return Entry(seats, all(bot.fast for _, bot in bots))
 
 
 def play_match(
@@ -184,8 +187,8 @@ def play_match(
             raise RulesError(f"a handicap is made of members of Handicap, not {given!r:.40}")
     if listen and (handicap or field_handicap):
         raise RulesError("listening is measured without handicaps")
-    sides = _as_entry([a]), _as_entry(as_list(b))
-    plan = *sides, make_rules(rules), int(deals), make_seed(seed)
+    rules = make_rules(rules)
+    plan = _as_entry([a], rules), _as_entry(as_list(b), rules), rules, int(deals), make_seed(seed)
     handicaps = handicap, field_handicap
     pairing = Pairing(*plan, "adhoc" if adhoc else "team", listen, handicaps=handicaps, keep=record)
     chunks = (Chunk(pairing, index) for index in range(pairing.chunks))

@@ -44,6 +44,7 @@ class Entry:
     name: str = ""
     digest: str = ""  # of its files
     parts: tuple[str, ...] = ()  # the names of the entries that it sets side by side
+    notes: tuple[str, ...] = ()  # how the run's tables differ from its bots' training
 
     @property
     def specs(self) -> list[str]:

@@ -13,6 +13,7 @@ import numpy as np
 from zombi_env.arrays import Bytes, Ints
 from zombi_env.move import Move, to_actions
 from zombi_env.records.scribe import Scribe
+from zombi_env.rules import Rules
 from zombi_env.views.view import View
 
 WAIT = -2  # in place of an action: the game pauses until the arena's owner moves for this seat
@@ -96,6 +97,10 @@ class Agent(abc.ABC):
     def with_budget(self, rollouts: int) -> "Agent":
         """Return this bot with another search budget. Most bots have none, and stay as they are."""
         return self
+
+    def unfamiliar(self, rules: Rules) -> list[str]:
+        """Return a phrase for each way in which these rules differ from those of its training."""
+        return []
 
     def act(self, view: View) -> Move:
         """Return one of `view.legal_moves`. Only a seat that a caller moves for has no answer."""

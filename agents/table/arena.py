@@ -247,9 +247,8 @@ class Arena:
         elif bot.concurrency:
             if bot not in self._pools:
                 self._pools[bot] = ThreadPoolExecutor(bot.concurrency, "zombi-model")
-            self._thinking[self._pools[bot].submit(bot.decide, turns)] = self.numbers.item(
-                turns.games.item()
-            )
+            future = self._pools[bot].submit(bot.decide, turns)
+            self._thinking[future] = self.numbers.item(turns.games.item())
             self.actions[turns.games] = WAIT
         else:
             with self.answering(number, turns.games.tolist()):

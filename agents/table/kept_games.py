@@ -38,6 +38,7 @@ class RecordFolder:
         self._folder, self._seed, self._stale = folder, seed, set[Path]()
 
     def keep(self, number: int, history: GameHistory, **notes: Any) -> Record:
+        """Write the record of the command's game of this number."""
         path = self._folder / f"game-{self._seed}-{number:05}.jsonl"
         record = keep_game(path, history, path not in self._stale, **notes)
         self._stale -= {path, path.with_suffix(".prompts.jsonl")}
@@ -45,6 +46,7 @@ class RecordFolder:
 
     @contextlib.contextmanager
     def claim(self, plan: object) -> Iterator["RecordFolder"]:
+        """Lock the folder for this seed. Raises ZombiError if it has another command's records."""
         folder, wanted = self._folder, json.dumps(plan).encode()
         if folder.exists() and not folder.is_dir():
             raise ZombiError(f"records need a folder, and {folder} is a file")
@@ -55,7 +57,8 @@ class RecordFolder:
                 stack.enter_context(filelock.FileLock(lock, blocking=False))
             except filelock.Timeout:
                 raise ZombiError(f"another command is writing this seed into {folder}") from None
-            stack.callback(lock.unlink, missing_ok=True) if os.name == "posix" else None
+            if os.name == "posix":  # elsewhere, the library removes its file
+                stack.callback(lock.unlink, missing_ok=True)
             self._stale = set(folder.glob(f"game-{self._seed}-*.jsonl"))
             if self._stale and not (note.exists() and note.read_bytes() == wanted):
                 raise ZombiError(

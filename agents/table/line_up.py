@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +21,12 @@ MOST_MARKS = 32  # commas and plus signs in one file's path
 def printable(text: str) -> str:
     """Return the text with its control characters spelled out, so a terminal only shows them."""
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
+def training_notes(name: object, bot: Agent, tables: Iterable[Rules]) -> list[str]:
+    """Return a line that says how these tables differ from the bot's training, if they do."""
+    differences = dict.fromkeys(each for rules in tables for each in bot.unfamiliar(rules))
+    return [printable(f"{name}: {'; '.join(differences)}.")] if differences else []
 
 
 def _names_a_file(spec: str) -> bool:
@@ -86,6 +93,10 @@ class LineUp(NamedTuple):
         entrants, numbers = number_entrants(seated)
         return cls(entrants, np.reshape(numbers, (count, PLACES)))
 
-    def load(self, seed: int) -> list[Agent]:
-        """Load each entrant, with a seed of its own that gives away nothing of `seed`."""
-        return [load(each, derive_seed(seed, at)) for at, each in enumerate(self.entrants)]
+    def load(self, seed: int, rules: Rules) -> list[Agent]:
+        """Load each entrant with a seed that hides `seed`, and say if `rules` are new to it."""
+        bots = [load(each, derive_seed(seed, at)) for at, each in enumerate(self.entrants)]
+        for entrant, bot in zip(self.entrants, bots, strict=True):
+            for note in training_notes(entrant, bot, [rules]):
+                print(note, file=sys.stderr)
+        return bots

@@ -10,6 +10,7 @@ import matplotlib
 from matplotlib.figure import Figure as Canvas
 
 from zombi_env.eval.reports.results import Figure
+from zombi_env.eval.reports.summary import optional
 
 _STYLE: Any = {"svg.fonttype": "none", "svg.hashsalt": "zombi", "text.parse_math": False}
 _MARKS = (("#2166ac", "o"), ("#c2571a", "s"), ("#3b7d4f", "D"))
@@ -20,10 +21,17 @@ def _shortened(name: str) -> str:
 
 
 def dot_plot(
-    bots: Sequence[str], series: Mapping[str, Mapping[str, Figure]], mark: float, axis: str
+    bots: Sequence[str],
+    series: Mapping[str, Mapping[str, Figure]],
+    mark: float,
+    axis: str,
+    notes: list[str],
 ) -> str:
-    """Return an SVG as a data: URL. Each bot has a row, with a dot and a bar for each series."""
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+    """Return an SVG as a data: URL. Each bot has a row, with a dot and a bar for each series.
+
+    A dashed line stands at `mark`. If drawing fails, it adds to `notes` and returns "".
+    """
+    with optional("A plot", notes), matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # the browser sets the text, in its own fonts
         height = 1.1 + len(bots) * (0.2 + 0.1 * len(series))
         canvas = Canvas((6.4, height), layout="constrained")
@@ -44,4 +52,5 @@ def dot_plot(
             canvas.legend(loc="outside upper center", ncols=len(series), frameon=False)
         data = io.BytesIO()
         canvas.savefig(data, format="svg", metadata={"Date": None, "Creator": None})
-    return f"data:image/svg+xml;base64,{base64.b64encode(data.getvalue()).decode()}"
+        return f"data:image/svg+xml;base64,{base64.b64encode(data.getvalue()).decode()}"
+    return ""

@@ -56,7 +56,9 @@ def _talk_plot(results: Results, bots: list[str], players: int) -> str | None:
         label: {each.bot: each.change for each in changed if each.condition == key and each.change}
         for key, label in INTERVENTIONS.items()
     }
-    return dot_plot(bots, series, 0, "change in the team's score") if changed else None
+    return (
+        dot_plot(bots, series, 0, "change in the team's score", results.notes) if changed else None
+    )
 
 
 def fill(template: str, **values: Any) -> str:
@@ -94,7 +96,7 @@ def render(results: Results) -> str:
         scores={(s.bot, s.field, s.players, s.condition): s for s in results.matches},
         conduct={(each.bot, each.players, each.against): each for each in results.conduct},
         listening={(each.bot, each.players): each.measures for each in results.listening},
-        ranking_plot=dot_plot(bots, ratings, 1, "times the fair share"),
+        ranking_plot=dot_plot(bots, ratings, 1, "times the fair share", results.notes),
         talk_plots={t.players: _talk_plot(results, bots, t.players) for t in results.tables},
         shade=shade,
         places=wording.places,

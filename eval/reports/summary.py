@@ -183,4 +183,5 @@ def summarise(matches: Mapping[Pairing, Match]) -> Results:
         listening=listening,
         faults=pool_faults(fault for score in scores for fault in score.faults),
         usage=usage_of(matches.items()),
+        notes=list(dict.fromkeys(note for pairing in pairings for note in pairing.bot.notes)),
     )

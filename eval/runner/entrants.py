@@ -9,8 +9,9 @@ from pathlib import Path
 
 from zombi_env.agents.bots.language.seat_file import is_seat_file, read_seat
 from zombi_env.agents.bots.shipped import CLASSES, NAMES, SCRIPTS_VERSION, policy_path
+from zombi_env.agents.interface.agent import Agent
 from zombi_env.agents.loading import class_and_file, load
-from zombi_env.agents.table.line_up import printable, read_line_up
+from zombi_env.agents.table.line_up import printable, read_line_up, training_notes
 from zombi_env.errors import BotError
 from zombi_env.eval.pairing import Entry
 from zombi_env.game import Game
@@ -51,8 +52,8 @@ def check_unchanged(entry: Entry) -> None:
         raise BotError(f"{entry.name} changed while it was being played; play a copy of it")
 
 
-def _check_playable(spec: str, tables: Sequence[Rules]) -> bool:
-    """Load the bot and, if that is cheap and safe, try it at each table. Returns if it is fast."""
+def _load_and_try(spec: str, tables: Sequence[Rules]) -> Agent:
+    """Load the bot and, if that is cheap and safe, have it make one move at each table."""
     with contextlib.redirect_stdout(sys.stderr):
         bot = load(spec, 0)
     for rules in tables if bot.pure and bot.fast else ():
@@ -61,7 +62,7 @@ def _check_playable(spec: str, tables: Sequence[Rules]) -> bool:
             bot.act(game.view(game.seat or 0))
         except BotError as error:
             raise BotError(f"{printable(spec)}: {error}") from None
-    return bot.fast
+    return bot
 
 
 def enter(text: str, tables: Sequence[Rules] = ()) -> Entry:
@@ -71,8 +72,13 @@ def enter(text: str, tables: Sequence[Rules] = ()) -> Entry:
         for team in read_line_up(text)
     )
     entry = Entry(teams, True, printable(",".join(map("+".join, teams))))
-    fast = [_check_playable(spec, tables) for spec in entry.specs]
-    return replace(entry, fast=all(fast), digest="".join(map(digest_of, entry.specs)))
+    bots = {spec: _load_and_try(spec, tables) for spec in entry.specs}
+    return replace(
+        entry,
+        fast=all(bot.fast for bot in bots.values()),
+        digest="".join(map(digest_of, bots)),
+        notes=tuple(note for spec in bots for note in training_notes(spec, bots[spec], tables)),
+    )
 
 
 def enter_team(text: str, tables: Sequence[Rules] = ()) -> Entry:

@@ -2,23 +2,26 @@
 
 import contextlib
 import glob
-import itertools
 import json
+import sys
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
 import typer
+from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from zombi_env.agents.table.line_up import printable
 from zombi_env.commands.flags import Json
 from zombi_env.errors import ZombiError
 from zombi_env.eval.flags import MOVE_SECONDS, MoveSeconds, WorkerCount
+from zombi_env.eval.pairing import Entry
 from zombi_env.eval.reports import wording
 from zombi_env.eval.reports.results import Figure
-from zombi_env.eval.reports.summary import figure
+from zombi_env.eval.reports.summary import figure, optional
 from zombi_env.eval.reports.tables import Row, write_table
 from zombi_env.eval.runner.entrants import enter_team
 from zombi_env.eval.runner.fingerprints import only_own_games
@@ -41,8 +44,14 @@ class Group(BaseModel):
     improves_on: dict[str, Figure]
 
 
+def _matching_files(pattern: str) -> list[str]:
+    """Expand a pattern's wildcards. Brackets are first taken as part of a name, as in runs[1]."""
+    literal, as_typed = (glob.glob(each) for each in (pattern.replace("[", "[[]"), pattern))  # noqa: PTH207
+    return sorted(literal or as_typed) or ([] if {"*", "?"} & set(pattern) else [pattern])
+
+
 def read_groups(given: Sequence[str]) -> dict[str, list[str]]:
-    """From NAME=PATTERN, where a name may come more than once."""
+    """Return each group's bots, from texts of NAME=PATTERN. A name may come more than once."""
     groups: dict[str, list[str]] = {}
     for text in given:
         name, _, pattern = (part.strip() for part in text.partition("="))
@@ -50,47 +59,56 @@ def read_groups(given: Sequence[str]) -> dict[str, list[str]]:
             raise ZombiError(
                 f"--group takes NAME=FILES, as in 'a=runs/*.safetensors', not {text!r:.80}"
             )
-        files = sorted(glob.glob(pattern)) if glob.escape(pattern) != pattern else [pattern]  # noqa: PTH207
-        groups.setdefault(printable(name), []).extend(files)
+        groups.setdefault(printable(name), []).extend(_matching_files(pattern))
     for name, files in groups.items():
         if len(set(files)) < max(len(files), 2):
             raise ZombiError(f"group {name} needs 2 or more different runs, and has {files!r:.200}")
     return groups
 
 
-def compare(groups: Mapping[str, list[scenarios.Scorecard]]) -> list[Group]:
+def compare(
+    groups: Mapping[str, list[Entry]], scores: Mapping[Entry, NDArray[np.float64]]
+) -> list[Group]:
+    """Work out each group's figures from its runs' `scores`, which are scenarios x deals."""
     from zombi_env.eval.stats.seeds import improvement, interquartile_mean
 
-    scores = {
-        name: np.array([[each.value for each in card.scenarios.values()] for card in cards])
-        for name, cards in groups.items()
-    }
+    stacked = {name: np.stack([scores[run] for run in runs]) for name, runs in groups.items()}
     return [
         Group(
             group=name,
-            bots=[card.bot for card in groups[name]],
+            bots=[run.name for run in groups[name]],
             iqm=figure(interquartile_mean(ours)),
-            improves_on={o: figure(improvement(ours, scores[o])) for o in scores if o != name},
+            improves_on={o: figure(improvement(ours, stacked[o])) for o in stacked if o != name},
         )
-        for name, ours in scores.items()
+        for name, ours in stacked.items()
     ]
 
 
 def tables_of(
     cards: Sequence[scenarios.Scorecard], groups: Sequence[Group]
 ) -> dict[str, tuple[list[str], list[Row]]]:
-    """Each table's head and rows, by the stem of its files."""
-    tables: dict[str, tuple[list[str], list[Row]]] = {
+    """Return each table's head and rows, by the stem of its files."""
+    length, names = cards[0].length, [each.group for each in groups]
+    against = (f"P(improves on {name})" for name in names)
+    return {
         "suite": (
-            ["bot", "overall", *scenarios.PARTS],
-            [[c.bot, c.figure, *c.parts.values()] for c in cards],
-        )
+            ["bot", "overall", *scenarios.PARTS, "each scenario"],
+            [[card.bot, card.figure, *card.parts.values(), length] for card in cards],
+        ),
+        "groups": (
+            ["group", "interquartile mean", *against, "seeds", "each scenario"],
+            [
+                [
+                    each.group,
+                    each.iqm,
+                    *map(each.improves_on.get, names),
+                    str(len(each.bots)),
+                    length,
+                ]
+                for each in groups
+            ],
+        ),
     }
-    if groups:
-        names = [each.group for each in groups]
-        head = ["group", "interquartile mean", *(f"P(improves on {name})" for name in names)]
-        tables["groups"] = head, [[g.group, g.iqm, *map(g.improves_on.get, names)] for g in groups]
-    return tables
 
 
 def suite(
@@ -118,7 +136,7 @@ def suite(
     from zombi_env.eval.suite.report import render
 
     named, count = read_groups(group or []), deals or scenarios.DEALS[preset]
-    specs = list(dict.fromkeys([*(bots or []), *itertools.chain(*named.values())]))
+    specs = list(dict.fromkeys([*(bots or []), *chain(*named.values())]))
     if not 1 <= len(specs) <= MAX_BOTS:
         raise ZombiError(f"the suite takes 1 to {MAX_BOTS} bots, not {len(specs)}")
     tables = list(dict.fromkeys(scenario.rules for scenario in scenarios.SCENARIOS.values()))
@@ -143,24 +161,27 @@ def suite(
     ):
         played = play_all(pairings, journal, pool, "suite")
         cards = {spec: scenarios.scorecard(entry, count, played) for spec, entry in entries.items()}
-        groups = compare({name: [cards[spec] for spec in specs] for name, specs in named.items()})
+        runs = {name: [entries[spec] for spec in specs] for name, specs in named.items()}
+        scores = {run: scenarios.deal_scores(run, count, played) for run in chain(*runs.values())}
+    groups, notes = list[Group](), [note for card in cards.values() for note in card.notes]
+    with optional("The groups' figures", notes):
+        groups = compare(runs, scores)
     lines = "".join(f"{each.model_dump_json()}\n" for each in (*cards.values(), *groups))
     ranked = sorted(cards.values(), key=lambda card: -card.overall)
     write_atomically(out / "suite.jsonl", lines.encode())
     for stem, table in tables_of(ranked, groups).items():
         write_table(out / stem, *table)
-    write_atomically(out / "suite.html", render(ranked, groups).encode())
+    write_atomically(out / "suite.html", render(ranked, groups, notes).encode())
     if as_json:
+        for note in notes:
+            print(note, file=sys.stderr)
         return print("\n".join(json.dumps(json.loads(line)) for line in lines.split("\n")[:-1]))
-    size = f"{count:,} deals a scenario" + ("" if ranked[0].official else ", UNOFFICIAL")
-    print(f"Suite v{scenarios.VERSION} of {ENV_NAME} ({size}), with 95% intervals\n")
+    print(f"Suite v{scenarios.VERSION} of {ENV_NAME}, with 95% intervals\n")
     for head, rows in tables_of(ranked, groups).values():
-        cells = [[c if isinstance(c, str) else wording.cell(c) for c in row] for row in rows]
-        print(wording.table([head, *cells]), end="\n\n")
-    for card in ranked:
-        for line in (
-            *wording.fault_lines(card.faults),
-            *wording.usage_lines([card.usage] if card.usage else []),
-        ):
-            print(line)
+        if cells := [[c if isinstance(c, str) else wording.cell(c) for c in row] for row in rows]:
+            print(wording.table([head, *cells]), end="\n\n")
+    faults = wording.fault_lines([fault for card in ranked for fault in card.faults])
+    usage = wording.usage_lines([card.usage for card in ranked if card.usage])
+    for line in (*faults, *usage, *notes):
+        print(line)
     print(f"The report is {printable(str(out / 'suite.html'))}")

@@ -8,23 +8,22 @@ from zombi_env.eval.reports.report import COMPANY, WORD, fill
 from zombi_env.eval.suite import scenarios as suite
 
 
-def render(cards: Sequence[suite.Scorecard], groups: Sequence[object]) -> str:
+def render(cards: Sequence[suite.Scorecard], groups: Sequence[object], notes: list[str]) -> str:
+    """Return the page. A plot that fails is added to `notes`, which the page shows."""
     bots, fair = (
         [card.bot for card in cards],
         {p: suite.fair_share(s) for p, s in suite.PARTS.items()},
     )
-    plots = {
-        part: dot_plot(bots, {part: {card.bot: card.parts[part] for card in cards}}, share, "score")
-        for part, share in fair.items()
-    }
-    overall = {"overall": {card.bot: card.figure for card in cards}}
+    figures = {part: {card.bot: card.parts[part] for card in cards} for part in fair}
+    figures["overall"] = {card.bot: card.figure for card in cards}
+    fair["overall"] = statistics.fmean(fair.values())
     return fill(
         "suite.html",
         cards=cards,
         groups=groups,
+        notes=notes,
         parts={part: list(scenarios) for part, scenarios in suite.PARTS.items()},
-        plots=plots
-        | {"overall": dot_plot(bots, overall, statistics.fmean(fair.values()), "score")},
+        plots={p: dot_plot(bots, {p: figures[p]}, fair[p], "score", notes) for p in fair},
         faults=[fault for card in cards for fault in card.faults],
         labels={name: WORD[name] for name in ("pledges_kept_rate", "claims_true_rate")} | COMPANY,
         conduct={card.bot: card.conduct for card in cards},

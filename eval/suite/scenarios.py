@@ -93,10 +93,15 @@ class Scorecard(BaseModel):
     conduct: dict[str, int | float | None]
     faults: list[Forfeits]
     usage: Usage | None
+    notes: list[str] = []  # what a reader of these figures must know
 
     @property
     def figure(self) -> Figure:
         return Figure(value=self.overall, low=self.low, high=self.high)
+
+    @property
+    def length(self) -> str:
+        return f"{self.deals} deals" + ("" if self.official else ", UNOFFICIAL")
 
 
 def pairings_for(bot: Entry, deals: int) -> dict[str, Pairing]:
@@ -144,9 +149,8 @@ def scorecard(bot: Entry, deals: int, played: Mapping[Pairing, Match]) -> Scorec
     faults = pool_faults(f for n, m in matches.items() for f in score_of(pairings[n], m).faults)
     unspoilt = None
     if faults and not any(match.faults.all() for match in matches.values()):
-        unspoilt = _overall_and_parts({n: without_forfeits(m).mean(1) for n, m in matches.items()})[
-            0
-        ]
+        clean = {name: without_forfeits(match).mean(1) for name, match in matches.items()}
+        unspoilt, _ = _overall_and_parts(clean)
     counts = np.concatenate([m.counts.reshape(-1, m.counts.shape[2]) for m in matches.values()])
     return Scorecard(
         official=deals == DEALS["full"],
@@ -162,6 +166,7 @@ def scorecard(bot: Entry, deals: int, played: Mapping[Pairing, Match]) -> Scorec
         conduct=summarise_conduct(counts),
         faults=faults,
         usage=next(iter(usage_of((pairings[n], m) for n, m in matches.items())), None),
+        notes=list(bot.notes),
     )
 
 

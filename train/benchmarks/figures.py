@@ -68,7 +68,7 @@ class Report:
     def installed(self, label: str, modules: tuple[str, ...]) -> bool:
         """Whether these modules are there. If not, a note says how to get them."""
         if missing := [module for module in modules if importlib.util.find_spec(module) is None]:
-            cure = how_to_install(",".join(n for n in EXTRAS if EXTRAS[n].keys() & missing))
+            cure = how_to_install(",".join(n for n in EXTRAS if {*EXTRAS[n]} & {*missing}))
             self.notes.append(f"Skipped {label}: it needs {' and '.join(missing)}. {cure}")
         return not missing
 

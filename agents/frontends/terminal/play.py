@@ -193,7 +193,7 @@ def play(
     line_up = LineUp.of(read_line_up(bots), len(game.teams), game.rules)
     person = Person(game, seat)
     with contextlib.redirect_stdout(sys.stderr):
-        arena = Arena(game.core, [person, *line_up.load(game.seed)])
+        arena = Arena(game.core, [person, *line_up.load(game.seed, game.rules)])
     announce(expected_requests(line_up, game.rules, 1 - 1 / game.rules.players))
     try:
         with (

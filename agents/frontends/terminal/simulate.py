@@ -66,7 +66,7 @@ def simulate(
         contextlib.redirect_stdout(sys.stderr),  # what a bot prints must not spoil --json
         seeded_globals(line_up.entrants, seed),
     ):
-        played = _play_games(line_up.load(seed), line_up.places, rules, seeds)
+        played = _play_games(line_up.load(seed, rules), line_up.places, rules, seeds)
         quiet = not console.is_terminal
         with (
             RecordFolder(out, seed).claim([plan[:2], games]) as folder,

@@ -1,0 +1,67 @@
+"""What 2472b39 stored opens whole. The trainer's files and the seat file are tested beside them."""
+
+import json
+import shutil
+
+import pytest
+from fastapi.testclient import TestClient
+
+from tests.release import FIXTURES
+from zombi_env import Record, View, cli
+from zombi_env.agents.frontends.service.app import create_app
+from zombi_env.eval import Results
+
+STORED = FIXTURES / "2472b39"
+
+
+def without_playing(monkeypatch, line, out):
+    monkeypatch.setattr("zombi_env.eval.runner.workers.Workers.give", None)
+    with pytest.raises(SystemExit) as ending:
+        cli.main([*line.split(), "--out", str(out)])
+    assert not ending.value.code
+
+
+def test_a_record_with_words_and_house_rules():
+    text = (STORED / "game.jsonl").read_text("utf-8")
+    record = Record.loads(text)
+    assert record.header.rules.applications == "sealed" and "Голосуй со мной" in text
+    assert record.replay().record().dumps() == text
+
+
+def test_a_view():
+    text = (STORED / "view.json").read_text("utf-8")
+    assert View.model_validate_json(text).model_dump_json(indent=1) == text
+
+
+def test_a_tournaments_results_and_journal(tmp_path, monkeypatch):
+    stored = Results.read(STORED / "results.json")
+    kept = stored.model_dump(mode="json", exclude_unset=True)
+    assert kept == json.loads((STORED / "results.json").read_bytes()) and stored.deviation
+    shutil.copy(STORED / "journal.sqlite", tmp_path)
+    for _ in "upgraded", "opened again":
+        line = "tournament bloc diplomat novice --players 9 --deals 3 --no-adhoc"
+        without_playing(monkeypatch, line, tmp_path)
+        again = Results.read(tmp_path / "results.json")
+        assert again.model_copy(update={"deviation": stored.deviation}) == stored
+        ratings = [{d.bot: d.rating.value for d in each.deviation} for each in (again, stored)]
+        assert ratings[0] == pytest.approx(ratings[1], abs=1e-4)
+
+
+def test_the_suites_results_and_journal(tmp_path, monkeypatch):
+    shutil.copy(STORED / "suite.sqlite", tmp_path)
+    line = "suite bloc novice --group a=bloc --group a=novice --deals 1"
+    without_playing(monkeypatch, line, tmp_path)
+    (*cards, group), (*stored, stored_group) = (
+        list(map(json.loads, (folder / "suite.jsonl").read_text("utf-8").splitlines()))
+        for folder in (tmp_path, STORED)
+    )
+    assert all(old.items() <= new.items() for old, new in zip(stored, cards, strict=True))
+    assert group["iqm"]["value"] == pytest.approx(stored_group["iqm"]["value"])
+
+
+def test_the_pages_save():
+    client, save = TestClient(create_app(["novice"])), (STORED / "page-save.json").read_text()
+    record = client.post("/v1/page/record", json=json.loads(save)).json()["text"]
+    assert record == (STORED / "page-record.jsonl").read_text("utf-8")
+    turn = client.post("/v1/page/turn", json={"save": json.loads(save)}).json()
+    assert turn["view"] and turn["events"]
