@@ -17,14 +17,14 @@ from zombi_env.agents.seat import SeatEnv
 
 
 def masked_seat() -> gymnasium.Env:
-    """TorchRL's modules read the mask from the observation, and want floats."""
+    """TorchRL's modules read the mask from the observation, whose counts are scaled down."""
     seat = SeatEnv(players=6, opponents="random", teammates="bloc")
     space = gymnasium.spaces.Dict(
         observation=gymnasium.spaces.Box(-1, 16, seat.observation_space.shape),
         mask=gymnasium.spaces.Box(0, 1, (seat.action_space.n,), bool),
     )
     return gymnasium.wrappers.TransformObservation(
-        seat, lambda seen: {"observation": seen.astype("f") / 8, "mask": seat.action_masks()}, space
+        seat, lambda seen: {"observation": seen / 8, "mask": seat.action_masks()}, space
     )
 
 

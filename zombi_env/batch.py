@@ -41,7 +41,8 @@ class Batch:
         autoreset: Whether a game that ends is replaced by a new one in the same step.
         threads: How many threads share each step. Results do not depend on it.
         record: Whether to keep finished games for `records`.
-        dtype, illegal, rules, **options: As for `zombi_env.env`.
+        dtype: "int8" or "float32", for observations and states.
+        illegal, rules, **options: As for `zombi_env.env`.
     """
 
     def __init__(

@@ -40,7 +40,7 @@ def action_space(players: int) -> Actions:
     return Actions(action_count(players))
 
 
-def observation_space(players: int, dtype: Any = np.int8) -> spaces.Dict:
+def observation_space(players: int, dtype: Any) -> spaces.Dict:
     return spaces.Dict(
         observation=spaces.Box(NONE, MOST, (observation_size(players),), dtype),
         action_mask=spaces.Box(0, 1, (action_count(players),), np.int8),

@@ -101,7 +101,7 @@ class ZombiEnv(SharedMethods, AECEnv[str, Observation, Any]):
         render_seat: The seat whose knowledge `render` shows. None shows every secret.
         illegal: "raise" refuses an illegal action. "replace" takes the lowest legal one instead,
             and counts that in the agent's `info["illegal_actions"]`.
-        dtype: "int8" or "float32", for observations. A wrapper that rescales needs "float32".
+        dtype: "float32" or "int8", for observations and the state. Never rescale "int8".
         rules, **options: A `Rules`, or its fields as keywords, such as `players=6`.
     """
 
@@ -115,7 +115,7 @@ class ZombiEnv(SharedMethods, AECEnv[str, Observation, Any]):
         render_mode: str | None = None,
         render_seat: int | None = None,
         illegal: str = "raise",
-        dtype: Any = "int8",
+        dtype: Any = "float32",
         rules: Rules | None = None,
         **options: Any,
     ) -> None:

@@ -22,7 +22,7 @@ def _legal_action_lists(view: View) -> list[list[int]]:
 
 
 def to_observation(view: View, begun: Sequence[int] = ()) -> tuple[Bytes, Bytes]:
-    """Encode a view as the arrays that the environments give.
+    """Encode a view as the arrays that `Batch` gives.
 
     Args:
         view: What the seat knows.

@@ -82,10 +82,25 @@ def after(made, shape=int, steps=12):
 
 
 @everywhere
+def test_the_default_is_float32_wherever_there_is_a_space(make):
+    look, _, space = make()
+    assert look()[0].dtype == (np.int8 if make is batch else np.float32)
+    assert make is batch or (space.dtype == np.float32 and look()[0] in space)
+
+
+@pytest.mark.parametrize("make", [zombi_env.env, zombi_env.parallel_env])
+def test_the_state_has_the_type_of_the_observations(make):
+    for env, dtype in (make(), np.float32), (make(dtype=np.int8), np.int8):
+        env.reset(seed=0)
+        assert env.state().dtype == env.state_space.dtype == dtype
+
+
+@everywhere
 @pytest.mark.parametrize("dtype", ["float32", np.float32])
 def test_float32_has_the_same_values_in_a_space_of_its_type(make, dtype):
     made = make(dtype=dtype)
-    floats, plain = after(made), after(make())
+    floats, plain = after(made), after(make(dtype=np.int8))
+    assert plain.dtype == np.int8
     assert floats.dtype == np.float32 and np.array_equal(floats, plain)
     assert made[2] is None or (made[2].dtype == np.float32 and floats in made[2])
     assert zombi_env.named(floats) == zombi_env.named(plain)
@@ -137,5 +152,5 @@ def test_a_mask_may_be_boolean_or_a_tensor(form):
 def test_normalised_observations_keep_their_fractions():
     from stable_baselines3.common.vec_env import VecNormalize
 
-    env = VecNormalize(SeatVecEnv(4, seed=0, dtype="float32"))
+    env = VecNormalize(SeatVecEnv(4, seed=0))
     assert (env.reset().astype(env.observation_space.dtype) % 1).any()
