@@ -178,21 +178,19 @@ class Record(RecordFile):
         game = Game(seed=header.seed, names=header.names, rules=header.rules)
         if game.teams != header.teams:
             raise RecordError(f"seed {header.seed} gives teams {game.teams}, not {header.teams}")
-        scribe = Scribe(game.core.histories[0])
+        scribe = Scribe(history := game.core.histories[0])
         for index, event in enumerate(events[:until]):
             where = f"event {index + 1} ({event['type']}, day {event['day']})"
             if index == len(scribe.events):
                 if event["type"] != "act":
                     raise RecordError(f"{where}: the engine has no such event here")
-                said = [
-                    after["text"]
-                    for after in events[index + 1 : index + 2]
-                    if after["type"] == "say"
-                ]
+                said = [e["text"] for e in events[index + 1 : index + 2] if e["type"] == "say"]
                 try:
-                    game.play(event["move"], *said)
+                    game.play(event["move"], "..." if said else None)
                 except IllegalMoveError as error:
                     raise RecordError(f"{where}: {error}") from None
+                if said:  # as they were written, since `play` would tidy their white space
+                    history.words[len(history.actions)] = said[0]
                 scribe.catch_up()[index]["move"] = event["move"]  # which may spell out its blanks
             for field, value in scribe.events[index].items():
                 if event.get(field) != value:

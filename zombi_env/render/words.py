@@ -77,7 +77,7 @@ def _printable(name: str | None, also: str = "") -> str:
 
 def quoted(words: str) -> str:
     """A player's words, which can neither leave their quotes nor steer a terminal."""
-    return json.dumps(_printable(words, JOINERS), ensure_ascii=False)
+    return json.dumps(_printable(" ".join(words.split()), JOINERS), ensure_ascii=False)
 
 
 class Cast:

@@ -6,6 +6,7 @@ import pytest
 
 from zombi_env import Game, Record, RecordError
 from zombi_env.records.file import MAX_BYTES
+from zombi_env.story import tell
 
 FIXTURE = Path(__file__).parents[2] / "fixtures" / "game.jsonl"
 TEXT = FIXTURE.read_text("utf-8")
@@ -132,3 +133,39 @@ def test_a_file_that_cannot_be_read(tmp_path):
     for name, message in (causes | {"": "cannot read", "a\0b": "cannot read"}).items():
         with pytest.raises(RecordError, match=message):
             Record.load(tmp_path / name)
+
+
+SPACES = [chr(code) for code in range(0x3001) if chr(code).isspace()]
+
+
+def game_with_words(words):
+    game = Game(players=6, seed=7)
+    while game.view(game.seat).question.type != "talk":
+        game.play(game.view(game.seat).legal_moves[-1])
+    game.play({"type": "pass"}, say=words)
+    return game
+
+
+@pytest.mark.parametrize("escaped", [True, False])
+def test_any_white_space_in_another_programs_words_is_kept(tmp_path, escaped):
+    text, path = game_with_words("WORDS").record().dumps(), tmp_path / "game.jsonl"
+    for words in [*(f"Vote{s}with{s}{s}me" for s in SPACES), " Vote with me\r\n", "\t"]:
+        path.write_bytes(text.replace('"WORDS"', json.dumps(words, ensure_ascii=escaped)).encode())
+        record = Record.load(path)
+        assert [event["text"] for event in record.events if event["type"] == "say"] == [words]
+        record.replay().record().save(path)
+        assert Record.load(path) == record
+        assert ('said: "Vote with me"' if words.strip() else 'said: ""') in tell(record)
+
+
+def test_words_that_are_played_become_one_line_and_replay():
+    record = Record.loads(game_with_words(f"Vote{''.join(SPACES)}with me\n").record().dumps())
+    assert record.replay().record() == record
+    assert 'said: "Vote with me"' in tell(record)
+
+
+def test_replay_refuses_words_where_nobody_may_speak():
+    lines = TEXT.splitlines()
+    say = {"type": "say", "day": 1, "seat": 0, "text": " ", "whisper": False}
+    with pytest.raises(RecordError, match="words go with a claim"):
+        Record.loads("\n".join([*lines[:4], json.dumps(say), *lines[4:]])).replay()
