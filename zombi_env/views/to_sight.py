@@ -214,11 +214,3 @@ def legal_moves(row: Bytes, handicap: int = 0) -> list[Move]:
     table, packed = as_sight(row).table, np.empty(MAX_MOVES, np.int64)
     known = _moves(table.phase, table.me, table.players)
     return list(map(known.__getitem__, packed[: list_moves(row, handicap, packed)].tolist()))
-
-
-def fill_in_moves(view: Position) -> Bytes:
-    """Give a view that lists no moves those of our own rules. Returns its sight."""
-    sight = to_sight(view)
-    if not view.legal_moves:
-        vars(view)["legal_moves"] = legal_moves(sight)
-    return sight

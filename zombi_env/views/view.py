@@ -8,10 +8,7 @@ from zombi_env.files import check_version, parse_json
 from zombi_env.views.checks import check_possible
 from zombi_env.views.loose import json_text, read_moves, read_rules
 from zombi_env.views.parts import VERSION, Position
-from zombi_env.views.to_sight import fill_in_moves
-
-# A context of validation that saves work.
-MOVES_LATER = "the caller wants the sight too, and will call fill_in_moves"
+from zombi_env.views.to_sight import legal_moves, to_sight
 
 
 class View(Position):
@@ -44,8 +41,8 @@ class View(Position):
         return version
 
     @model_validator(mode="after")
-    def _check_and_complete(self, info: ValidationInfo) -> Self:
+    def _check_and_list_moves(self) -> Self:
         check_possible(self)
-        if not self.legal_moves and info.context != MOVES_LATER:
-            fill_in_moves(self)
+        if not self.legal_moves:
+            vars(self)["legal_moves"] = legal_moves(to_sight(self))  # the model is frozen
         return self

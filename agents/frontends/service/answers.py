@@ -12,7 +12,7 @@ from zombi_env.render.hints import hint
 from zombi_env.render.table_talk import table_talk
 from zombi_env.views.checks import require
 from zombi_env.views.paths import fields_of, from_fields
-from zombi_env.views.to_sight import fill_in_moves
+from zombi_env.views.to_sight import to_sight
 
 _UNSEEDED = random.Random()
 
@@ -24,7 +24,7 @@ def _move_as_dict(fields: tuple[Any, ...]) -> dict[str, Any]:
 
 def answer(bot: Agent, asked: MoveRequest) -> bytes:
     """Return a MoveReply as JSON. Building the model itself would cost more than the bot does."""
-    probabilities = bot.move_probabilities(asked.view, fill_in_moves(asked.view))
+    probabilities = bot.move_probabilities(asked.view, to_sight(asked.view))
     moves = asked.view.legal_moves
     [move] = (_UNSEEDED if asked.seed is None else random.Random(asked.seed)).choices(
         moves, probabilities
@@ -40,7 +40,7 @@ def answer(bot: Agent, asked: MoveRequest) -> bytes:
 
 def advise(bot: Agent, asked: HintRequest) -> bytes:
     """Return a HintReply as JSON."""
-    view, move, sight = asked.view, asked.move, fill_in_moves(asked.view)
+    view, move, sight = asked.view, asked.move, to_sight(asked.view)
     if move is None:
         probabilities = bot.move_probabilities(view, sight)
         move = view.legal_moves[probabilities.index(max(probabilities))]

@@ -10,7 +10,7 @@ from zombi_env.move import Move
 from zombi_env.render.table_talk import Language, Reaction
 from zombi_env.views.loose import json_text
 from zombi_env.views.parts import Name
-from zombi_env.views.view import MOVES_LATER, View
+from zombi_env.views.view import View
 
 
 class Message(BaseModel):
@@ -60,7 +60,7 @@ Kind = TypeVar("Kind", bound=ViewRequest)
 def read_request(kind: type[Kind], body: bytes) -> Kind:
     """Read in one strict pass, so that `false` is never taken for seat 0."""
     try:
-        return kind.model_validate_json(json_text(body), strict=True, context=MOVES_LATER)
+        return kind.model_validate_json(json_text(body), strict=True)
     except ValidationError as error:
         if error.errors(include_input=False)[0]["type"] == "json_invalid":
             # Python's own parser reads half an emoji, so the field that holds it can be named.
