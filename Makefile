@@ -25,7 +25,7 @@ bench: $(VENV)/.train $(VENV)/.peers
 	$(BIN)/zombi bench
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("zombi-env needs Python 3.11 or newer: make PYTHON=python3.11 ...")'
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 15) or sys.exit("zombi-env needs Python 3.11 to 3.14: make PYTHON=python3.11 ...")'
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.node: examples/node/package.json | $(BIN)/pip
