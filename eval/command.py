@@ -97,4 +97,4 @@ def evaluate(
         print(_score_in_words(score), *wording.usage_lines(usage), *notes, sep="\n")
     if score.faults:
         lines = "the score includes forfeits.", *wording.fault_lines(score.faults)
-        raise BotError("\n".join(lines))
+        raise BotError(" ".join(lines))

@@ -11,9 +11,8 @@ import typer
 
 from zombi_env import cli
 from zombi_env.agents.bots.shipped import FROZEN, LEVELS
-from zombi_env.agents.table.line_up import printable
 from zombi_env.commands.flags import Json, Seed, with_rule_flags
-from zombi_env.errors import ZombiError
+from zombi_env.errors import ZombiError, printable
 from zombi_env.eval.flags import (
     MOVE_SECONDS,
     Deals,
@@ -179,7 +178,7 @@ def tournament(
     if as_json:
         print(results.model_dump_json())
     else:
-        print(f"{standings(results)}\nThe report is {printable(str(out / REPORT))}")
+        print(f"{standings(results)}\nThe report is {printable(out / REPORT)}")
 
 
 if __name__ == "__main__":

@@ -7,10 +7,12 @@ import subprocess
 import sys
 import tomllib
 import zipfile
+from importlib import metadata
 from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 
 from zombi_env.errors import EXTRAS, how_to_install
 
@@ -136,3 +138,12 @@ def test_help_waits_for_no_heavy_import(site):
     shown, _, loaded = done.stdout.partition("loaded:")
     assert "tournament" in shown and "typer" in loaded.split()
     assert not {"numba", "torch"} & set(loaded.split())
+
+
+def test_the_stated_python_versions_are_those_that_every_dependency_allows():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    allowed = list(SpecifierSet(project["requires-python"]).filter(f"3.{n}" for n in range(30)))
+    for name in (Requirement(line).name for line in project["dependencies"]):
+        theirs = SpecifierSet(metadata.metadata(name).get("Requires-Python", ""))
+        assert list(theirs.filter(allowed)) == allowed, name
+    assert f"Python {allowed[0]} to {allowed[-1]}" in (ROOT / "Makefile").read_text("utf-8")

@@ -21,7 +21,7 @@ from zombi_env.agents.bots.neural.policy import Weights
 from zombi_env.agents.bots.neural.policy_file import write_policy
 from zombi_env.arrays import Floats
 from zombi_env.compiled import action_count, observation_size
-from zombi_env.errors import BotError
+from zombi_env.errors import BotError, printable
 
 MAX_ZIP_BYTES = 2**30  # it also holds the optimiser's state, twice the size of the weights
 MAX_WEIGHT_BYTES = 250 * 2**20
@@ -50,7 +50,7 @@ def convert(
     except ValueError as error:
         raise BotError(f"cannot convert {model}: {error}") from None
     write_policy(out, "flat", weights, algo="sb3")
-    print(f"Wrote {out}, a policy for {weights['players'].item():g} players.")
+    print(f"Wrote {printable(out)}, a policy for {weights['players'].item():g} players.")
 
 
 def actor_layers(state: Weights) -> list[tuple[Floats, Floats]]:

@@ -8,7 +8,7 @@ import typer
 
 from zombi_env import cli
 from zombi_env.commands.flags import with_rule_flags
-from zombi_env.errors import ZombiError
+from zombi_env.errors import ZombiError, printable
 from zombi_env.rules import make_rules
 from zombi_env.train.league.run import POLICY, resume_training, run_training
 from zombi_env.train.settings.config import Config
@@ -70,7 +70,7 @@ def train(
 
         if config or settings or network:
             raise ZombiError("--algo sb3 takes no --config, --set or --network")
-        print(train_sb3(Config().changed(changes), out, resume, restartable))
+        print(printable(train_sb3(Config().changed(changes), out, resume, restartable)))
         return
     if resume and config:
         raise ZombiError("--resume goes on with the run's own config: leave out --config")
@@ -80,10 +80,11 @@ def train(
         plan = read_config(config) if config else Config()
         spent, finished = run_training(out, plan.changed(changes), restartable)
     if os.environ.get("RANK", "0") == "0":
-        print(f"{spent.samples:,} samples in {spent.seconds / 60:.1f} minutes: {out / POLICY}")
+        policy = printable(out / POLICY)
+        print(f"{spent.samples:,} samples in {spent.seconds / 60:.1f} minutes: {policy}")
     if not finished:
         how = "repeat the command" if restartable else f"zombi train --out {out} --resume"
-        typer.echo(f"Stopped. To go on: {how}", err=True)
+        typer.echo(f"Stopped. To go on: {printable(how)}", err=True)
         raise typer.Exit(130)
 
 

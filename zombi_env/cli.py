@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import typer
 
-from zombi_env.errors import ZombiError, missing_extra
+from zombi_env.errors import ZombiError, missing_extra, printable
 
 # Each command's function under zombi_env, and its line in `zombi --help`.
 COMMANDS = {
@@ -53,7 +53,7 @@ def _exit_on_user_error() -> Iterator[None]:
     except (ZombiError, OSError) as error:
         full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EFBIG)
         advice = ". What was finished is kept: make room, and run it again" if full else ""
-        sys.exit(f"error: {error}{advice}")
+        sys.exit(f"error: {printable(error)}{advice}")
 
 
 def main(args: Sequence[str] | None = None) -> None:

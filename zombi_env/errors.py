@@ -30,6 +30,11 @@ class BotError(ZombiError):
     """A bot or policy file could not be loaded, or a bot failed to move."""
 
 
+def printable(shown: object) -> str:
+    """Return `str(shown)` with control characters spelled out, so a terminal only shows them."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in str(shown))
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """Return a hint that names the known word closest to `word`, and lists all of them."""
     known = list(known)

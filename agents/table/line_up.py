@@ -12,15 +12,10 @@ from zombi_env.agents.interface.agent import Agent, derive_seed
 from zombi_env.agents.loading import Entrant, class_and_file, load
 from zombi_env.agents.table.arena import PLACES
 from zombi_env.arrays import Ints
-from zombi_env.errors import BotError
+from zombi_env.errors import BotError, printable
 from zombi_env.rules import Rules
 
 MOST_MARKS = 32  # commas and plus signs in one file's path
-
-
-def printable(text: str) -> str:
-    """Return the text with its control characters spelled out, so a terminal only shows them."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
 def training_notes(name: object, bot: Agent, tables: Iterable[Rules]) -> list[str]:

@@ -14,12 +14,12 @@ import platformdirs
 
 from zombi_env.agents.bots.language.seat_file import read_seat
 from zombi_env.agents.bots.language.store import STORE_VARIABLE, Store
-from zombi_env.errors import BotError
+from zombi_env.errors import BotError, printable
 
 
 def announce(requests: Counter[str]) -> None:
     for spec, count in requests.items():
-        print(f"{spec}: about {int(float(f'{count:.2g}')):,} requests.", file=sys.stderr)
+        print(f"{printable(spec)}: about {int(float(f'{count:.2g}')):,} requests.", file=sys.stderr)
 
 
 @contextlib.contextmanager
@@ -39,7 +39,8 @@ def model_run(requests: Counter[str], plan: object) -> Iterator[None]:
         announce(requests)
         kept, largest_run = Store(path).start_run(requests.total())
         if kept:
-            print(f"Resuming: {kept:,} replies in {path} are not asked for again.", file=sys.stderr)
+            note = f"Resuming: {kept:,} replies in {path} are not asked for again."
+            print(printable(note), file=sys.stderr)
         os.environ[STORE_VARIABLE] = str(path)
         try:
             yield

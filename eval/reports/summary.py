@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from zombi_env.agents.interface.guard import Fault
 from zombi_env.agents.interface.player import USAGE
-from zombi_env.agents.table.line_up import printable
 from zombi_env.arrays import Ints
 from zombi_env.compiled import NONE
+from zombi_env.errors import printable
 from zombi_env.eval.measures.conduct import RATES, name_counts
 from zombi_env.eval.pairing import HANDICAPS, Pairing
 from zombi_env.eval.played import Match, abandoned_by
@@ -45,7 +45,7 @@ def optional(what: str, notes: list[str]) -> Iterator[None]:
 def culprit_name(pairing: Pairing, code: int, culprit: int) -> str:
     """Name the bot that forfeited. If a journal does not say which it was, name its whole side."""
     side = pairing.field if code < 0 else pairing.bot
-    return side.name if culprit == NONE else printable(str(pairing.line_up.entrants[culprit]))
+    return side.name if culprit == NONE else printable(pairing.line_up.entrants[culprit])
 
 
 def unplayable(matches: Mapping[Pairing, Match]) -> set[str]:

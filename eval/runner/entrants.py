@@ -11,8 +11,8 @@ from zombi_env.agents.bots.language.seat_file import is_seat_file, read_seat
 from zombi_env.agents.bots.shipped import CLASSES, NAMES, SCRIPTS_VERSION, policy_path
 from zombi_env.agents.interface.agent import Agent
 from zombi_env.agents.loading import class_and_file, load
-from zombi_env.agents.table.line_up import printable, read_line_up, training_notes
-from zombi_env.errors import BotError
+from zombi_env.agents.table.line_up import read_line_up, training_notes
+from zombi_env.errors import BotError, printable
 from zombi_env.eval.pairing import Entry
 from zombi_env.game import Game
 from zombi_env.rules import Rules

@@ -14,9 +14,8 @@ import typer
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from zombi_env.agents.table.line_up import printable
 from zombi_env.commands.flags import Json
-from zombi_env.errors import ZombiError
+from zombi_env.errors import ZombiError, printable
 from zombi_env.eval.flags import MOVE_SECONDS, MoveSeconds, WorkerCount
 from zombi_env.eval.pairing import Entry
 from zombi_env.eval.reports import wording
@@ -184,4 +183,4 @@ def suite(
     usage = wording.usage_lines([card.usage for card in ranked if card.usage])
     for line in (*faults, *usage, *notes):
         print(line)
-    print(f"The report is {printable(str(out / 'suite.html'))}")
+    print(f"The report is {printable(out / 'suite.html')}")

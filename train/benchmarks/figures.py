@@ -132,7 +132,7 @@ def _seconds_to_first_step(cache: str) -> float:
         text=True,
     )
     if ran.returncode:
-        raise ZombiError(f"a new process could not take a first step:\n{ran.stderr}")
+        raise ZombiError(f"a new process could not take a first step: {ran.stderr[-300:]}")
     return time.perf_counter() - start
 
 

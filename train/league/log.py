@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from zombi_env.agents import Bot
+from zombi_env.errors import printable
 from zombi_env.eval.match import play_match
 from zombi_env.train.league.checkpoint import Spent
 from zombi_env.train.settings.config import Config
@@ -53,4 +54,4 @@ class TrainingLog:
         self._writer.add(spent.samples, figures | {"time/report": time.perf_counter() - started})
         against = "".join(f", {score:.2f} against {name}" for name, score in scores.items())
         line = f"{spent.seconds / 60:.1f} min, {spent.samples:,} samples{against}"
-        self._progress.console.print(line, markup=False, highlight=False, soft_wrap=True)
+        self._progress.console.print(printable(line), markup=False, highlight=False, soft_wrap=True)

@@ -10,7 +10,7 @@ from zombi_env.agents.bots.language.seat_file import is_seat_file
 from zombi_env.agents.bots.neural.policy import LeaguePolicy, Weights
 from zombi_env.agents.bots.neural.seat_policy import SeatPolicy
 from zombi_env.agents.bots.neural.tensor_file import MAX_BYTES
-from zombi_env.errors import ZombiError
+from zombi_env.errors import ZombiError, printable
 from zombi_env.eval.match import play_match
 from zombi_env.train.league.checkpoint import CHECKPOINT, Checkpoint, Spent
 from zombi_env.train.league.learner import Learner
@@ -42,7 +42,8 @@ def new_run(out: Path, config: Config) -> Iterator[Checkpoint]:
         )
     most = config.tables.games * config.tables.steps * config.tables.per_update
     for bot in filter(is_seat_file, config.league.opponents | config.league.teammates):
-        print(f"{bot}: up to {most:,} requests an update. Its caps stop the run; --resume goes on.")
+        advice = "Its caps stop the run; --resume goes on."
+        print(f"{printable(bot)}: up to {most:,} requests an update. {advice}")
     for baseline in config.baselines:
         load(baseline)
     warm_up(config)

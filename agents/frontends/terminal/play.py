@@ -19,12 +19,12 @@ from zombi_env.agents.frontends.terminal.menu import Menu, make_menu
 from zombi_env.agents.interface.agent import MoveAgent, SeatInGame
 from zombi_env.agents.table.arena import Arena
 from zombi_env.agents.table.kept_games import keep_game
-from zombi_env.agents.table.line_up import LineUp, printable, read_line_up
+from zombi_env.agents.table.line_up import LineUp, read_line_up
 from zombi_env.agents.table.model_run import announce
 from zombi_env.agents.table.requests import expected_requests
 from zombi_env.agents.table.seeding import seeded_globals
 from zombi_env.commands.flags import with_rule_flags
-from zombi_env.errors import ZombiError
+from zombi_env.errors import ZombiError, printable
 from zombi_env.game import Game
 from zombi_env.move import Move
 from zombi_env.records.events import MAX_WORDS, SPOKEN, read_words
@@ -170,7 +170,7 @@ def _save(game: Game, out: Path) -> None:
         copies += 1
         path = out.with_stem(f"{out.stem}-{copies}")
     keep_game(path, game.core.histories[0])
-    print(f"Saved to {printable(str(path))}. `zombi replay` tells it with all the secrets.")
+    print(f"Saved to {printable(path)}. `zombi replay` tells it with all the secrets.")
 
 
 @with_rule_flags

@@ -17,7 +17,7 @@ from zombi_env.agents.interface.agent import Agent
 from zombi_env.agents.interface.player import USAGE
 from zombi_env.agents.table.arena import Arena
 from zombi_env.agents.table.kept_games import RecordFolder
-from zombi_env.agents.table.line_up import LineUp, printable, read_line_up
+from zombi_env.agents.table.line_up import LineUp, read_line_up
 from zombi_env.agents.table.model_run import model_run
 from zombi_env.agents.table.requests import expected_requests
 from zombi_env.agents.table.seeding import seeded_globals
@@ -25,6 +25,7 @@ from zombi_env.arrays import Ints
 from zombi_env.batch import MAX_GAMES
 from zombi_env.commands.flags import Json, Seed, with_rule_flags
 from zombi_env.core.games import Core, GameHistory
+from zombi_env.errors import printable
 from zombi_env.render.words import TEAMS, count
 from zombi_env.rules import Rules, make_rules
 
@@ -81,7 +82,7 @@ def simulate(
     if as_json:
         figures = {"games": games, "out": str(out), "bots": seated, "scores": scores.tolist()}
         return print(json.dumps(figures | ({"usage": usage} if usage else {})))
-    print(f"Wrote {count(games, 'record')} to {printable(str(out))}. Mean scores:")
+    print(f"Wrote {count(games, 'record')} to {printable(out)}. Mean scores:")
     for team, name in enumerate(seated):
         print(f"  team {team} ({TEAMS[team]}), {printable(name)}: {scores[team]:.3f}")
     if usage:
