@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 from zombi_env.agents import load
+from zombi_env.agents.bots.neural.own_policy import OWN_JSON, OwnPolicy
 from zombi_env.agents.bots.neural.policy import (
     TRAINER_THREADS,
     LeaguePolicy,
@@ -17,6 +18,7 @@ from zombi_env.agents.bots.neural.policy import (
     one_blas_thread,
 )
 from zombi_env.agents.interface.agent import Agent
+from zombi_env.agents.table.seeding import seeded_globals
 from zombi_env.core.threads import all_cores
 from zombi_env.errors import BotError
 from zombi_env.train.league.matchmaking import League
@@ -47,13 +49,19 @@ class Learner:
         self.rng = np.random.default_rng([config.seed, group.rank, stream % 2**32])
         self.network = make_network(config, weights)
         self.ppo = Ppo(self.network, config, group)
-        self.league = league = League(config, self.rng)
+        with self._seeded_globals():
+            self.league = league = League(config, self.rng)
         self.teacher, self._rules = _load_teacher(config), config.table_rules()
         self._worker = functools.cache(lambda rules, _copy: RolloutWorker(rules, config, league))
         # Users' code may share state or random generators between calls, so it gets one thread.
-        shareable = all(bot.pure for bot in self.league.fixed) and not config.network.module
+        own = config.network.module or OwnPolicy in map(type, [*league.fixed, self.teacher])
+        shareable = not own and all(bot.pure for bot in league.fixed)
         threads = config.workers or max(all_cores() // group.neighbours // config.threads, 1)
         self._pool = ThreadPoolExecutor(threads if shareable else 1, TRAINER_THREADS, self._set_up)
+
+    def _seeded_globals(self) -> contextlib.AbstractContextManager[None]:
+        """Seed the global generators, for users' code, from `rng`'s state and without a draw."""
+        return seeded_globals((), self.rng.bit_generator.state)
 
     def policy(self) -> LeaguePolicy:
         return self.network.policy(self.network.export())
@@ -67,8 +75,9 @@ class Learner:
         means = {
             name: np.array(np.mean([each[name] for each in last], 0, np.float64), array.dtype)
             for name, array in last[0].items()
+            if not name.startswith(OWN_JSON) and all(name in each for each in last)
         }
-        return self.network.policy(means)
+        return self.network.policy(last[0] | means)
 
     def _draw_workers(self) -> list[RolloutWorker]:
         """Draw a table size for each rollout, and return a separate worker for each."""
@@ -100,7 +109,7 @@ class Learner:
         def roll_out(worker: RolloutWorker, bots: list[Agent]) -> Samples | None:
             return worker.roll_out(policy, bots, teacher)
 
-        with self._configured_torch():
+        with self._configured_torch(), self._seeded_globals():
             rollouts = list(filter(None, self._pool.map(roll_out, workers, line_ups)))
             played = time.perf_counter()
             samples, figures = self.ppo.update(rollouts, schedules, self.rng, self._pool)

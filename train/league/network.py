@@ -13,9 +13,11 @@ from zombi_env.agents.bots.neural.features import SeatFeatures, TableFeatures, s
 from zombi_env.agents.bots.neural.policy import MANNERS, LeaguePolicy, Weights
 from zombi_env.agents.bots.neural.seat_policy import PLAIN, UNSEATED, SeatPolicy, Shape, memberships
 from zombi_env.agents.loading import find_class
+from zombi_env.agents.table.seeding import seeded_globals
 from zombi_env.arrays import Bytes, Floats
 from zombi_env.errors import ZombiError
 from zombi_env.train.settings.config import Config
+from zombi_env.train.support.process_group import ProcessGroup
 
 NO_ARRAY = np.zeros(0, np.float32)
 
@@ -65,6 +67,9 @@ class Network(nn.Module):
     def policy(self, weights: Weights) -> LeaguePolicy:
         """Build the bot that plays with these exported weights."""
         raise NotImplementedError
+
+    def update_statistics(self, rest: Bytes | None, group: ProcessGroup) -> None:
+        """Update any running statistics from these inputs. Call it between PPO's updates."""
 
     def floats(self, array: np.ndarray) -> Tensor:
         """Convert to a float32 tensor on this device. NumPy widens bytes faster than torch."""
@@ -126,11 +131,19 @@ class SeatNetwork(Network):
 
 
 class OwnNetwork(Network):
-    """A user's module. Its critic reads the table's features, and shares nothing with it."""
+    """A user's module. Its critic reads the table's features, and shares nothing with it.
+
+    It learns in eval() mode, as it plays, since PPO's ratio must be 1 until a weight moves.
+    """
 
     def __init__(self, kind: Any, players: int, manners: bool, stored: Weights) -> None:
         super().__init__(manners)
-        self._kind, self.own = kind, own_policy.build_module(kind, players)
+        self._kind = kind
+        if stored:
+            self.own = own_policy.restore_module(kind, players, stored)
+        else:
+            self.own = own_policy.build_module(kind, players)
+        self._behave_as_in_play()
         # A stored critic reads only the features that there were when it was made.
         secrets = int(stored["critic_inputs"].item()) if "critic_inputs" in stored else CRITIC_WIDTH
         tables = len(stored["critic.weight"]) - secrets if "critic.weight" in stored else None
@@ -139,25 +152,48 @@ class OwnNetwork(Network):
         self.add_critic(secrets, scales(TableFeatures)[:tables], 128)
         self.hidden_matrices = []  # only its author knows which they are
 
+    def _behave_as_in_play(self) -> None:
+        """Put the module in eval() mode. Refuse one whose rows would still depend on each other."""
+        self.own.eval()
+        for name, part in self.own.named_modules():
+            if isinstance(part, nn.RNNBase):  # in eval() mode, cuDNN gives them no gradient
+                part.training, part.dropout = True, 0
+            if isinstance(part, nn.modules.batchnorm._BatchNorm) and part.running_mean is None:
+                raise ZombiError(
+                    f"the batch norm {name!r} has track_running_stats=False, so a choice would "
+                    "depend on the other games in its batch: set it to True, or use LayerNorm"
+                )
+
     def forward(self, tables: Bytes, rest: Bytes) -> tuple[Tensor, Tensor]:
         return own_policy.run_module(self.own, self.floats(rest)), self.floats(tables)
 
     def policy(self, weights: Weights) -> LeaguePolicy:
-        return own_policy.OwnPolicy(self._kind, weights)
+        try:
+            return own_policy.OwnPolicy(self._kind, weights)
+        except ValueError as error:
+            raise ZombiError(f"the network cannot load its saved state: {error}") from None
+
+    @torch.no_grad()
+    def update_statistics(self, rest: Bytes | None, group: ProcessGroup) -> None:
+        if not any(each.is_floating_point() for each in self.own.buffers()):
+            return
+        if rest is not None:
+            self.own.train()
+            own_policy.run_module(self.own, self.floats(rest))
+            self._behave_as_in_play()
+        buffers = [each for each in self.own.buffers() if each.is_floating_point()]
+        for buffer, mean in zip(buffers, group.average(buffers), strict=True):
+            buffer.copy_(mean)
 
     def export(self) -> Weights:
         return super().export() | own_policy.export_module(self.own)
-
-    def take(self, weights: Weights) -> None:
-        super().take(weights)
-        own_policy.load_module(self.own, weights)
 
 
 def make_network(config: Config, weights: Weights | None) -> Network:
     """Build the configured network, with these weights and their shape or with seeded new ones."""
     settings, tables = config.network, config.table_rules()
     network: Network
-    with torch.random.fork_rng(devices=[]):
+    with seeded_globals((), config.seed):
         torch.default_generator.manual_seed(config.seed)
         if settings.module:
             kind = find_class(settings.module)

@@ -1,6 +1,6 @@
 """One PPO update: a single pass over the samples, with the trainer's own guidance."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from itertools import repeat
 from typing import NamedTuple
@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.nn.utils import clip_grads_with_norm_, get_total_norm
 
 from zombi_env.arrays import Floats, Ints
 from zombi_env.learning import OPEN, estimate_advantages
@@ -17,6 +18,7 @@ from zombi_env.train.league.rollout import Samples
 from zombi_env.train.league.shaping import Kind, costs_by_kind
 from zombi_env.train.settings.config import Config, Schedule
 from zombi_env.train.support.device import find_device, wants_bf16
+from zombi_env.train.support.optimisers import stop_if_diverged
 from zombi_env.train.support.process_group import ProcessGroup
 
 CPU_PIECE = 1024  # samples in one backward pass; more fall out of the processor's cache
@@ -76,7 +78,8 @@ class Ppo:
         self.device = find_device(config.device)
         self._bf16 = wants_bf16(self.device, config.precision)
         network.to(self.device)
-        self.parameters = [each for each in network.parameters() if each.requires_grad]
+        trained = [pair for pair in network.named_parameters() if pair[1].requires_grad]
+        self._names, self.parameters = zip(*trained, strict=True)
         matrices = network.hidden_matrices if config.ppo.optimizer == "muon" else []
         others = [each for each in self.parameters if all(each is not m for m in matrices)]
         self.optimisers: dict[str, torch.optim.Optimizer] = {
@@ -166,6 +169,27 @@ class Ppo:
         count = round(len(rows) / CPU_PIECE) if self.device.type == "cpu" else 1
         return np.array_split(rows, max(count, 1)) if len(rows) else []
 
+    def _step(self, gradients: Sequence[Tensor]) -> None:
+        """Clip the parameters' gradients, and step the optimisers."""
+        if not (norm := get_total_norm(gradients, foreach=True)).isfinite():
+            stop_if_diverged("gradient", zip(self._names, gradients, strict=True))
+        for parameter, gradient in zip(self.parameters, gradients, strict=True):
+            parameter.grad = gradient
+        clip_grads_with_norm_(self.parameters, 1.0, norm, foreach=True)
+        for optimiser in self.optimisers.values():
+            optimiser.step()
+
+    @torch.no_grad()
+    def _finish(self, rollouts: list[Samples]) -> None:
+        """Update the network's running statistics, and check that it is fit to be saved."""
+        stop_if_diverged("weights", self.network.named_parameters())
+        if not rollouts:  # the other processes still wait for this one's statistics
+            return self.network.update_statistics(None, self.group)
+        rows = slice(None, None, len(rollouts[0].rest) // CPU_PIECE + 1)
+        tables, rest = rollouts[0].tables[rows], rollouts[0].rest[rows]
+        self.network.update_statistics(rest, self.group)
+        stop_if_diverged("logits", [("the network", self.network(tables, rest)[0])])
+
     def update(
         self,
         rollouts: list[Samples],
@@ -200,10 +224,7 @@ class Ppo:
                 sums += figures
                 for total, gradient in zip(totals, found, strict=True):
                     total.add_(gradient, alpha=1 / size)
-            for parameter, mean in zip(self.parameters, self.group.average(totals), strict=True):
-                parameter.grad = mean
-            torch.nn.utils.clip_grad_norm_(self.parameters, 1.0, foreach=True)
-            for optimiser in self.optimisers.values():
-                optimiser.step()
+            self._step(self.group.average(totals))
             learned += size
+        self._finish(rollouts)
         return learned, dict(zip(FIGURES, (sums / max(learned, 1)).tolist(), strict=True))

@@ -85,13 +85,11 @@ def _train_and_save(out: Path, learner: Learner, spent: Spent) -> None:
                 snapshots, name = spent.snapshots, f"{spent.samples:012}.safetensors"
                 _save_policy(out / "snapshots" / name, learner.policy(), spent)
             reported, spent.reports = spent.reports, int(share * config.reports)
-            policy = learner.final_policy if share == 1 else learner.policy
             if stopping or share == 1 or spent.seconds - saved > SAVE_SECONDS:
-                Checkpoint.of(learner, spent).save(out / CHECKPOINT)
-                _save_policy(out / POLICY, policy(), spent)
+                _save(out, learner, spent)
                 saved = spent.seconds
             if reported < spent.reports and not stopping:
-                log.report(spent, policy())
+                log.report(spent, learner.final_policy() if share == 1 else learner.policy())
 
 
 def _updates(
@@ -154,14 +152,20 @@ def _stop_requests() -> Iterator[threading.Event]:
 
 def _prepare_folder(out: Path, learner: Learner, spent: Spent) -> None:
     """Write the run's first files, and delete snapshots that are newer than its checkpoint."""
-    Checkpoint.of(learner, spent).save(out / CHECKPOINT)  # first, so that any used folder resumes
-    _save_policy(out / POLICY, learner.policy(), spent)
+    _save(out, learner, spent)  # first, so that any used folder resumes
     write_atomically(out / "config.toml", to_toml(learner.config).encode())
     write_versions(out)
     (out / "snapshots").mkdir(exist_ok=True)
     for snapshot in (out / "snapshots").glob("[0-9]" * 12 + ".safetensors"):
         if int(snapshot.stem) > spent.samples:
             snapshot.unlink()
+
+
+def _save(out: Path, learner: Learner, spent: Spent) -> None:
+    """Replace the checkpoint and the policy. The policy is built first, to prove that it loads."""
+    policy = learner.final_policy() if spent.share_of(learner.config) >= 1 else learner.policy()
+    Checkpoint.of(learner, spent).save(out / CHECKPOINT)
+    _save_policy(out / POLICY, policy, spent)
 
 
 def _save_policy(path: Path, policy: LeaguePolicy, spent: Spent) -> None:

@@ -25,6 +25,7 @@ from zombi_env.train.settings.config import Config
 from zombi_env.train.support.device import find_device
 from zombi_env.train.support.events import EventFile
 from zombi_env.train.support.folder import claim, write_versions
+from zombi_env.train.support.optimisers import stop_if_diverged
 from zombi_env.train.vec_env import SeatVecEnv
 
 GAMES, STEPS, MINIBATCH = 512, 64, 2048  # one update learns from GAMES x STEPS decisions, once
@@ -120,6 +121,7 @@ def _update(model: MaskablePPO, rate: float) -> None:
     """Play one rollout, and learn from it at this learning rate."""
     model.lr_schedule = lambda _: rate
     model.learn(GAMES * STEPS, reset_num_timesteps=False, log_interval=2)
+    stop_if_diverged("weights", model.policy.named_parameters())
     model.dump_logs(1)  # after the update, where SB3 would leave its losses for the next one
 
 

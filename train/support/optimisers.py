@@ -1,15 +1,29 @@
-"""An optimiser's state as parts of a checkpoint, such as `adam.N` for the Nth parameter."""
+"""An optimiser's state as parts of a checkpoint, and stopping a run that has diverged."""
+
+from collections.abc import Iterable
 
 import torch
 
 from zombi_env.agents.bots.neural.policy import Weights
+from zombi_env.errors import ZombiError
 
 MOMENTS = {"adam": ("exp_avg", "exp_avg_sq"), "muon": ("momentum_buffer",)}
 
 
+def stop_if_diverged(what: str, tensors: Iterable[tuple[str, torch.Tensor]]) -> None:
+    """Raise a ZombiError that names the first of the tensors that is not finite."""
+    for name, tensor in tensors:
+        if not tensor.isfinite().all():
+            raise ZombiError(
+                f"training diverged: NaN or infinity in the {what} of {name}. "
+                "Nothing of this update was saved"
+            )
+
+
 def optimiser_parts(kind: str, optimiser: torch.optim.Optimizer) -> dict[str, Weights]:
+    """Return the state of each parameter, under a name such as `adam.N` for the Nth."""
     return {
-        f"{kind}.{number}": {name: value.cpu().numpy() for name, value in state.items()}
+        f"{kind}.{number}": {name: value.float().cpu().numpy() for name, value in state.items()}
         for number, state in optimiser.state_dict()["state"].items()
     }
 

@@ -1,6 +1,7 @@
 """A user's own torch module as a policy. It alone of the policies needs torch."""
 
 import inspect
+import json
 import math
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -20,6 +21,9 @@ from zombi_env.errors import BotError
 from zombi_env.layout import observation_dtype, observe_sights, table_size
 
 OWN = "own."  # before each name in the module's state
+OWN_JSON = "own-json."  # the same for state that float32 cannot hold; the array has JSON's bytes
+_CONTAINERS: dict[str, Any] = {"dict": dict, "list": list, "tuple": tuple}
+_DTYPES = {str(each): each for each in vars(torch).values() if isinstance(each, torch.dtype)}
 
 
 class Named(Mapping[str, Any]):
@@ -51,6 +55,7 @@ def takes_players(kind: Any) -> bool:
 
 
 def build_module(kind: Any, players: int) -> nn.Module:
+    """Instantiate a user's class, in eval() mode."""
     name = getattr(kind, "__name__", repr(kind))
     try:
         module = kind(players=players) if takes_players(kind) else kind()
@@ -58,6 +63,7 @@ def build_module(kind: Any, players: int) -> nn.Module:
         raise BotError(f"cannot build {name}: {type(error).__name__}: {error}") from error
     if not isinstance(module, nn.Module):
         raise BotError(f"{name} gave a {type(module).__name__}, and a torch.nn.Module is wanted")
+    module.eval()
     return module
 
 
@@ -80,16 +86,70 @@ def run_module(module: nn.Module, observations: Tensor) -> Tensor:
     )
 
 
+def _to_json(value: Any) -> Any:
+    """Turn tensors and containers into lists that begin with their type, so that JSON keeps it."""
+    if value is None or isinstance(value, int | float | str):
+        return value
+    if isinstance(value, Tensor):
+        return [str(value.dtype), value.tolist()]
+    for name, container in _CONTAINERS.items():
+        if isinstance(value, container):
+            return [name, *map(_to_json, value.items() if container is dict else value)]
+    raise TypeError(
+        f"a file cannot hold the {type(value).__name__} in its extra state. "
+        "Use tensors, numbers, strings, lists, tuples and dicts"
+    )
+
+
+def _from_json(value: Any) -> Any:
+    """The inverse of `_to_json`."""
+    if not isinstance(value, list):
+        return value
+    name, *items = value
+    if name in _DTYPES:
+        return torch.tensor(items[0], dtype=_DTYPES[name])
+    return _CONTAINERS[name](map(_from_json, items))
+
+
+def _needs_json(name: str, value: Any) -> bool:
+    """Whether this is extra state, or a buffer that finite float32 numbers would not restore."""
+    if name.endswith("_extra_state") or not isinstance(value, Tensor):
+        return True
+    floats = value.float()
+    exact = floats.isfinite().all() and floats.to(value.dtype).equal(value)
+    return not exact and not isinstance(value, nn.Parameter)
+
+
 def export_module(module: nn.Module) -> Weights:
-    return {OWN + name: t.float().cpu().numpy().copy() for name, t in module.state_dict().items()}
+    """Return a copy of the module's whole state, as a policy file holds it."""
+    weights: Weights = {}
+    with guarding(module):
+        for name, value in module.state_dict(keep_vars=True).items():
+            if _needs_json(name, value):
+                text = json.dumps(_to_json(value)).encode()
+                weights[OWN_JSON + name] = np.frombuffer(text, np.uint8).astype(np.float32)
+            else:
+                weights[OWN + name] = value.detach().float().cpu().numpy().copy()
+    return weights
 
 
-def load_module(module: nn.Module, weights: Weights) -> None:
-    own = {name[len(OWN) :]: torch.tensor(a) for name, a in weights.items() if name.startswith(OWN)}
+def restore_module(kind: Any, players: int, weights: Weights) -> nn.Module:
+    """The inverse of `export_module`. Raises ValueError if the weights do not fit the class."""
+    with torch.random.fork_rng(devices=[]):
+        # Random tensors outside the module's state must be the same in learning and in play.
+        torch.default_generator.manual_seed(0)
+        module, state = build_module(kind, players), {}
     try:
-        module.load_state_dict(own)
-    except RuntimeError as error:
-        raise ValueError(" ".join(str(error).split())[:300]) from None
+        for name, array in weights.items():
+            if name.startswith(OWN):
+                state[name.removeprefix(OWN)] = torch.tensor(array)
+            elif name.startswith(OWN_JSON):
+                text = array.astype(np.uint8).tobytes()
+                state[name.removeprefix(OWN_JSON)] = _from_json(json.loads(text))
+        module.load_state_dict(state)
+    except Exception as error:  # the module's own set_extra_state may raise anything
+        raise ValueError(" ".join(f"{type(error).__name__}: {error}".split())[:300]) from None
+    return module
 
 
 class OwnPolicy(LeaguePolicy):
@@ -98,10 +158,8 @@ class OwnPolicy(LeaguePolicy):
     def __init__(self, kind: Any, weights: Weights, seed: int | None = None) -> None:
         super().__init__(weights, seed)
         self._players = int(weights["players"].item())
-        with torch.random.fork_rng(devices=[]):
-            self._module = build_module(kind, self._players).eval()
+        self._module = restore_module(kind, self._players, weights)
         self._one_size = takes_players(kind)
-        load_module(self._module, weights)
 
     def _logits_of_observations(self, observations: Bytes) -> Floats:
         if self._one_size and (players := table_size(observations.shape[1])) != self._players:

@@ -8,14 +8,27 @@ import numpy as np
 import safetensors.numpy
 
 from zombi_env.agents.bots.neural.policy import Weights
+from zombi_env.errors import ZombiError
 from zombi_env.files import check_version, write_atomically
 
 MAX_BYTES = 256 * 2**20
 
 
+def _check_arrays(arrays: Weights) -> None:
+    for name, array in arrays.items():
+        if array.dtype != np.float32 or not np.isfinite(array).all():
+            raise ValueError(f"its array {name!r:.60} is not finite float32 numbers")
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise ValueError(f"it is larger than the limit of {MAX_BYTES:,} bytes")
+
+
 def write_tensors(
     path: str | os.PathLike[str], kind: str, version: int, header: dict[str, str], arrays: Weights
 ) -> None:
+    """Replace the file, unless `read_tensors` would refuse the new one: that is a ZombiError."""
     header = header | {"format": f"zombi-{kind}", "version": str(version)}
     plain = {name: np.array(array, np.float32, order="C") for name, array in arrays.items()}
     data = safetensors.numpy.save(plain, header)
@@ -23,7 +36,13 @@ def write_tensors(
     end = 8 + int.from_bytes(data[:8], "little")
     ordered = json.dumps(json.loads(data[8:end]), sort_keys=True, separators=(",", ":")).encode()
     ordered += b" " * (-len(ordered) % 8)
-    write_atomically(path, len(ordered).to_bytes(8, "little") + ordered + data[end:])
+    data = len(ordered).to_bytes(8, "little") + ordered + data[end:]
+    try:
+        _check_arrays(plain)
+        _check_size(len(data))
+    except ValueError as error:
+        raise ZombiError(f"the new {path} was not written, since {error}") from None
+    write_atomically(path, data)
 
 
 def read_tensors(
@@ -33,8 +52,7 @@ def read_tensors(
     try:
         if Path(path).is_dir():
             raise ValueError("it is a folder, not a file")
-        if Path(path).stat().st_size > MAX_BYTES:
-            raise ValueError(f"it is larger than the limit of {MAX_BYTES:,} bytes")
+        _check_size(Path(path).stat().st_size)
         with safetensors.safe_open(path, "numpy") as file:
             header, names = file.metadata() or {}, file.keys()
             if header.get("format") != f"zombi-{kind}":
@@ -47,9 +65,7 @@ def read_tensors(
         raise ValueError(error.strerror or str(error)) from None
     except (safetensors.SafetensorError, TypeError, AttributeError) as error:
         raise ValueError(f"it is damaged, or is not a safetensors file ({error})") from None
-    for name, array in arrays.items():
-        if array.dtype != np.float32 or not np.isfinite(array).all():
-            raise ValueError(f"its array {name!r:.40} is not finite float32 numbers")
+    _check_arrays(arrays)
     return header, arrays
 
 

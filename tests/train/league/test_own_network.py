@@ -1,14 +1,21 @@
 import json
+import math
 
 import numpy as np
 import pytest
+import torch
 
 from tests.train.league.test_run import zombi
-from tests.train.runs import FLAGS, SMALL
+from tests.train.runs import FLAGS, SMALL, small
 from zombi_env import BotError, Game, Rules
 from zombi_env.agents import load
 from zombi_env.eval import play_match
 from zombi_env.train.league.checkpoint import CHECKPOINT, Checkpoint
+from zombi_env.train.league.learner import Learner
+from zombi_env.train.league.network import make_network
+from zombi_env.train.league.ppo import Schedules
+from zombi_env.train.league.run import POLICY, resume_training, run_training
+from zombi_env.train.support.process_group import ProcessGroup
 
 HERE = "tests.train.league.own_nets"
 LEAGUE = [
@@ -38,9 +45,9 @@ def test_it_trains_in_the_league_resumes_plays_and_is_exploited(tmp_path, capsys
     assert sum(bot.probabilities(game.view(game.seat))) == pytest.approx(1)
 
     capsys.readouterr()
-    small = [f"--set={name}={value}" for name, value in SMALL.items()]
+    sizes = [f"--set={name}={value}" for name, value in SMALL.items()]
     assert not zombi(
-        "exploit", f"{HERE}:Pointer@{policy}", *small, "--minutes=0.001", "--deals=3", "--json"
+        "exploit", f"{HERE}:Pointer@{policy}", *sizes, "--minutes=0.001", "--deals=3", "--json"
     )
     assert json.loads(capsys.readouterr().out)["start"].endswith(f"Pointer@{policy}")
 
@@ -58,9 +65,61 @@ def test_one_that_takes_players_fits_one_table(tmp_path):
     [
         (f"{HERE}:Narrow", "Narrow gave torch.float32 of shape ("),
         (f"{HERE}:Missing", "no attribute 'Missing'"),
+        (f"{HERE}:Untracked", "'norm' has track_running_stats=False"),
+        (f"{HERE}:Unstorable", "cannot hold the object in its extra state"),
+        (f"{HERE}:Forgetful", "LookupError: no such note"),
+        (f"{HERE}:Root", "NaN or infinity in the gradient of own.out.weight"),
         ("collections:Counter", "a torch.nn.Module is wanted"),
     ],
 )
 def test_a_wrong_one_gets_a_line_and_leaves_no_folder(tmp_path, network, said):
     assert said in zombi("train", *FLAGS, "--network", network, "--out", tmp_path / "run")
     assert not (tmp_path / "run").exists()
+
+
+def test_dropout_and_batch_norm_learn_as_they_play_and_the_statistics_follow_the_games():
+    config = small(network__module=f"{HERE}:Regularised", ppo__learning_rate=0)
+    config = config.changed({"precision": "fp32"})
+    learner = Learner(config, ProcessGroup(), make_network(config, None).export())
+    for _ in range(3):
+        figures = learner.update(Schedules.at(config, 0))[1]
+        assert figures["loss/clipped"] == 0 and abs(figures["loss/kl"]) < 1e-5
+    assert learner.policy().weights["own.norm.running_mean"].all()
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"network.module": f"{HERE}:Noisy"},
+        {"league.opponents": {f"{HERE}:NoisyBot": 1}},
+        {"league.opponents": "a policy"},
+    ],
+    ids=["learner", "bot", "opponent"],
+)
+def test_a_seed_repeats_a_run_and_its_resume_that_draw_from_global_generators(tmp_path, changes):
+    config = small(samples=1500, reports=0, workers=3, tables__per_update=3)
+    if "a policy" in changes.values():
+        run_training(tmp_path / "noisy", config.changed({"network.module": f"{HERE}:Noisy"}))
+        changes = {"league.opponents": {f"{HERE}:Noisy@{tmp_path / 'noisy' / POLICY}": 1}}
+    written = []
+    for name in "ab":
+        torch.manual_seed(ord(name))
+        spent, _ = run_training(tmp_path / name, config.changed(changes))
+        written.append((tmp_path / name / POLICY).read_bytes())
+        resume_training(tmp_path / name, changes | {"samples": spent.samples + 1})
+        written.append((tmp_path / name / POLICY).read_bytes())
+    assert written[:2] == written[2:] and written[0] != written[1]
+
+
+def test_extra_state_and_odd_buffers_survive_averaging_a_resume_and_a_load(tmp_path):
+    own = {"network.module": f"{HERE}:Noted"}
+    config = small(samples=3000, reports=0, league__snapshots=3, league__averaged=3)
+    run_training(tmp_path, config.changed(own))
+    before = load(f"{HERE}:Noted@{tmp_path / POLICY}")._module.notes["calls"]
+    resume_training(tmp_path, own | {"samples": 4500})
+    module = load(f"{HERE}:Noted@{tmp_path / POLICY}")._module
+    assert module.notes["calls"] > before > 0 and module.notes["calls"] % 37 == 0
+    *plain, [tensor] = module.notes[7]
+    assert type(module.notes[7]) is tuple and plain == [None, "é", -math.inf]
+    assert tensor.item() == module.large.item() == 2**40 + 1
+    assert module.mask.tolist() == [0, -math.inf]

@@ -20,7 +20,7 @@ from zombi_env.agents import load
 from zombi_env.agents.bots.neural.tensor_file import read_tensors, write_tensors
 from zombi_env.train.league.checkpoint import CHECKPOINT, Checkpoint
 from zombi_env.train.league.learner import Learner
-from zombi_env.train.league.ppo import Schedules
+from zombi_env.train.league.ppo import Ppo, Schedules
 from zombi_env.train.league.run import POLICY, resume_training, run_training
 from zombi_env.train.settings.config_file import read_config, read_settings
 from zombi_env.train.support.process_group import ProcessGroup
@@ -319,3 +319,34 @@ def test_a_sparring_bot_is_told_the_rules_of_its_own_game(monkeypatch):
     )
     Learner(config, ProcessGroup()).update(Schedules.at(config, 0))
     assert len(told) == 4
+
+
+@pytest.mark.parametrize(
+    ("spoil", "said"),
+    [
+        (lambda bias: bias.register_hook(lambda grad: grad * np.nan), "gradient of heads.bias"),
+        (lambda bias: bias.data.fill_(np.inf), "weights of heads.bias"),
+        (lambda bias: bias.data.fill_(3e38), "logits of the network"),
+    ],
+)
+def test_a_run_that_diverges_stops_and_keeps_its_last_files(tmp_path, monkeypatch, spoil, said):
+    def files():
+        return {path: path.read_bytes() for path in tmp_path.rglob("*.safetensors")}
+
+    def spoilt_step(self, gradients):
+        step(self, gradients)
+        if not good and Checkpoint.load(tmp_path / CHECKPOINT).spent.updates == 2:
+            good.update(files())
+            spoil(self.network.heads.bias)
+
+    good, step = {}, Ppo._step
+    monkeypatch.setattr(Ppo, "_step", spoilt_step)
+    monkeypatch.setattr("zombi_env.train.league.run.SAVE_SECONDS", 0)
+    monkeypatch.setattr("zombi_env.train.league.run.warm_up", lambda config: None)
+    monkeypatch.setattr("zombi_env.train.league.opening.warm_up", lambda config: None)
+    one_step = 256 if "gradient" in said else 10_000
+    with pytest.raises(ZombiError, match=f"diverged: NaN or infinity in the {said}"):
+        run_training(tmp_path, small(samples=10**6, reports=0, ppo__minibatch=one_step))
+    assert files() == good and load(tmp_path / POLICY)
+    monkeypatch.undo()
+    assert resume_training(tmp_path, {"samples": 5000})[1]

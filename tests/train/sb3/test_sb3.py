@@ -186,3 +186,16 @@ def test_the_chosen_inputs_read_the_fields_they_name(players):
     encoded, fields = inputs(batch.observations, batch.masks), named(batch.observations)
     assert np.allclose(encoded[:, :3], fields["table"]["zombies"] / 3)
     assert np.array_equal(encoded[:, -3:], fields["seats"]["applied"][:, -1:] == np.arange(3))
+
+
+def test_a_nan_gradient_stops_the_run_and_keeps_its_last_files(tmp_path, monkeypatch):
+    def spoil(model):
+        if model.num_timesteps:
+            good.update({path: path.read_bytes() for path in tmp_path.glob("*.safetensors")})
+            model.policy.action_net.bias.register_hook(lambda gradient: gradient * np.nan)
+
+    good = {}
+    watch(monkeypatch, spoil)
+    with pytest.raises(ZombiError, match="diverged: NaN or infinity in the weights"):
+        train_sb3(RULES, 1, tmp_path, 0)
+    assert len(good) == 2 and good.items() <= contents(tmp_path).items()

@@ -7,9 +7,9 @@ import pytest
 import safetensors.numpy
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from zombi_env import Batch, BotError, Game
+from zombi_env import Batch, BotError, Game, ZombiError
 from zombi_env.agents import load
-from zombi_env.agents.bots.neural.policy_file import read_policy
+from zombi_env.agents.bots.neural.policy_file import read_policy, write_policy
 
 FIXTURES = Path(__file__).parents[3] / "fixtures"
 POLICY = FIXTURES / "seats-policy-v1.safetensors"
@@ -86,3 +86,14 @@ def test_a_runs_folder_points_to_its_policy(tmp_path):
     (tmp_path / "policy.safetensors").write_bytes(POLICY.read_bytes())
     with pytest.raises(BotError, match=r"its policy is .*policy\.safetensors"):
         load(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("array", "said"), [([np.nan], "not finite"), (np.zeros(10**6), "larger than the limit")]
+)
+def test_a_file_that_could_not_be_read_is_not_written(tmp_path, monkeypatch, array, said):
+    monkeypatch.setattr("zombi_env.agents.bots.neural.tensor_file.MAX_BYTES", 10**6)
+    (path := tmp_path / "p.safetensors").write_bytes(POLICY.read_bytes())
+    with pytest.raises(ZombiError, match=f"was not written.*{said}"):
+        write_policy(path, "seats", read_policy(path)[1] | {"seat.bias": array})
+    assert path.read_bytes() == POLICY.read_bytes()
