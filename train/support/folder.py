@@ -17,19 +17,20 @@ LOCK = ".lock"
 PACKAGES = ("zombi-env", "numpy", "numba", "torch", "stable-baselines3")
 
 
+def check_folder(out: Path, checkpoint: str, resume: bool) -> None:
+    """Raise a ZombiError unless `out` is new or empty or, to resume, has the file `checkpoint`."""
+    begun = (out / checkpoint).is_file()
+    if resume and not begun:
+        raise ZombiError(f"{out} holds no such run to resume: it has no {checkpoint}")
+    if not resume and out.exists() and set(out.iterdir()) - {out / LOCK, *drafts_in(out)}:
+        more = ", or go on with its run by --resume" if begun else ""
+        raise ZombiError(f"{out} is not empty: choose another folder{more}")
+
+
 @contextlib.contextmanager
 def claim(out: Path, checkpoint: str, resume: bool) -> Iterator[None]:
-    """Lock the folder `out`. It must be empty or, to resume, hold the file `checkpoint`."""
-
-    def check() -> None:
-        begun = (out / checkpoint).is_file()
-        if resume and not begun:
-            raise ZombiError(f"{out} holds no such run to resume: it has no {checkpoint}")
-        if not resume and out.exists() and set(out.iterdir()) - {out / LOCK, *drafts_in(out)}:
-            more = ", or go on with its run by --resume" if begun else ""
-            raise ZombiError(f"{out} is not empty: choose another folder{more}")
-
-    check()
+    """Lock the folder `out`, if `check_folder` accepts it, and explain a full disk."""
+    check_folder(out, checkpoint, resume)
     out.mkdir(parents=True, exist_ok=True)
     try:
         lock = filelock.FileLock(out / LOCK).acquire(blocking=False)
@@ -37,7 +38,7 @@ def claim(out: Path, checkpoint: str, resume: bool) -> Iterator[None]:
         raise ZombiError(f"another run is training in {out} now") from None
     with lock:
         try:
-            check()  # another run may have come and gone meanwhile
+            check_folder(out, checkpoint, resume)  # another run may have come and gone meanwhile
             for draft in (*drafts_in(out), *drafts_in(out / "snapshots")):
                 draft.unlink()
             yield

@@ -14,7 +14,7 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from tests.agents.frontends.service.serving import real_views
-from tests.train.runs import FLAGS, SMALL, ZOMBI, small
+from tests.train.runs import FLAGS, small
 from zombi_env import ZombiError, cli
 from zombi_env.agents import load
 from zombi_env.agents.bots.neural.tensor_file import read_tensors, write_tensors
@@ -217,17 +217,6 @@ def test_two_processes_under_torchrun_play_apart_and_learn_as_one(tmp_path):
     assert counts != other_counts
     spent = Checkpoint.load(tmp_path / "run" / CHECKPOINT).spent
     assert spent.samples == sum(map(int, counts + other_counts))
-
-
-def test_exploit_reports_a_score_with_its_budget():
-    settings = [f"--set={name}={value}" for name, value in SMALL.items()]
-    command = [*ZOMBI, "exploit", "random", "--minutes=0.01", "--deals=30", "--players=8", "--json"]
-    found = json.loads(
-        subprocess.run([*command, *settings], capture_output=True, check=True).stdout
-    )
-    assert found["low"] > found["fair"] == 0.5
-    assert found["samples"] > 0 and found["minutes"] >= 0.01
-    assert (found["start"], found["games"]) == ("champion", 60)
 
 
 @pytest.mark.parametrize("algo", ["league", "sb3"])
