@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import inspect
 import os
 import pkgutil
 import re
@@ -13,7 +12,7 @@ from typing import Any, Protocol, TypeAlias
 
 from zombi_env.agents.bots.language.seat_file import is_seat_file, read_seat
 from zombi_env.agents.bots.shipped import CLASSES, NAMES, policy_path
-from zombi_env.agents.interface.adapters import Factory, wrap
+from zombi_env.agents.interface.adapters import Factory, parameters_among, wrap
 from zombi_env.agents.interface.agent import Agent, Bot
 from zombi_env.errors import BotError, suggest
 
@@ -52,7 +51,7 @@ def find_class(spec: str) -> Any:
 def _instantiate(kind: Any, name: str, seed: int | None) -> Any:
     """Call a bot's class, with `seed=` if it takes one."""
     with _loading(name):
-        return kind(seed=seed) if "seed" in inspect.signature(kind).parameters else kind()
+        return kind(seed=seed) if parameters_among(kind, ["seed"]) else kind()
 
 
 def class_and_file(spec: str) -> tuple[str, str]:

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from zombi_env.agents.interface.agent import Agent, derive_seed
 from zombi_env.agents.interface.guard import Fault
 from zombi_env.agents.interface.player import USAGE
-from zombi_env.agents.loading import Entrant, load
+from zombi_env.agents.loading import Entrant, find_factory, load
 from zombi_env.agents.table.line_up import as_list, training_notes
 from zombi_env.agents.table.seeding import seeded_globals
 from zombi_env.arrays import Ints
@@ -144,7 +145,8 @@ class Chunk:
 def _as_entry(teams: Sequence[Team], rules: Rules) -> Entry:
     """Describe one side of a match, and warn if `rules` are new to one of its bots."""
     seats = tuple(tuple(as_list(team)) for team in teams)
-    bots = [(each, load(each)) for team in seats for each in team]
+    with seeded_globals(chain(*seats)):  # building a bot must not use up the caller's numbers
+        bots = [(each, load(each)) for each in chain(*seats)]
     for note in {note for each in bots for note in training_notes(*each, [rules])}:
         warnings.warn(note, stacklevel=3)
     return Entry(seats, all(bot.fast for _, bot in bots))
@@ -193,7 +195,7 @@ def play_match(
     pairing = Pairing(*plan, "adhoc" if adhoc else "team", listen, handicaps=handicaps, keep=record)
     chunks = (Chunk(pairing, index) for index in range(pairing.chunks))
     played: Iterable[tuple[Chunk, Match]] = ((chunk, chunk.play()) for chunk in chunks)
-    if listen and not load(pairing.line_up.entrants[0]).pure:
-        played = list(played)  # questions would use up its random numbers, so they come last
+    if listen and not find_factory(pairing.line_up.entrants[0]):
+        played = list(played)  # questions would use up an object's random numbers, so they go last
     match = join([chunk.measure_listening(result) for chunk, result in played])
     return replace(match, _deals=(pairing.rules.teams, pairing.seed))

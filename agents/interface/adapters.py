@@ -29,6 +29,13 @@ Factory: TypeAlias = Callable[[int | None], Any]  # builds a bot from a seed
 CONTEXT = ("games", "seats", "new")  # what `act_batch` is told besides, if it names them
 
 
+def parameters_among(function: Callable[..., Any], names: Sequence[str]) -> list[str]:
+    """Return those of the names that the function takes as parameters."""
+    with contextlib.suppress(ValueError):  # compiled code may show no signature
+        return [name for name in names if name in inspect.signature(function).parameters]
+    return []
+
+
 class Adapter(Agent):
     """Wraps a user's object. Reading or setting any other attribute reaches that object."""
 
@@ -121,10 +128,7 @@ class BatchAgent(Adapter):
     _last_turns: dict[int, tuple[list[int], int, bool]]  # by seat, of the game that `act` follows
 
     def __init__(self, bot: Any, factory: Factory | None, has_act: bool) -> None:
-        context = []
-        with contextlib.suppress(ValueError):  # compiled code may show no signature
-            taken = inspect.signature(bot.act_batch).parameters
-            context = [name for name in CONTEXT if name in taken]
+        context = parameters_among(bot.act_batch, CONTEXT)
         traits = dict.fromkeys(("has_memory", "follows_seats"), bool(context))
         super().__init__(bot, factory, _context=context, _has_act=has_act, _last_turns={}, **traits)
 

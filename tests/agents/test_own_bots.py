@@ -225,7 +225,7 @@ def test_a_line_up_seats_a_bot_in_each_seat_and_on_each_team():
     play_match([a, b], [c, [d, "bloc", "bloc"]], rules, 1, 0)
     assert (a.seats, b.seats) == ({0, 2, 3, 5, 6, 8}, {1, 4, 7})
     assert (c.seats, d.seats) == (set(range(9)), {0, 3, 6})
-    with pytest.raises(BotError, match="the field has 3 teams, and the table room for 2"):
+    with pytest.raises(BotError, match="the line-up has 3 teams, and the table room for 2"):
         play_match(a, [b, c, d], rules, 1, 0)
 
 

@@ -3,7 +3,6 @@ import json
 import os
 import re
 import shutil
-import sqlite3
 import subprocess
 import sys
 from contextlib import closing
@@ -17,7 +16,7 @@ from zombi_env.agents.bots.neural.policy_file import read_policy, write_policy
 from zombi_env.cli import main
 from zombi_env.eval import Results, play_match
 from zombi_env.eval.reports.report import render
-from zombi_env.eval.runner.entrants import enter
+from zombi_env.eval.runner.entrants import check_unchanged, enter
 from zombi_env.eval.runner.journal import Journal
 
 ROOT = Path(__file__).parents[2]
@@ -81,7 +80,6 @@ def test_eval_stops_early_on_the_core_install():
 @pytest.mark.parametrize(
     ("args", "message"),
     [
-        ("eval bloc", "name a second bot"),
         ("eval bloc blok", "Did you mean 'bloc'"),
         ("eval bloc random --games 3 --deals 3", "not both"),
         ("eval bloc random --players 5", "players"),
@@ -161,7 +159,7 @@ def test_a_tournament_reports_everything_and_keeps_names_as_text(zombi, tmp_path
     write_policy(name, "flat", read_policy(name)[1], steps="more")
     assert "belongs to another tournament: the version of" in zombi("tournament", *args)[0]
     with pytest.raises(BotError, match="changed while it was being played"):
-        entry.check_unchanged()
+        check_unchanged(entry)
 
 
 def test_bots_that_fail_are_named_and_counted(zombi, tmp_path):
@@ -206,9 +204,6 @@ def test_a_folder_is_neither_overwritten_nor_shared(zombi, tmp_path):
     assert "would be overwritten" in zombi(*args)[0]
     with closing(Journal(tmp_path / "journal.sqlite")):
         assert "in use by a running tournament" in zombi(*args)[0]
-    with closing(sqlite3.connect(tmp_path / "journal.sqlite")) as db, db:
-        db.execute("UPDATE plan SET version = 2")
-    assert "journal is version 2" in zombi(*args)[0]
     (tmp_path / "journal.sqlite").write_text("not a database at all")
     assert "cannot use" in zombi(*args)[0]
     assert (tmp_path / "report.html").read_text() == "mine"

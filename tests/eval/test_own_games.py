@@ -174,6 +174,15 @@ def test_one_figure_that_fails_costs_a_note_and_not_the_report(zombi, monkeypatc
         assert "deviation ratings at 9 players could not be worked out" in text
 
 
+def test_a_plot_that_fails_costs_a_note_and_not_the_report(zombi, monkeypatch, tmp_path):
+    monkeypatch.setattr("zombi_env.eval.reports.plots.Canvas", lambda *_, **__: 1 / 0)
+    status, printed, _ = zombi(f"tournament bloc random {CUP} --no-adhoc --out cup")
+    page = (tmp_path / "cup/report.html").read_text("utf-8")
+    assert not status and "<img" not in page
+    for text in printed, page:
+        assert "A plot could not be worked out" in text
+
+
 @pytest.mark.parametrize("folder", ["lr=3@9,seed=0", "a+b,c", "runs[1]", "ab:c@d", "a\x1b[31mb"])
 def test_a_policy_is_found_whatever_its_folder_is_called(zombi, tmp_path, folder):
     (tmp_path / folder).mkdir()

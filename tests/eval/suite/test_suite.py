@@ -12,6 +12,7 @@ from zombi_env.agents.bots.shipped import POLICIES
 from zombi_env.eval.match import Chunk
 from zombi_env.eval.runner.entrants import enter
 from zombi_env.eval.suite import scenarios
+from zombi_env.eval.suite.command import read_groups
 
 
 def test_the_co_players_play_is_pinned():
@@ -59,12 +60,26 @@ def test_bots_and_groups_get_lines_tables_and_a_report_and_a_run_resumes(
     )
     assert r"=a\&1" in (out / "suite.tex").read_text() and (out / "groups.tex").exists()
     assert "=a&amp;1" in (out / "suite.html").read_text("utf-8")
+    for name in ("suite.csv", "suite.tex", "groups.csv", "groups.tex"):
+        assert (out / name).read_text().count("2 deals, UNOFFICIAL") >= 2
+    exported = csv.DictReader((out / "groups.csv").read_text().splitlines())
+    assert [row["seeds"] for row in exported] == ["2", "2"]
 
     with sqlite3.connect(out / "suite.sqlite") as journal:
         journal.execute("DELETE FROM blocks WHERE rowid = 3")
     journal.close()
     again = suite(capfd, *groups, "--deals", 2, "--json")[1]
     assert again.out == printed.out and "resuming after" in again.err
+
+
+@pytest.mark.parametrize("pattern", ["lr[1]/*.pt", "lr[1]/?.pt", "*/[ab].pt"])
+def test_brackets_in_a_group_are_a_name_if_one_exists(pattern, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    files = [tmp_path / "lr[1]" / "a.pt", tmp_path / "lr[1]" / "b.pt"]
+    files[0].parent.mkdir()
+    for file in files:
+        file.touch()
+    assert [tmp_path / each for each in read_groups([f"g={pattern}"])["g"]] == files
 
 
 @pytest.mark.parametrize(
