@@ -48,6 +48,15 @@ FRONTENDS: dict[str, list[Any]] = {
 ROOM_NOISE = 0.35  # in those, the share of rooms that the other bots pick at random
 
 
+def training_rules(config: Config) -> list[Rules]:
+    """Return rules that between them have every option's every value in the config's games."""
+    shares = (VARIANTS, config.tables.variants), (FRONTENDS, config.tables.frontends)
+    drawn = [options for options, share in shares if round(config.tables.games * share)]
+    changes = [{name: value} for options in drawn for name in options for value in options[name]]
+    tables = config.table_rules()
+    return tables + [tables[0].model_copy(update=change) for change in changes]
+
+
 class Samples(NamedTuple):
     """A row for each decision of the learner that had a choice."""
 

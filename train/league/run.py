@@ -18,6 +18,7 @@ from zombi_env.train.league.learner import Learner
 from zombi_env.train.league.log import TrainingLog
 from zombi_env.train.league.opening import new_run, restarted_run, resumed_run, warm_up
 from zombi_env.train.league.ppo import Schedules
+from zombi_env.train.league.rollout import training_rules
 from zombi_env.train.settings.config import EXPLOITER, SNAPSHOT, Config, best_response
 from zombi_env.train.settings.config_file import to_toml
 from zombi_env.train.support.folder import write_versions
@@ -55,7 +56,7 @@ def _train(out: Path, opening: contextlib.AbstractContextManager[Checkpoint]) ->
             else:
                 group.broadcast(b"")
                 if _policy_is_stale(out / POLICY, spent):
-                    _save_policy(out / POLICY, learner.final_policy(), spent)
+                    _save_policy(out / POLICY, learner.final_policy(), learner.config, spent)
             return spent, spent.share_of(learner.config) >= 1
 
 
@@ -83,7 +84,7 @@ def _train_and_save(out: Path, learner: Learner, spent: Spent) -> None:
             log.note(spent, share, figures)
             if snapshots < spent.snapshots:
                 snapshots, name = spent.snapshots, f"{spent.samples:012}.safetensors"
-                _save_policy(out / "snapshots" / name, learner.policy(), spent)
+                _save_policy(out / "snapshots" / name, learner.policy(), config, spent)
             reported, spent.reports = spent.reports, int(share * config.reports)
             if stopping or share == 1 or spent.seconds - saved > SAVE_SECONDS:
                 _save(out, learner, spent)
@@ -165,11 +166,12 @@ def _save(out: Path, learner: Learner, spent: Spent) -> None:
     """Replace the checkpoint and the policy. The policy is built first, to prove that it loads."""
     policy = learner.final_policy() if spent.share_of(learner.config) >= 1 else learner.policy()
     Checkpoint.of(learner, spent).save(out / CHECKPOINT)
-    _save_policy(out / POLICY, policy, spent)
+    _save_policy(out / POLICY, policy, learner.config, spent)
 
 
-def _save_policy(path: Path, policy: LeaguePolicy, spent: Spent) -> None:
-    write_policy(path, policy.network, policy.weights, samples=str(spent.samples))
+def _save_policy(path: Path, policy: LeaguePolicy, config: Config, spent: Spent) -> None:
+    rules = training_rules(config)
+    write_policy(path, policy.network, policy.weights, rules, samples=str(spent.samples))
 
 
 def _policy_is_stale(path: Path, spent: Spent) -> bool:

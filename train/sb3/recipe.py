@@ -62,8 +62,8 @@ def _train(config: Config, out: Path, saved: Checkpoint | None, before: float) -
 
     def save() -> None:
         write_checkpoint(out, rules, model, snapshots, spent * 60 * minutes, first_seed)
-        notes = {"algo": "sb3", "rules": rules.model_dump_json(), "steps": str(model.num_timesteps)}
-        write_policy(out / "policy.safetensors", "flat", snapshots[-1], **notes)
+        notes = {"algo": "sb3", "steps": str(model.num_timesteps)}
+        write_policy(out / "policy.safetensors", "flat", snapshots[-1], [rules], **notes)
 
     spent = before / 60 / minutes
     save()  # first, so that a folder with any file in it can be resumed

@@ -1,5 +1,6 @@
 """A user's own torch module as a policy. It alone of the policies needs torch."""
 
+import functools
 import inspect
 import json
 import math
@@ -12,8 +13,8 @@ import torch
 from torch import Tensor, nn
 
 from zombi_env.agents.bots.neural.featurize import features_of
-from zombi_env.agents.bots.neural.policy import LeaguePolicy, Weights
-from zombi_env.agents.bots.neural.policy_file import read_policy
+from zombi_env.agents.bots.neural.policy import LeaguePolicy, Policy, Weights
+from zombi_env.agents.bots.neural.policy_file import load_policy
 from zombi_env.agents.interface.guard import guarding
 from zombi_env.arrays import Bytes, Floats
 from zombi_env.compiled import action_count
@@ -180,11 +181,5 @@ class OwnPolicy(LeaguePolicy):
         return self._logits_of_observations(rest), tables.astype(np.float32)
 
 
-def read_own_policy(kind: Any, path: Path, seed: int | None) -> OwnPolicy:
-    header, weights = read_policy(path)
-    if header["network"] != OwnPolicy.network:
-        raise BotError(f"{path} holds one of our networks: name the file alone")
-    try:
-        return OwnPolicy(kind, weights, seed)
-    except (KeyError, ValueError) as error:
-        raise BotError(f"the weights of policy {path} do not fit the class: {error}") from None
+def read_own_policy(kind: Any, path: Path, seed: int | None) -> Policy:
+    return load_policy(path, seed, functools.partial(OwnPolicy, kind))

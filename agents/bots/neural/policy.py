@@ -5,6 +5,7 @@ import contextlib
 import functools
 import math
 import threading
+from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
 
 import numpy as np
@@ -14,6 +15,7 @@ from zombi_env.agents.bots.neural.manners import with_manners
 from zombi_env.agents.interface.bot import ACTIONS, SightBot
 from zombi_env.arrays import Bytes, Floats, Ints
 from zombi_env.compiled import NONE, as_sight, entry, has, lowest_bit
+from zombi_env.rules import DERIVED_DEFAULTS, Rules
 
 Weights = dict[str, Floats]
 MANNERS = "manners"
@@ -71,15 +73,37 @@ def sample(probabilities: Floats, keys: Ints) -> Ints:
     return actions
 
 
+def option_values(tables: Iterable[Rules]) -> dict[str, list[str]]:
+    """Return the values that each option has at these tables, written as on a command line."""
+    values: dict[str, set[str]] = {}
+    for rules in tables:
+        for name, value in rules:
+            text = "+".join(map(str, value)) if name == "teams" else str(value).lower()
+            values.setdefault(name, set()).add(text)
+    return {
+        name: sorted(found, key=lambda text: (len(text), text)) for name, found in values.items()
+    }
+
+
 class Policy(SightBot):
     """A trained network. It has manners if its weights have an array of that name."""
 
     network: str  # its kind, as policy files name it
+    trained_rules: Mapping[str, list[str]] = {}  # as `option_values` gives them, if its file says
 
     def __init__(self, weights: Weights, seed: int | None = None) -> None:
         """Raises ValueError or KeyError if the weights do not fit the network."""
         super().__init__(seed)
         self.weights, self.has_manners = weights, MANNERS in weights
+
+    def unfamiliar(self, rules: Rules) -> list[str]:
+        phrases = {
+            name: f"trained with {name}={' or '.join(known):.80}, not {value}"
+            for name, (value,) in option_values([rules]).items()
+            if (known := self.trained_rules.get(name)) and value not in known
+        }
+        implied = DERIVED_DEFAULTS if "players" in phrases else ()
+        return [phrase for name, phrase in phrases.items() if name not in implied]
 
     @abc.abstractmethod
     def logits(self, sights: Bytes) -> Floats:
