@@ -11,10 +11,11 @@ from zombi_env.compiled import NONE, Action, Seat, action_count, observation_siz
 from zombi_env.engine.codes import MOST
 from zombi_env.engine.drafts import write_sights
 from zombi_env.engine.ranges import first_impossible
-from zombi_env.engine.state import Table, as_sight
+from zombi_env.engine.state import SEATS_OFFSET, Table, as_sight
 from zombi_env.errors import ZombiError
 
 _SIZES = {observation_size(players): players for players in range(6, 17)}
+_SEAT = np.dtype(Seat)
 
 
 def table_size(features: int) -> int:
@@ -24,12 +25,16 @@ def table_size(features: int) -> int:
 
 @functools.cache
 def observation_dtype(players: int) -> np.dtype[np.void]:
-    table, seat = (np.dtype(part) for part in (Table, Seat))
-    shape = (players, players)
-    return np.dtype([("table", table), ("seats", seat, (players,)), ("bonds", np.int8, shape)])
+    seats, bonds = ("seats", _SEAT, (players,)), ("bonds", np.int8, (players, players))
+    return np.dtype([("table", np.dtype(Table)), seats, bonds])
 
 
-def _as_bytes(observations: ArrayLike) -> NDArray[Any]:
+def seat_columns(sight: Bytes, players: int) -> NDArray[Any]:
+    """Return a sight's seats in place. Whole columns, as `["alive"]`, are far quicker than rows."""
+    return np.ndarray(players, _SEAT, sight.data, SEATS_OFFSET)
+
+
+def _as_int8(observations: ArrayLike) -> NDArray[Any]:
     """Convert float32 observations back to int8, unless a wrapper has rescaled them."""
     array = np.ascontiguousarray(observations)
     if array.dtype == np.float32 and (array == array.clip(NONE, MOST).round()).all():
@@ -47,7 +52,7 @@ def named(observations: NDArray[Any]) -> Any:
         An array of shape (...) with the fields `table`, `seats` and `bonds`. For example,
         `named(batch.observations)["seats"]["alive"]` has the shape (games, players).
     """
-    array = _as_bytes(observations)
+    array = _as_int8(observations)
     if array.dtype != np.int8 or array.shape[-1] not in _SIZES:
         raise ZombiError(f"not an int8 observation: {array.dtype} of shape {array.shape}")
     return array.view(observation_dtype(_SIZES[array.shape[-1]]))[..., 0]
@@ -55,14 +60,13 @@ def named(observations: NDArray[Any]) -> Any:
 
 def check_observations(observations: ArrayLike, masks: ArrayLike) -> tuple[Bytes, Bytes]:
     """Return observations and masks as int8, or raise if compiled code could not trust them."""
-    rows, legal = _as_bytes(observations), np.ascontiguousarray(masks, np.int8)
-    shapes = {(observation_size(players), action_count(players)) for players in range(6, 17)}
+    rows, legal = _as_int8(observations), np.ascontiguousarray(masks, np.int8)
     if rows.dtype != np.int8 or rows.ndim != 2 or legal.ndim != 2 or len(rows) != len(legal):
         raise ZombiError(
             f"expected int8 observations and their masks, a row for each game, "
             f"not {rows.dtype} of shape {rows.shape} and masks of shape {legal.shape}"
         )
-    if (rows.shape[1], legal.shape[1]) not in shapes:
+    if rows.shape[1] not in _SIZES or legal.shape[1] != action_count(_SIZES[rows.shape[1]]):
         raise ZombiError(f"no table has {rows.shape[1]} features and {legal.shape[1]} actions")
     if (bad := first_impossible(rows, legal)) != NONE:
         raise ZombiError(f"observation {bad} names a seat, room or card that does not exist")

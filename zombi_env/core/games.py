@@ -12,13 +12,12 @@ from numpy.typing import ArrayLike
 from zombi_env.arrays import Bytes, Flags, Ints
 from zombi_env.compiled import BOARD_BYTES, NONE, State, action_count, as_state, observation_size
 from zombi_env.core.inputs import read_action, read_actions
-from zombi_env.core.options import write_options
 from zombi_env.core.result import Result, result_of
 from zombi_env.core.threads import ThreadPool, usable
 from zombi_env.engine import kernels
-from zombi_env.engine.codes import Phase
+from zombi_env.engine.codes import Phase, Talk
 from zombi_env.engine.jit.decorators import bound
-from zombi_env.engine.state import SEAT_BYTES, SEATS_OFFSET, STATE_BYTES, Column, state_size
+from zombi_env.engine.state import SEAT_BYTES, SEATS_OFFSET, STATE_BYTES, Board, Column, state_size
 from zombi_env.errors import IllegalMoveError
 from zombi_env.layout import describe_actions
 from zombi_env.rules import Rules
@@ -26,6 +25,25 @@ from zombi_env.rules import Rules
 _FIRST_TEAM = vars(State)["board"].offset + SEATS_OFFSET + Column.team
 _INTEGERS = (int, np.int64)
 _LEGAL, _SEAT, _ORDER = kernels.LEGAL, kernels.SEAT, kernels.ORDER
+
+
+def write_rules(board: Board, rules: Rules) -> None:
+    """Write the options that a sight shows."""
+    house, table = board.house, board.table
+    house.sealed_applications = rules.applications == "sealed"
+    house.tied_revote, house.no_ledger = rules.revote == "tied", not rules.ledger
+    table.players, table.teams = rules.players, len(rules.teams)
+    table.sealed, table.binding = rules.ballots == "sealed", rules.binding
+    table.talk, table.talk_rounds = Talk[rules.talk.upper()], rules.talk_rounds
+    table.majority = rules.victory == "majority"
+    table.drawn_down = rules.attic_deck == "drawn_down"
+
+
+def write_options(game: State, rules: Rules) -> None:
+    write_rules(game.board, rules)
+    game.drawn_seating = rules.seating == "drawn"
+    game.team_sizes[: len(rules.teams)] = rules.teams
+    game.tally.max_days = rules.max_days
 
 
 @dataclass
@@ -50,6 +68,8 @@ class Core:
     `remember`, `histories` has each game's actions so far, and `finished` those that have ended.
     """
 
+    _pool: ThreadPool | None = None  # until a step needs it
+
     def __init__(
         self,
         rules: Rules,
@@ -72,16 +92,13 @@ class Core:
         self._remembers = remember
         self._status = np.zeros((kernels.STATUS_ROWS, count), np.int64)
         self._variants: dict[int, Rules] = {}
-        self._pool: ThreadPool | None = None
         write_options(self.state(0), rules)
         self.rows[1:] = self.rows[0]
         self.restart(np.arange(count), firsts)
 
     def __getstate__(self) -> dict[str, Any]:
         # A copy starts threads of its own, and binds its own arrays.
-        return {name: value for name, value in vars(self).items() if name != "_run_alone"} | {
-            "_pool": None
-        }
+        return {k: v for k, v in vars(self).items() if k not in ("_run_bound", "_pool")}
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -166,9 +183,8 @@ class Core:
         given = read_actions(actions, len(self))
         bad = kernels.take_orders(given, self._status)
         if bad != NONE:
-            raise IllegalMoveError(
-                f"game {bad}: {self.refusal(bad, np.ravel(actions)[bad].item())}"
-            )
+            refusal = self.refusal(bad, np.ravel(actions)[bad].item())
+            raise IllegalMoveError(f"game {bad}: {refusal}")
         self._run()
         if self.histories:
             orders = self._status[kernels.ORDER].tolist()
@@ -179,7 +195,7 @@ class Core:
             if self._remembers:
                 self.finished += [self.histories[game] for game in ended.tolist()]
             if self.autoreset:
-                self._begin_histories(ended)
+                self._restart_histories(ended)
 
     def made_legal(self, actions: ArrayLike) -> tuple[Ints, Flags]:
         """The actions with the lowest legal one in place of each illegal one, and where that is."""
@@ -188,22 +204,22 @@ class Core:
         return np.where(illegal, self.masks.argmax(1), given), illegal
 
     def take(self, action: Any) -> int:
-        """Take one action in a core of one game. Gives whose turn it is then, or NONE."""
+        """Take one action in a core of one game. Return whose turn it is then, or NONE."""
         number = int(action) if type(action) in _INTEGERS else self.read(action)
         status = self._status
         if number < 0 or not status.item(_LEGAL) >> number & 1:
             raise IllegalMoveError(self.refusal(0, number))
         status[_ORDER, 0] = number
-        self._run_alone()
+        self._run_bound()
         self.changes += 1
         if self.histories:
             self.histories[0].actions.append(number)
         return status.item(_SEAT)
 
     @functools.cached_property
-    def _run_alone(self) -> Callable[[], None]:
-        shown = self.observations, self.masks, self.done, self.rewards
-        return bound(kernels.run, self.rows, self._status, *shown, self.autoreset)
+    def _run_bound(self) -> Callable[[], None]:
+        """The engine's step on one thread, with the arrays bound to it, for the quickest call."""
+        return bound(kernels.run, *self._kernel_arguments())
 
     def hold(self, games: Flags) -> None:
         """Have the next step leave these games as they are."""
@@ -226,7 +242,7 @@ class Core:
         self._status[kernels.ORDER] = kernels.SHOW
         self._status[kernels.ORDER, games] = kernels.START
         self._run()
-        self._begin_histories(games)
+        self._restart_histories(games)
 
     def refresh(self) -> None:
         """Bring the arrays up to date after `rows` were changed by hand."""
@@ -248,7 +264,8 @@ class Core:
             game, GameHistory(self.rules_of(game), self.state(game).seed)
         )
 
-    def _begin_histories(self, games: Ints) -> None:
+    def _restart_histories(self, games: Ints) -> None:
+        """Drop these games' histories, and start empty ones if every game is remembered."""
         for game in games.tolist() if self.histories or self._remembers else ():
             self.histories.pop(game, None)
             if self._remembers:
@@ -257,10 +274,12 @@ class Core:
     def _run(self) -> None:
         """Run the engine on each game's pending order, and refresh the arrays."""
         self.changes += 1
-        shown = self.observations, self.masks, self.done, self.rewards
-        arguments = self.rows, self._status, *shown, self.autoreset
         if self._threads == 1 or usable(self._threads) == 1:
-            return kernels.run(*arguments)
+            return kernels.run(*self._kernel_arguments())
         if self._pool is None or self._pool.process != os.getpid():
-            self._pool = ThreadPool(usable(self._threads), arguments)
+            self._pool = ThreadPool(usable(self._threads), self._kernel_arguments())
         self._pool.run()
+
+    def _kernel_arguments(self) -> tuple[Any, ...]:
+        outputs = self.observations, self.masks, self.done, self.rewards
+        return self.rows, self._status, *outputs, self.autoreset

@@ -43,6 +43,7 @@ def places(view: Position, vote: Voting) -> int:
 
 
 def _places_left(view: Position, vote: Voting) -> int:
+    """Return how many places the vote has to give, less those of seats already admitted."""
     taken = sum(p.admitted and p.applied == vote.kind for p in view.players)
     return CAPACITY.get(vote.kind, 1) - taken
 
@@ -81,6 +82,7 @@ def _seat_numbers_by_field(view: Position) -> Iterator[tuple[str, Iterable[int |
 
 
 def _check_sizes(view: Position) -> None:
+    """Check that every seat number exists, and that each list by seat has the table's length."""
     # Here and below, loops build no message until it is needed: every request runs them.
     count = len(view.players)
     for field, seats in _seat_numbers_by_field(view):
@@ -134,6 +136,7 @@ def _check_house(view: Position) -> None:
 
 
 def _check_vote(view: Position, vote: Voting) -> None:
+    """Check a vote's candidates, pledges, deals and offer against the players."""
     room, field = vote_room(view, vote), "question.candidates"
     require(len(set(vote.candidates)) == len(vote.candidates), field, "names a seat twice")
     for seat in vote.candidates:
@@ -155,6 +158,7 @@ def _check_vote(view: Position, vote: Voting) -> None:
 
 
 def _check_question(view: Position) -> None:
+    """Check that the seat could be asked this question, and that the legal moves answer it."""
     question = view.question
     if question is None or view.asked != view.seat:
         require(not view.legal_moves, "legal_moves", "must be empty when the viewer is not asked")

@@ -16,7 +16,7 @@ from zombi_env.views.to_sight import to_sight
 from zombi_env.views.view import View
 
 
-def _legal_action_lists(view: View) -> list[list[int]]:
+def _actions_of_each_legal_move(view: View) -> list[list[int]]:
     rows = legal_paths(view).tolist() if view.legal_moves else []
     return [[action for action in row if action != NONE] for row in rows]
 
@@ -33,10 +33,8 @@ def to_observation(view: View, begun: Sequence[int] = ()) -> tuple[Bytes, Bytes]
         follows `view.legal_moves`, so it is all zero off turn.
     """
     begun = list(map(read_action, begun))
-    sight, depth = to_sight(view), len(begun)
-    onward = {
-        path[depth] for path in _legal_action_lists(view) if path[:depth] == begun and path[depth:]
-    }
+    sight, depth, paths = to_sight(view), len(begun), _actions_of_each_legal_move(view)
+    onward = {path[depth] for path in paths if path[:depth] == begun and path[depth:]}
     if begun and not onward:
         raise IllegalMoveError(f"no legal move goes on after the actions {begun}")
     for action in begun:
@@ -51,12 +49,12 @@ def move_to_actions(move: Move | Mapping[str, Any], view: View) -> list[int]:
     move = read_move(move)
     if move not in view.legal_moves:
         raise IllegalMoveError(f"'{move}' is not among the view's legal moves")
-    return _legal_action_lists(view)[view.legal_moves.index(move)]
+    return _actions_of_each_legal_move(view)[view.legal_moves.index(move)]
 
 
 def actions_to_move(actions: Sequence[int], view: View) -> Move | None:
     """Return the legal move of `view` that `actions` make, or None if it needs more actions."""
-    given, paths = list(map(read_action, actions)), _legal_action_lists(view)
+    given, paths = list(map(read_action, actions)), _actions_of_each_legal_move(view)
     if given in paths:
         return view.legal_moves[paths.index(given)]
     if not any(path[: len(given)] == given for path in paths):

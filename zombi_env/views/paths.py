@@ -30,6 +30,7 @@ def from_fields(fields: tuple[Any, ...]) -> Move:
 
 @functools.lru_cache(maxsize=2**16)
 def _padded_actions(fields: tuple[Any, ...], seat: int, players: int, spends: bool) -> bytes:
+    """Return the action numbers of the move with these fields, padded to LONGEST with NONE."""
     return bytes(to_actions(from_fields(fields), seat, players, spends)).ljust(LONGEST, b"\xff")
 
 
@@ -48,10 +49,10 @@ def legal_paths(view: View) -> Bytes:
 
 @entry
 def _fork(sight: Bytes, paths: Bytes, reach: Reach, depth: int, forks: Ints, rows: Bytes) -> int:
-    """Write the sight after each different start of `depth` actions that can be reached.
+    """Write to `rows` the sight after each distinct prefix of `depth` actions; return how many.
 
-    Its legal actions are the ones that the paths go on with, whatever our own rules say.
-    `forks` gets each path's row. Gives the number of rows.
+    Paths with probability 0 in `reach` are skipped. `forks` gets each path's row. A row's legal
+    actions are those that its paths go on with, whatever our own rules say.
     """
     count = 0
     for move in range(len(paths)):

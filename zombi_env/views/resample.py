@@ -4,8 +4,7 @@ import numpy as np
 
 from zombi_env.arrays import Bytes
 from zombi_env.compiled import NONE, Phase, Sight, Terms, as_sight, as_state
-from zombi_env.core.games import Core
-from zombi_env.core.options import write_options
+from zombi_env.core.games import Core, write_options
 from zombi_env.engine.codes import MOST
 from zombi_env.engine.redraw import redraw_game
 from zombi_env.engine.state import STATE_BYTES
@@ -18,7 +17,7 @@ from zombi_env.views.view import View
 
 
 def _assume_rules(view: View) -> Rules:
-    """The defaults, unless another seat's ballot is in sight. `check_playable` checks the teams."""
+    """Guess the rules of a view that has none: the defaults, or open ballots if it shows any."""
     teams = [player.team for player in view.players]
     ballots = view.question.ballots if isinstance(view.question, Voting) else []
     in_sight = any(ballot.seat != view.seat for ballot in ballots)
@@ -26,8 +25,8 @@ def _assume_rules(view: View) -> Rules:
     return rules.model_copy(update={"teams": tuple(map(teams.count, range(max(teams) + 1)))})
 
 
-def _assume_the_rest(view: View, sight: Sight, rules: Rules) -> None:
-    """Give the parts that the view leaves out their plainest values."""
+def _fill_missing_parts(view: View, sight: Sight, rules: Rules) -> None:
+    """Fill in the sight where the view leaves a part out, and raise if its parts then clash."""
     table, rows = sight.table, sight.seats[: rules.players]
     table.knows[:] = [1] * len(table.knows)
     if not view.history:
@@ -66,7 +65,7 @@ def _assume_the_rest(view: View, sight: Sight, rules: Rules) -> None:
         table.deck = max(rules.players // 2 + 2 * rules.players - placed, 0)
 
 
-def _check_the_whole(view: View, sight: Sight, rules: Rules) -> None:
+def _check_parts_agree(view: View, sight: Sight, rules: Rules) -> None:
     """Refuse parts that are each possible, but would lead to an impossible game together."""
     table, own = sight.table, sight.seats[view.seat]
     in_time = not view.history or view.history.day <= rules.max_days
@@ -82,13 +81,14 @@ def _check_the_whole(view: View, sight: Sight, rules: Rules) -> None:
     require(not early, "question.blocked", "the block is still to be chosen")
 
 
-def _state_with_options_and_tally(view: View, rules: Rules) -> Bytes:
+def _undealt_game(view: View, rules: Rules) -> Bytes:
+    """Return a blank game's bytes with the rules, day, zombie counts and ledger, for `redraw`."""
     row = np.zeros(STATE_BYTES, np.int8)
     game = as_state(row)
     write_options(game, rules)
     game.tally.day = view.history.day if view.history else 1
     game.tally.zombies[:] = [count for _, count in view.zombies]
-    counts = [count for seat in range(rules.players) for count in ledger_counts(view, seat)]
+    counts = [count for line in view.ledger or () for count in ledger_counts(line)]
     game.tally.ledger[: len(counts)] = counts
     return row
 
@@ -100,10 +100,10 @@ def resample(view: View, seeds: list[int]) -> Core:
         view = view.model_copy(update={"rules": rules})
         check_playable(view)
         sight = to_sight(view)
-        _assume_the_rest(view, as_sight(sight), rules)
-        _check_the_whole(view, as_sight(sight), rules)
+        _fill_missing_parts(view, as_sight(sight), rules)
+        _check_parts_agree(view, as_sight(sight), rules)
         core = Core(make_rules(rules), seeds)
-        core.rows[:] = _state_with_options_and_tally(view, rules)
+        core.rows[:] = _undealt_game(view, rules)
         for game, seed in zip(core.rows, seeds, strict=True):
             require(redraw_game(game, sight, seed), "cards", "more cards than the game has")
     except ValueError as problem:

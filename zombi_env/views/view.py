@@ -1,14 +1,31 @@
 """What one seat knows, typed and ready for JSON. It checks itself as it is read."""
 
+import functools
 from typing import Any, Self
 
-from pydantic import ValidationInfo, field_validator, model_validator
+from pydantic import ValidationError, ValidationInfo, field_validator, model_validator
 
-from zombi_env.files import check_version, parse_json
+from zombi_env.errors import ZombiError
+from zombi_env.files import check_version, decode, parse_json
+from zombi_env.move import Move
+from zombi_env.rules import Rules
 from zombi_env.views.checks import check_possible
-from zombi_env.views.loose import json_text, read_moves, read_rules
-from zombi_env.views.parts import VERSION, Position
+from zombi_env.views.parts import MAX_MOVES, VERSION, Position
 from zombi_env.views.to_sight import legal_moves, to_sight
+
+
+def json_text(data: str | bytes | bytearray) -> str:
+    """JSON text less its byte-order mark, which editors and PowerShell add."""
+    try:
+        return data.removeprefix("\ufeff") if isinstance(data, str) else decode(data)
+    except ZombiError as problem:
+        error: Any = {"type": "value_error", "input": b"", "ctx": {"error": problem}}
+        raise ValidationError.from_exception_data("View", [error]) from None
+
+
+@functools.lru_cache(maxsize=2**14, typed=True)
+def _cached_move(**fields: Any) -> Move:
+    return Move.model_validate(fields, strict=True)
 
 
 class View(Position):
@@ -26,13 +43,30 @@ class View(Position):
 
     @field_validator("legal_moves", mode="before")
     @classmethod
-    def _read_moves(cls, moves: Any) -> Any:
-        return read_moves(moves)
+    def _read_moves(cls, given: Any) -> Any:
+        """Parse legal moves through a cache, since hundreds recur. Pydantic refuses bad ones."""
+        if not isinstance(given, list) or len(given) > MAX_MOVES:
+            return given
+        try:
+            return [_cached_move(**move) if isinstance(move, dict) else move for move in given]
+        except (TypeError, ValidationError):
+            return given
 
     @field_validator("rules", mode="before")
     @classmethod
-    def _read_rules(cls, rules: Any, info: ValidationInfo) -> Any:
-        return read_rules(rules, [player.team for player in info.data.get("players", ())])
+    def _read_rules(cls, given: Any, info: ValidationInfo) -> Any:
+        """Parse the rules, with sizes from `players`. Unsupported sizes get the nearest table."""
+        if not isinstance(given, dict):
+            return given
+        teams = [player.team for player in info.data.get("players", ())]
+        sizes = [teams.count(team) for team in range(max(teams, default=-1) + 1)]
+        spellings = [sizes, tuple(sizes), "+".join(map(str, sizes))]
+        implied: dict[str, list[Any]] = {"players": [len(teams)], "teams": spellings}
+        rest = {k: v for k, v in given.items() if v not in (None, *implied.get(str(k).lower(), ()))}
+        if teams and not {str(name).lower() for name in rest} & implied.keys():
+            fitted = {"teams": sizes} if set(sizes) <= {3, 4} else {"players": max(len(teams), 6)}
+            given = rest | fitted
+        return Rules.model_validate(given)
 
     @field_validator("version")
     @classmethod

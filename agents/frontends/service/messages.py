@@ -8,9 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from zombi_env.move import Move
 from zombi_env.render.table_talk import Language, Reaction
-from zombi_env.views.loose import json_text
 from zombi_env.views.parts import Name
-from zombi_env.views.view import View
+from zombi_env.views.view import View, json_text
 
 
 class Message(BaseModel):
