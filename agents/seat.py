@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from zombi_env.agents.table.learner_games import LearnerGames, Pool
 from zombi_env.compiled import NONE
+from zombi_env.envs.modes import RENDER_MODES, read_mode, render
 from zombi_env.errors import IllegalMoveError
-from zombi_env.render.modes import RENDER_MODES, read_mode, render, warn_of_no_mode
 from zombi_env.rules import Rules, make_rules, make_seed
 from zombi_env.views.view import View
 
@@ -56,13 +56,13 @@ class SeatEnv(gymnasium.Env[NDArray[Any], Any]):
     ) -> tuple[NDArray[Any], dict[str, Any]]:
         """Start a game. Returns the learner's first observation, of shape (features,), and info."""
         if seed is None and self._np_random is None:
-            seed = self.np_random_seed  # so that the one reported repeats the bots' luck too
+            seed = self.np_random_seed  # so that the one reported repeats the bots' choices too
         if seed is not None:
             make_seed(seed)
             super().reset(seed=int(seed))
         self._games.rng = self.np_random
         self._games.reset(seed)
-        return self._observe()
+        return self._observation_and_info()
 
     def step(self, action: Any) -> tuple[NDArray[Any], float, bool, bool, dict[str, Any]]:
         """Take an action number. Returns observation, reward, terminated, truncated and info."""
@@ -74,7 +74,7 @@ class SeatEnv(gymnasium.Env[NDArray[Any], Any]):
             raise IllegalMoveError(games.core.refusal(0, number))
         games.step([min(max(number, NONE), len(mask))])
         over = bool(games.core.done[0])
-        observation, info = self._observe()
+        observation, info = self._observation_and_info()
         return observation, games.score(0) if over else 0.0, over, False, info
 
     def action_masks(self) -> NDArray[np.bool_]:
@@ -95,11 +95,9 @@ class SeatEnv(gymnasium.Env[NDArray[Any], Any]):
 
     def render(self) -> Any:
         """Return what the learner knows: text for `ansi`, RGB pixels for `rgb_array`."""
-        if self.render_mode is None:
-            return warn_of_no_mode()
-        return render(self.render_mode, self.view())
+        return render(self.render_mode, self.view)
 
-    def _observe(self) -> tuple[NDArray[Any], dict[str, Any]]:
+    def _observation_and_info(self) -> tuple[NDArray[Any], dict[str, Any]]:
         observation, mask = self._games.look(0)
         info: dict[str, Any] = {"action_mask": mask, "seat": self._games.seats.item(0)}
         if self._games.replaces:

@@ -17,6 +17,7 @@ MAX_GAMES = 1_000_000
 
 
 def _game_seeds(games: int | None, seed: int | None, seeds: Sequence[int] | None) -> Ints:
+    """Check `Batch`'s arguments, and return each game's seed: given, or drawn from `seed`."""
     if seeds is not None and not isinstance(seeds, Sized):
         raise RulesError(f"seeds must be a list with one for each game, not {seeds!r:.40}")
     count = games if seeds is None else len(seeds)

@@ -54,8 +54,7 @@ from zombi_env.engine.codes import (
     Terms,
     Vote,
 )
-from zombi_env.engine.drafts import read_sights, write_sights
-from zombi_env.engine.jit.cache import root as cache_folder
+from zombi_env.engine.drafts import read_sights
 from zombi_env.engine.jit.decorators import Code, entry, rule
 from zombi_env.engine.jit.primitives import clear_bytes, copy_bytes, count_bits, lowest_bit
 from zombi_env.engine.jit.structs import Int8, Int32, Int64, maker, reader, struct

@@ -87,7 +87,7 @@ def _replace_with_retries(draft: Path, target: Path) -> None:
     draft.replace(target)
 
 
-def _link(draft: Path, target: Path) -> None:
+def _link_if_free(draft: Path, target: Path) -> None:
     """Give the draft its final name by a hard link, which fails if the name is taken."""
     try:
         target.hardlink_to(draft)
@@ -106,7 +106,7 @@ def write_atomically(path: str | os.PathLike[str], data: bytes, new: bool = Fals
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        (_link if new else _replace_with_retries)(draft, target)
+        (_link_if_free if new else _replace_with_retries)(draft, target)
     except OSError as problem:
         raise OSError(problem.errno, problem.strerror, os.fspath(path)) from None
     finally:
@@ -117,11 +117,6 @@ def write_atomically(path: str | os.PathLike[str], data: bytes, new: bool = Fals
 def drafts_in(folder: Path) -> list[Path]:
     """Return the temporary files that a killed `write_atomically` left in a folder."""
     return list(folder.glob("." + "[0-9a-f]" * 16 + ".part"))
-
-
-def write_new(path: Path, text: str) -> None:
-    """Write under a name that nothing has yet, even if another run wants the same one."""
-    write_atomically(path, text.encode(), new=True)
 
 
 def check_version(what: str, version: object, newest: int, error: type[Exception]) -> None:

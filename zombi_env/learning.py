@@ -31,7 +31,7 @@ class Decisions(NamedTuple):
     returns: Floats
 
 
-def _decisions_in(number: int, record: Record) -> Decisions:
+def _decisions_in_record(number: int, record: Record) -> Decisions:
     """Replay one record, and return its rows with `number` as their game."""
     if not isinstance(record, Record):
         raise RecordError(f"decisions takes Records, as from Record.load, not {record!r:.60}")
@@ -56,7 +56,7 @@ def decisions(records: Iterable[Record]) -> Decisions:
     The records are replayed, and must share a table size. Raises RecordError.
     """
     records = [records] if isinstance(records, Record) else records
-    games = [_decisions_in(number, record) for number, record in enumerate(records)]
+    games = [_decisions_in_record(number, record) for number, record in enumerate(records)]
     if len(sizes := {game.masks.shape[1] for game in games}) != 1:
         raise RecordError(f"decisions needs records of one table size, and got {len(sizes)} sizes")
     columns: list[Any] = [np.concatenate(column) for column in zip(*games, strict=True)]

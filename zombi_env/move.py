@@ -40,6 +40,7 @@ ANSWERS = {
 
 
 def _optional_field() -> Any:
+    """Declare a field that defaults to None, and is then left out of JSON."""
     return Field(default=None, exclude_if=lambda value: value is None)
 
 
@@ -65,7 +66,7 @@ class Move(BaseModel):
 
     @field_validator("choice", "to", "card", "extra", mode="before")
     @classmethod
-    def _refuse_truth_values(cls, value: Any) -> Any:
+    def _refuse_booleans(cls, value: Any) -> Any:
         if isinstance(value, bool):
             raise ValueError("true and false are not numbers")
         return value

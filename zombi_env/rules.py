@@ -7,7 +7,8 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from zombi_env.errors import RulesError, ZombiError, explain, suggest
+from zombi_env.errors import RulesError, ZombiError, explain
+from zombi_env.sections import lowercase_keys
 
 ENV_NAME = "zombipocalypse-v0"
 MAX_SEED = 2**63 - 1
@@ -54,17 +55,11 @@ class Rules(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _normalise_user_input(cls, given: Any) -> Any:
+        """Accept any letter case, None for a default, and teams as text such as "4+3"."""
         if not isinstance(given, dict):
             return given
         options: dict[str, Any] = {}
-        for key, value in given.items():
-            name = str(key).lower()
-            if name not in cls.model_fields:
-                raise ValueError(f"unknown option {key!r:.60}. {suggest(name, cls.model_fields)}")
-            if name in options:
-                raise ValueError(f"option {name!r} is given twice")
-            if isinstance(value, bool) and name not in ("binding", "ledger"):
-                raise ValueError(f"{name} cannot be {value}")
+        for name, value in lowercase_keys(given, cls, "option").items():
             if value is not None:
                 options[name] = value.strip().lower() if isinstance(value, str) else value
         if isinstance(options.get("teams"), str):

@@ -14,7 +14,7 @@ _INT8 = np.dtype(np.int8)
 
 
 @functools.lru_cache(maxsize=2**14)
-def _allowed(mask: bytes) -> tuple[np.int64, ...]:
+def _legal_in_mask(mask: bytes) -> tuple[np.int64, ...]:
     """Return the legal actions in a mask's bytes, or nothing if its largest byte is not 1."""
     return tuple(np.frombuffer(mask, np.int8).nonzero()[0]) if max(mask) == 1 else ()
 
@@ -30,7 +30,7 @@ class Actions(spaces.Discrete[np.int64]):
         if mask is not None and probability is None:
             if getattr(mask, "dtype", None) is not _INT8:
                 mask = np.asarray(mask).astype(np.int8, casting="same_kind")
-            legal = _allowed(mask.tobytes()) if mask.shape == self._mask_shape else None
+            legal = _legal_in_mask(mask.tobytes()) if mask.shape == self._mask_shape else None
             if legal:
                 return legal[int((self._np_random or self.np_random).random() * len(legal))]
         return super().sample(mask, probability)

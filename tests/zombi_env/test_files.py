@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from zombi_env import Game, Record, RecordError, View, ZombiError
-from zombi_env.files import write_atomically, write_new
+from zombi_env.files import write_atomically
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path, monkeypatch):
@@ -61,7 +61,7 @@ def test_a_key_given_twice_is_refused_in_a_view_and_a_record():
 def test_a_new_file_has_no_name_until_it_is_whole(tmp_path, monkeypatch):
     seen = []
     monkeypatch.setattr(os, "fsync", lambda _: seen.append((tmp_path / "new").exists()))
-    write_new(tmp_path / "new", "whole")
+    write_atomically(tmp_path / "new", b"whole", new=True)
     assert seen == [False] and [path.name for path in tmp_path.iterdir()] == ["new"]
 
 

@@ -53,7 +53,7 @@ def test_rules_survive_json_and_cannot_be_changed():
         ({"players": 5}, "players: .* 6 .got 5"),
         ({"players": 17}, "players: .* 16 .got 17"),
         ({"players": 7.5}, "players: .*integer"),
-        ({"players": True}, "players cannot be True"),
+        ({"players": True}, "players is not a switch, so it cannot be true"),
         ({"teams": [5, 4]}, "3 or 4 players each"),
         ({"teams": [4]}, "between 6 and 16"),
         ({"teams": []}, "between 6 and 16"),

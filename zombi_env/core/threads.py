@@ -39,15 +39,15 @@ class ThreadPool:
                 self._helpers[thread] = self._start_helper(thread)
         try:
             if not _work(*self._arguments, 0):
-                self._wait()
+                self._wait_for_helpers()
         except KeyboardInterrupt:
-            self._wait()  # the arrays are not the caller's again until every share is played
+            self._wait_for_helpers()  # they write to the caller's arrays until they finish
             raise
 
     def _start_helper(self, thread: int) -> Future[bool]:
         return self._pool.submit(_work, *self._arguments, thread)
 
-    def _wait(self) -> None:
+    def _wait_for_helpers(self) -> None:
         """Sleep until the helpers have finished, so that a descheduled one can use this core."""
         while sharing.games_finished(self._counters) < self._games:
             time.sleep(1e-5)

@@ -12,10 +12,10 @@ from zombi_env import spaces
 from zombi_env.compiled import NONE, lowest_bit
 from zombi_env.core.inputs import read_dtype, replaces
 from zombi_env.core.result import Result
+from zombi_env.envs.modes import RENDER_MODES, read_mode, render
 from zombi_env.errors import IllegalMoveError, RulesError, ZombiError
 from zombi_env.game import Game, Record
 from zombi_env.move import Move
-from zombi_env.render.modes import RENDER_MODES, read_mode, render, warn_of_no_mode
 from zombi_env.rules import ENV_NAME, Rules, make_rules, make_seed
 from zombi_env.views.view import View
 
@@ -79,10 +79,8 @@ class SharedMethods:
 
     def render(self) -> Any:
         """Return text (`ansi`) or uint8 pixels of shape (640, 960, 3), or print (`human`)."""
-        if self.render_mode is None:
-            return warn_of_no_mode()
-        game, seat = self._game, self.render_seat
-        return render(self.render_mode, game if seat is None else game.view(seat))
+        at = self.render_seat
+        return render(self.render_mode, lambda: self._game if at is None else self._game.view(at))
 
     def _seat_of(self, agent: str) -> int:
         if agent not in self._seats:
@@ -194,16 +192,13 @@ class ZombiEnv(SharedMethods, AECEnv[str, Observation, Any]):
     def step(self, action: Any) -> None:
         """Take an action number or a Move, or None once terminated. An error changes nothing."""
         if self._turn is None:
-            return self._step_finished_agent(action)
+            return self._remove_terminated_agent(action)
         if type(action) is Move:
             self._game.play(action)
         else:
-            seat = self._game.core.take(
-                self._replace_if_illegal(action) if self._replaces else action
-            )
-            if (
-                seat != NONE and self.render_mode is None
-            ):  # as `_select_next_agent` would do, but sooner
+            action = self._replace_if_illegal(action) if self._replaces else action
+            seat = self._game.core.take(action)
+            if seat != NONE and self.render_mode is None:  # `_select_next_agent`'s common case
                 self._stepped = True
                 self.agent_selection = self._turn = self.possible_agents[seat]
                 return
@@ -213,6 +208,7 @@ class ZombiEnv(SharedMethods, AECEnv[str, Observation, Any]):
         """Do nothing, since there is no window or file to release."""
 
     def _replace_if_illegal(self, action: Any) -> Any:
+        """Return the action if it is legal. Otherwise count it, and return the lowest legal one."""
         number, legal = self._game.core.read(action), self._game.core.legal()
         if number >= 0 and legal >> number & 1:
             return number
@@ -234,7 +230,7 @@ class ZombiEnv(SharedMethods, AECEnv[str, Observation, Any]):
         if self.render_mode == "human":
             self.render()
 
-    def _step_finished_agent(self, action: Any) -> None:
+    def _remove_terminated_agent(self, action: Any) -> None:
         if not self.agents:
             raise IllegalMoveError("the game is over and every agent has left: call reset()")
         if action is not None:

@@ -35,7 +35,7 @@ class ZombiParallelEnv(SharedMethods, ParallelEnv[str, Observation, Any]):
         """Start `Game(seed=seed)`, and return the observations and infos, each by agent."""
         self._env.reset(seed, options)
         self.agents = list(self.possible_agents)
-        return self._observations(), self._infos()
+        return self._observe_all()
 
     def step(
         self, actions: Mapping[str, Any]
@@ -54,26 +54,21 @@ class ZombiParallelEnv(SharedMethods, ParallelEnv[str, Observation, Any]):
         env.step(actions[agent])
         if env.terminations[agent]:
             self.agents = []
-        outcome = env.rewards.copy(), env.terminations.copy(), env.truncations.copy()
-        return self._observations(), *outcome, self._infos()
+        seen, infos = self._observe_all()
+        return seen, env.rewards.copy(), env.terminations.copy(), env.truncations.copy(), infos
 
     @property
     def _game(self) -> Game:  # type: ignore[override]
         return self._env._game
 
-    def _observations(self) -> Observations:
-        observations = {agent: self._env.observe(agent) for agent in self.possible_agents}
-        for agent, observation in observations.items():
-            if not self._is_active(agent):
-                observation["action_mask"][Action.PASS] = 1
-        return observations
-
-    def _infos(self) -> Infos:
-        infos = self._env.infos.items()
-        return {agent: info | {"active": self._is_active(agent)} for agent, info in infos}
-
-    def _is_active(self, agent: str) -> bool:
-        return bool(self.agents) and agent == self._env.agent_selection
+    def _observe_all(self) -> tuple[Observations, Infos]:
+        """Return each agent's observation and info. An agent that is not active may only pass."""
+        env = self._env
+        active = env.agent_selection if self.agents else None
+        seen = {agent: env.observe(agent) for agent in self.possible_agents}
+        for agent in seen.keys() - {active}:
+            seen[agent]["action_mask"][Action.PASS] = 1
+        return seen, {agent: env.infos[agent] | {"active": agent == active} for agent in seen}
 
 
 parallel_env = ZombiParallelEnv

@@ -1,5 +1,6 @@
 """A record's events: their fields, and the seats that they name."""
 
+import functools
 import itertools
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Union
@@ -12,7 +13,6 @@ from zombi_env.views.from_sight import ROOMS
 from zombi_env.views.parts import VoteKind, Zombies
 
 Event = dict[str, Any]
-
 
 MAX_WORDS = 280  # characters
 Words = Annotated[str, Field(min_length=1, max_length=MAX_WORDS)]
@@ -84,6 +84,7 @@ FIELDS: dict[str, dict[str, Any]] = {
 }
 
 
+@functools.cache
 def event_schema() -> TypeAdapter[Any]:
     models = []
     for kind, own in FIELDS.items():

@@ -1,6 +1,5 @@
 """Game records: read and written as JSON Lines. docs/records.md has the format."""
 
-import functools
 import json
 import os
 from collections.abc import Sequence
@@ -28,9 +27,6 @@ from zombi_env.views.parts import Name
 
 VERSION = 1
 MAX_BYTES = 32 * 2**20
-_schema = functools.cache(event_schema)
-
-
 _LINES = (
     "A record is JSON Lines, with one whole object on each line: mend an indented one with "
     "`jq -c .`, and an array with `jq -c '.[]'`"
@@ -69,6 +65,7 @@ class Header(BaseModel):
 
 
 def _parse_line(number: int, line: str) -> dict[str, Any]:
+    """Parse one line as a JSON object, or raise a FormError that names the line."""
     try:
         fields = parse_json(line)
     except RepeatedKeyError as error:
@@ -81,6 +78,7 @@ def _parse_line(number: int, line: str) -> dict[str, Any]:
 
 
 def _read_header(line: str, fields: dict[str, Any]) -> Header:
+    """Validate the first line, after checking the format and version in its parsed `fields`."""
     if fields.get("format") != "zombi-game":
         wanted = 'the first line must have "format": "zombi-game"'
         raise FormError(f"not a game record: {wanted}. {_LINES}. {_NUMBERS}", "format")
@@ -94,7 +92,8 @@ def _read_header(line: str, fields: dict[str, Any]) -> Header:
 
 
 def _read_event(number: int, line: str, header: Header) -> Event:
-    event: Event = _schema().validate_json(line, strict=True).model_dump()
+    """Validate one line as an event, whose seats and scores must fit the header's table."""
+    event: Event = event_schema().validate_json(line, strict=True).model_dump()
     for seat in seats_named({name: event[name] for name in FIELDS[event["type"]]}):
         if seat is not None and seat >= header.rules.players:
             problem = f"no seat {seat} among {header.rules.players} players"

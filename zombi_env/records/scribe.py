@@ -64,12 +64,13 @@ class Scribe:
         self.events.append({"type": kind, "day": self._day, **dict(fields)})
 
     def _write_logged(self) -> None:
-        """Write what the game's last action caused."""
+        """Write the events that the last action caused, from the engine's log."""
         state = self.core.state()
         for entry in state.log[: state.logged]:
             self._write_log_entry(entry.type, entry.seat, entry.a, entry.b, entry.c)
 
     def _write_log_entry(self, kind: int, seat: int, a: int, b: int, c: int) -> None:
+        """Write a log entry's event, or keep its fields if the event spans later entries too."""
         parts, write = self._parts, self.write
         match kind:
             case Log.DEAL:

@@ -82,6 +82,7 @@ class Wording:
         return steps or [order]
 
     def _phrases(self, move: Move) -> list[str]:
+        """Return the move's entry in ORDERS with its blanks filled: the order, then any steps."""
         fields = {
             "aim": self.aim(move.choice),
             "choice": self.cast.name(move.choice),

@@ -5,7 +5,7 @@ from typing import Self
 
 from zombi_env.compiled import NONE
 from zombi_env.game import Game
-from zombi_env.render.words import VOTES, Cast
+from zombi_env.render.words import Cast, vote_name
 from zombi_env.views.from_sight import CARDS, seat_or_null
 from zombi_env.views.parts import Ballot, Hand, SearchQuestion, Voting, WindowQuestion
 from zombi_env.views.view import View
@@ -79,7 +79,7 @@ class Scene:
         vote = ""
         if isinstance(question, Voting):
             again = question.round == 2 and question.type != "block"
-            vote = f"the {'re-vote' if again else 'vote'} {VOTES[question.kind]}"
+            vote = f"the {vote_name(question.kind, again)}"
         task = {
             "keep": "must keep one card from the search",
             "share": "must give away one card from the search",

@@ -61,6 +61,7 @@ def _ballots_text(scene: Scene, ballots: list[Ballot]) -> str:
 
 
 def _ledger_phrases(line: LedgerLine) -> list[str]:
+    """Return a phrase such as "2 of 3 pledges kept" for each kind of promise that was made."""
     columns = {
         "claims true": (line.claims_true, line.claims_false),
         "pledges kept": (line.pledges_kept, line.pledges_broken),

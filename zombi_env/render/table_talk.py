@@ -11,7 +11,7 @@ import random
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal, NamedTuple, Self
+from typing import Literal, NamedTuple
 
 from zombi_env.move import Move
 from zombi_env.render.moves import kind_of
@@ -24,10 +24,9 @@ Reaction = Literal["betrayed", "eaten", "saved", "won", "lost"]
 
 @functools.cache
 def lines_in(language: Language) -> dict[str, list[str]]:
-    lines: dict[str, list[str]] = json.loads(
-        (Path(__file__).parent / "talk" / f"{language}.json").read_text("utf-8")
-    )
-    return lines
+    """Return a language's lines: for each key, the alternatives to pick from."""
+    path = Path(__file__).parent / "talk" / f"{language}.json"
+    return dict(json.loads(path.read_text("utf-8")))
 
 
 class Standing(NamedTuple):
@@ -37,16 +36,6 @@ class Standing(NamedTuple):
     alive: list[bool]
     betrayed: list[list[int]]  # whom it has broken a deal with
     lied: list[bool]
-
-    @classmethod
-    def of(cls, view: View) -> Self:
-        ledger = view.ledger or [LedgerLine()] * len(view.players)
-        return cls(
-            [player.team for player in view.players],
-            [player.alive for player in view.players],
-            [line.broke_with for line in ledger],
-            [line.claims_false > 0 for line in ledger],
-        )
 
     def grievance(self, speaker: int, seat: int | None) -> str | None:
         """The key of the strongest reason to go against a seat of another team, if there is one."""
@@ -69,7 +58,7 @@ class Speaker:
         question, day = view.question, view.history and view.history.day
         asked = question and (question.type, getattr(question, "candidates", None))
         where = [(player.room, player.alive) for player in view.players]
-        self._luck = random.Random(
+        self._rng = random.Random(
             None if seed is None else repr((seed, view.seat, day, asked, where))
         )
 
@@ -77,27 +66,31 @@ class Speaker:
         question = self._view.question
         if move:
             to = question.offer.seat if isinstance(question, AnswerQuestion) else move.to
-            fields |= {"to": self._name(to), "choice": self._name(move.choice), "extra": move.extra}
-        return " ".join(
-            self._luck.choice(self._lines[key]).format_map(fields) for key in keys if key
-        )
+            name = self._seat_name
+            fields |= {"to": name(to), "choice": name(move.choice), "extra": move.extra}
+        lines = [self._rng.choice(self._lines[key]) for key in keys if key]
+        return " ".join(line.format_map(fields) for line in lines)
 
-    def _name(self, seat: int | None) -> str:
+    def _seat_name(self, seat: int | None) -> str:
         if seat is None:
             return ""
         return self._view.players[seat].name or self._lines["seat"][0].format(n=seat)
 
 
-def target_of(view: View, move: Move) -> int | None:
-    """The seat that a move goes against."""
-    question = view.question
+def reason_for(view: View, move: Move) -> str | None:
+    """Return the key of the line that says why a move goes against some seat, if it does."""
+    question, target = view.question, None
     if isinstance(question, AnswerQuestion):
-        return question.offer.seat if move.type == "decline" else None
-    hostile = isinstance(question, Voting) and (question.kind == "victim" or move.type == "block")
-    return move.choice if hostile else None
+        target = question.offer.seat if move.type == "decline" else None
+    elif isinstance(question, Voting) and (question.kind == "victim" or move.type == "block"):
+        target = move.choice
+    ledger = view.ledger or [LedgerLine()] * len(view.players)
+    teams, alive = [p.team for p in view.players], [p.alive for p in view.players]
+    betrayed, lied = [s.broke_with for s in ledger], [s.claims_false > 0 for s in ledger]
+    return Standing(teams, alive, betrayed, lied).grievance(view.seat, target)
 
 
-def _keys(view: View, move: Move) -> list[str | None]:
+def _public_line_keys(view: View, move: Move) -> list[str | None]:
     """Choose the keys of the lines to say aloud with a move, giving no secret away."""
     question, rules, own = view.question, view.rules, " self" * (move.choice == view.seat)
     asked = question.type if question else None
@@ -107,10 +100,7 @@ def _keys(view: View, move: Move) -> list[str | None]:
         return ["sealed" if asked == "vote" else "sealed block"]
     if asked == "apply" and rules and rules.applications == "sealed":
         return ["sealed apply"]
-    kind, reason = (
-        kind_of(move, view),
-        Standing.of(view).grievance(view.seat, target_of(view, move)),
-    )
+    kind, reason = kind_of(move, view), reason_for(view, move)
     if move.type in ("pledge", "offer") and isinstance(question, Voting):
         named = "pledge listener" if move.to == move.choice else f"pledge {question.kind}{own}"
         return [named, reason, kind if move.type == "offer" else None]
@@ -124,7 +114,7 @@ def table_talk(
 ) -> tuple[str, str | None]:
     """What the whole table may hear, and what only the speaker's team may."""
     speaker = Speaker(view, language, seed)
-    aloud = speaker.say(_keys(view, move), move)
+    aloud = speaker.say(_public_line_keys(view, move), move)
     return aloud, speaker.say([f"claim {move.card}"]) if move.type == "whisper" else None
 
 

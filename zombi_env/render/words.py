@@ -49,6 +49,14 @@ def attic_card(card: int) -> str:
     return f"{count(card, 'zombie')} to the {card_goes_to(card)}"
 
 
+def vote_name(kind: str, again: bool) -> str:
+    return f"{'re-vote' if again else 'vote'} {VOTES[kind]}"
+
+
+def scores(by_team: Iterable[float]) -> str:
+    return f"Scores: {', '.join(f'{TEAMS[t]} {score:.2g}' for t, score in enumerate(by_team))}."
+
+
 def options(rules: Rules) -> str:
     """The options that a player must know, as one sentence."""
     talk = {"none": "no talk", "public": "public talk", "whispers": "public talk and whispers"}
@@ -70,14 +78,14 @@ def options(rules: Rules) -> str:
     return f"Rules: {'; '.join(parts)}."
 
 
-def _printable(name: str | None, also: str = "") -> str:
-    """Without the characters that could reorder or break the line that a name stands in."""
+def _drop_unprintable(name: str | None, also: str = "") -> str:
+    """Remove the characters that could reorder or break a line, except those in `also`."""
     return "".join(each for each in name or "" if each.isprintable() or each in also).strip()
 
 
 def quoted(words: str) -> str:
     """A player's words, which can neither leave their quotes nor steer a terminal."""
-    return json.dumps(_printable(" ".join(words.split()), JOINERS), ensure_ascii=False)
+    return json.dumps(_drop_unprintable(" ".join(words.split()), JOINERS), ensure_ascii=False)
 
 
 class Cast:
@@ -85,9 +93,9 @@ class Cast:
 
     def __init__(self, names: Sequence[str | None], viewer: int | None) -> None:
         self.viewer, self.labels = viewer, []
-        looks = [_printable(name).casefold() for name in names]
+        looks = [_drop_unprintable(name).casefold() for name in names]
         for seat, (name, look) in enumerate(zip(names, looks, strict=True)):
-            label = _printable(name, JOINERS) if look else f"Seat {seat}"
+            label = _drop_unprintable(name, JOINERS) if look else f"Seat {seat}"
             unclear = look in ("you", "nobody") or "seat " in look or looks.count(look) > 1
             if unclear and label.casefold() != f"seat {seat}":
                 label += f" (seat {seat})"

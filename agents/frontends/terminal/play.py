@@ -30,9 +30,9 @@ from zombi_env.move import Move
 from zombi_env.records.events import MAX_WORDS, SPOKEN, read_words
 from zombi_env.render import situation
 from zombi_env.render.scene import Scene
-from zombi_env.render.story import Narrator
 from zombi_env.render.words import COLOURS, TEAMS
 from zombi_env.rules import make_rules, make_seed
+from zombi_env.story import Narrator
 from zombi_env.views.view import View
 
 BACK, AGAIN = -1, 0

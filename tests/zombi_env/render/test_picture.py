@@ -60,7 +60,7 @@ def test_a_name_that_the_font_lacks_becomes_the_seats_number():
 
 def test_without_pillow_the_error_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "PIL", None)
-    for module in ("zombi_env.picture", "zombi_env.render.picture", "zombi_env.render.canvas"):
+    for module in ("zombi_env.picture", "zombi_env.render.canvas"):
         monkeypatch.delitem(sys.modules, module)
     with pytest.raises(ModuleNotFoundError, match=r"render extra, run: .* pip install .pillow"):
         importlib.import_module("zombi_env.picture")

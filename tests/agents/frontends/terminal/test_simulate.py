@@ -6,7 +6,7 @@ from zombi_env import Game, Record, cli
 from zombi_env.agents import load
 from zombi_env.agents.frontends.terminal import simulate
 from zombi_env.agents.table.kept_games import keep_game
-from zombi_env.files import write_new
+from zombi_env.files import write_atomically
 
 
 class Sulky:
@@ -60,7 +60,7 @@ def test_records_are_never_overwritten(tmp_path):
     assert "never overwritten" in run("--out", tmp_path, "--bots", "random", "--games", 2)
     (path,) = tmp_path.iterdir()
     with pytest.raises(FileExistsError):
-        write_new(path, "another record")
+        write_atomically(path, b"another record", new=True)
     assert contents(tmp_path) == before
     assert not run("--out", tmp_path, "--seed", 1)
     assert len(contents(tmp_path)) == 2
