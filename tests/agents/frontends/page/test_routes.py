@@ -12,12 +12,10 @@ from tests.zombi_env.engine.secrecy import changed_secrets
 from zombi_env import Record
 from zombi_env.agents.bots.shipped import LEVELS
 from zombi_env.agents.frontends.page import turns
-from zombi_env.agents.frontends.page.chances import chances
+from zombi_env.agents.frontends.page.chances import _copies_to_play_on, chances
 from zombi_env.agents.frontends.page.routes import STATIC
 from zombi_env.agents.frontends.page.shown import shown_to
 from zombi_env.agents.frontends.service.app import create_app
-from zombi_env.agents.loading import load
-from zombi_env.errors import BotError
 from zombi_env.records.promises import Promises
 
 JSON = {"Content-Type": "application/json"}
@@ -114,24 +112,50 @@ def test_a_seat_is_sent_no_secret_of_another():
     assert withheld == {"forecast", "search", "give", "claim"}
 
 
-def test_a_request_does_a_bounded_amount_of_play(monkeypatch):
-    monkeypatch.setattr(turns, "MOVES_AT_ONCE", 3)
+def test_a_request_does_a_bounded_amount_of_play(client, monkeypatch):
+    monkeypatch.setattr(turns, "ACTIONS_AT_ONCE", 3)
     game = new_game(players=16)
-    save = turns.Save(**save_of(game, seat=(game.seat - 1) % 16))
-    turn = turns.take_turn(save, None, 0, lambda seed: load("random", seed))
-    assert (len(turn.actions), turn.view) == (3, None)
+    save = save_of(game, seat=(game.seat - 1) % 16)
+    turn = client.post("/v1/page/turn", json={"save": save}).json()
+    assert (len(turn["actions"]), turn["view"]) == (3, None)
 
 
-def test_a_failing_bot_is_named_as_the_cause():
-    class Failing:
-        def act(self, view):
-            raise KeyError("a bug")
+class Failing:
+    def act(self, view):
+        raise KeyError(view.hand)
 
-    game = new_game()
-    with pytest.raises(BotError, match="the bot failed"):
-        turns.take_turn(
-            turns.Save(**save_of(game, (game.seat + 1) % 6)), None, 0, lambda _: Failing()
-        )
+
+def test_a_failing_bot_is_named_as_the_cause_and_its_error_is_withheld():
+    client, game = TestClient(create_app([f"mine={__name__}:Failing"])), new_game()
+    detail = refusal(client, "turn", {"save": save_of(game, (game.seat + 1) % 6, "mine")})
+    assert detail == "the bot failed to move; the service's log says why"
+
+
+class Remembering:
+    """Keeps every observation that it is shown, by seat."""
+
+    def __init__(self):
+        Remembering.latest = self.seen = {}
+
+    def act_batch(self, observations, masks, seats, new):
+        for observation, seat, is_new in zip(observations, seats, new, strict=True):
+            self.seen[seat] = [*([] if is_new else self.seen[seat]), observation.tobytes()]
+        return masks.shape[1] - 1 - masks[:, ::-1].argmax(1)
+
+
+def test_a_bot_with_a_hidden_state_has_seen_all_its_turns_and_no_others():
+    client = TestClient(create_app([f"mine={__name__}:Remembering"]))
+    save, move = save_of(new_game(), bot="mine"), None
+    for _ in range(12):
+        turn = client.post("/v1/page/turn", json={"save": save, "move": move}).json()
+        save["actions"] += turn["actions"]
+        move = turn["view"] and turn["view"]["legal_moves"][-1]
+    core, expected = new_game().core, {}
+    for action in save["actions"]:
+        if core.seat() != 0:
+            expected.setdefault(core.seat(), []).append(core.observations[0].tobytes())
+        core.take(action)
+    assert Remembering.latest == expected and len(expected) == 5
 
 
 def test_the_stored_save_opens(client):
@@ -140,6 +164,13 @@ def test_the_stored_save_opens(client):
     assert turn["actions"] == []
     assert turn["view"]["history"]["day"] == 2
     assert turn["view"]["players"][save["seat"]]["name"] == "Зоя"
+
+
+def test_the_releases_save_gives_the_record_that_the_release_made_of_it(client):
+    folder = FIXTURE.parent / "2472b39"
+    save = json.loads((folder / "page-save.json").read_text("utf-8"))
+    text = client.post("/v1/page/record", json=save).json()["text"]
+    assert text == (folder / "page-record.jsonl").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -221,8 +252,6 @@ def test_a_save_of_the_first_release_goes_on_with_its_own_champion(monkeypatch):
 
 
 def test_chances_end_at_the_scores_and_a_seats_use_no_secret():
-    from zombi_env.agents.frontends.page.chances import _imagined
-
     record = finished(2, max_days=2).record()
     points = chances(record, None)
     assert points[len(record.events)] == record.events[-1]["scores"]
@@ -234,6 +263,7 @@ def test_chances_end_at_the_scores_and_a_seats_use_no_secret():
     ][:40]:
         if twins.game.seat is not None:
             one, other = (
-                _imagined(game, twins.strangers[0]).rows for game in (twins.game, twins.twin)
+                _copies_to_play_on(game, twins.strangers[0]).rows
+                for game in (twins.game, twins.twin)
             )
             assert (one == other).all()
