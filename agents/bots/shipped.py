@@ -42,6 +42,6 @@ def is_held_out(name: str) -> bool:
 
 
 def policy_path(name: str) -> Path | None:
-    """The file of a shipped policy."""
+    """Return the file of the shipped policy or level with this name, or None."""
     frozen = LEVELS.get(name, name)
     return POLICIES / f"{frozen}.safetensors" if frozen in FROZEN else None

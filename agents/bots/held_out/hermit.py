@@ -1,8 +1,13 @@
 """`hermit` shelters, hoards and shoots. It believes nobody, and only ever whispers. Frozen."""
 
-from zombi_env.agents.bots.held_out.habits import excess, kin, lead, prefer, prowl, restock
-from zombi_env.agents.bots.scripted.base import Script, allowed
-from zombi_env.arrays import Bytes, Ints
+from zombi_env.agents.bots.held_out.habits import default_action, losing_endgame
+from zombi_env.agents.bots.scripted.base import (
+    Script,
+    compile_batch_loop,
+    has_ammo_to_save_room,
+    my_team,
+    prefer_card,
+)
 from zombi_env.compiled import (
     NONE,
     Action,
@@ -12,13 +17,12 @@ from zombi_env.compiled import (
     Step,
     Vote,
     applicants,
-    as_sight,
     card_room,
     count_bits,
-    entry,
     has,
     legal_seats,
     lowest_bit,
+    members,
     rule,
     seat_action,
     spend_action,
@@ -29,8 +33,8 @@ from zombi_env.compiled import (
 
 
 @rule
-def threat(sight: Sight, among: int) -> int:
-    """Of the largest team among these, the seat with most cards."""
+def biggest_threat(sight: Sight, among: int) -> int:
+    """Of these seats, return the one with most cards in the largest team."""
     best, most = NONE, -1
     for seat in range(sight.table.players):
         row = sight.seats[seat]
@@ -41,83 +45,70 @@ def threat(sight: Sight, among: int) -> int:
 
 
 @rule
-def shelter(sight: Sight) -> int:
+def apply_for_room(sight: Sight) -> int:
+    """Apply for the attic or basement if it looks safe, counting the zombies that it can shoot."""
     table = sight.table
     card = table.forecast or table.whisper
     coming = card if card and card_room(card) != Room.HALL else 0
-    if lead(sight) < 0 and count_bits(survivors(sight)) <= 4:
-        return Action.HALL  # an empty hall would end a lost game
+    if losing_endgame(sight):
+        return Action.HALL
     guard = table.ammo if table.weapons else 0
     attic = table.zombies[Room.ATTIC] + (1 if coming == 1 else 0)
-    if attic <= 1 + guard and lowest_bit(kin(sight) & survivors(sight)) == table.me:
+    if attic <= 1 + guard and lowest_bit(my_team(sight) & survivors(sight)) == table.me:
         return Action.ATTIC
     basement = table.zombies[Room.BASEMENT] + (coming if coming > 1 else 0)
-    company = count_bits(applicants(sight, Room.BASEMENT) & kin(sight))
+    company = count_bits(applicants(sight, Room.BASEMENT) & my_team(sight))
     return Action.BASEMENT if basement <= 3 + guard or company else Action.HALL
 
 
 @rule
-def lodger(sight: Sight, among: int) -> int:
-    """With one rival team there are votes enough to open the basement for two."""
-    table, own = sight.table, among & kin(sight)
+def seat_to_favour(sight: Sight, among: int) -> int:
+    """Return whom to vote into a room or give a card: a teammate, or else not the top threat."""
+    table, own = sight.table, among & my_team(sight)
     if not own:
-        return lowest_bit(among & ~(1 << threat(sight, among)) or among)
-    rank = count_bits(kin(sight) & voters(sight) & ((1 << table.me) - 1))
+        return lowest_bit(among & ~(1 << biggest_threat(sight, among)) or among)
+    rank = count_bits(my_team(sight) & voters(sight) & ((1 << table.me) - 1))
     if table.places > 1 and table.teams == 2 and rank % 2:
-        own = own & (own - 1) or own
+        own = own & (own - 1) or own  # against one rival, the votes can carry two teammates in
     return lowest_bit(own)
 
 
 @rule
-def outvoted(sight: Sight) -> int:
-    """The extra votes that would put the team's ballots ahead of any one other team's."""
-    own, most = count_bits(voters(sight) & kin(sight)), 0
+def extra_votes_needed(sight: Sight) -> int:
+    """Return the extra votes that would put the team's ballots ahead of any other team's."""
+    own, most = count_bits(voters(sight) & my_team(sight)), 0
     for team in range(sight.table.teams):
-        heads = 0
-        for seat in range(sight.table.players):
-            row = sight.seats[seat]
-            heads += 1 if row.voter and row.team == team and not row.teammate else 0
-        most = max(most, heads)
+        most = max(most, count_bits(voters(sight) & members(sight, team) & ~my_team(sight)))
     return max(most + 1 - own, 0)
 
 
 @rule
-def hermit_action(sight: Sight) -> int:
+def choose_action(sight: Sight, variant: int, key: int) -> int:
     table, phase, named = sight.table, sight.table.phase, legal_seats(sight)
-    strangers = named & ~kin(sight)
+    strangers = named & ~my_team(sight)
     if table.draft.step == Step.EXTRA:
-        needed = outvoted(sight)
-        at_risk = table.vote == Vote.VICTIM and survivors_in(sight, table.room) & kin(sight)
+        needed = extra_votes_needed(sight)
+        at_risk = table.vote == Vote.VICTIM and survivors_in(sight, table.room) & my_team(sight)
         return spend_action(sight, needed) if at_risk and needed <= table.ammo else Action.PASS
     if table.draft.step == Step.CARD:
-        return prefer(sight, Action.WEAPON if has(kin(sight), table.draft.to) else Action.AMMO)
-    if phase == Phase.KEEP:
-        return restock(sight)
+        to_teammate = has(my_team(sight), table.draft.to)
+        return prefer_card(sight, Action.WEAPON if to_teammate else Action.AMMO)
     if phase == Phase.APPLY:
-        return shelter(sight)
-    if phase == Phase.HAUNT:
-        return prowl(sight)
+        return apply_for_room(sight)
     if phase == Phase.WHISPER and table.forecast:
         return Action.CARD_1 + table.forecast - 1
-    if phase == Phase.WINDOW and table.night and 0 < excess(sight, table.room) <= table.ammo:
+    if phase == Phase.WINDOW and has_ammo_to_save_room(sight):
         inside = survivors_in(sight, table.room)
-        safe = count_bits(inside & kin(sight)) > count_bits(inside & ~kin(sight)) > 0
+        safe = count_bits(inside & my_team(sight)) > count_bits(inside & ~my_team(sight)) > 0
         return Action.PASS if safe else spend_action(sight, 1)
     if phase == Phase.BLOCK and strangers:
-        return seat_action(sight, threat(sight, strangers))
+        return seat_action(sight, biggest_threat(sight, strangers))
     if phase == Phase.VOTE and named and table.vote == Vote.VICTIM:
-        return seat_action(sight, threat(sight, strangers or named))
+        return seat_action(sight, biggest_threat(sight, strangers or named))
     if (phase == Phase.VOTE or phase == Phase.SHARE) and named:
-        return seat_action(sight, lodger(sight, named))
-    return Action.PASS
-
-
-@entry
-def play_hermit(sights: Bytes, keys: Ints, actions: Ints) -> None:
-    for index in range(len(sights)):
-        sight = as_sight(sights[index])
-        actions[index] = allowed(sight, hermit_action(sight), int(keys[index]))
+        return seat_action(sight, seat_to_favour(sight, named))
+    return default_action(sight)
 
 
 class Hermit(Script):
-    _play = staticmethod(play_hermit)
+    _play = compile_batch_loop(__name__)

@@ -1,8 +1,14 @@
 """`merchant` puts a price on every ballot, and trades cards and truces for votes. Frozen."""
 
-from zombi_env.agents.bots.held_out.habits import excess, kin, lead, prefer, prowl, restock
-from zombi_env.agents.bots.scripted.base import Script, allowed
-from zombi_env.arrays import Bytes, Ints
+from zombi_env.agents.bots.held_out.habits import default_action, losing_endgame
+from zombi_env.agents.bots.scripted.base import (
+    Script,
+    compile_batch_loop,
+    lead_and_duel,
+    my_team,
+    name_seat_or_pass,
+    prefer_card,
+)
 from zombi_env.compiled import (
     NONE,
     Action,
@@ -14,23 +20,19 @@ from zombi_env.compiled import (
     Terms,
     Vote,
     applicants,
-    as_sight,
     candidates,
-    count_bits,
-    entry,
     has,
     legal_seats,
     protected,
     rule,
     seat_action,
     spend_action,
-    survivors,
 )
 
 
 @rule
-def worth(sight: Sight, seat: int) -> int:
-    """What a ballot for this seat earns. A candidate in demand is more likely to pay off."""
+def ballot_worth(sight: Sight, seat: int) -> int:
+    """Return what a ballot for this seat is worth. One that others back is more likely to win."""
     row, me = sight.seats[seat], sight.seats[sight.table.me]
     demand = min(row.pledges - (me.pledge == seat) + row.votes, 3)
     if sight.table.vote == Vote.VICTIM or sight.table.phase == Phase.BLOCK:
@@ -42,17 +44,18 @@ def worth(sight: Sight, seat: int) -> int:
 
 
 @rule
-def best_buy(sight: Sight, among: int) -> int:
-    best = NONE
+def best_candidate(sight: Sight, among: int) -> int:
+    """Return the one of these seats whose ballot is worth most, or NONE."""
+    best, most = NONE, -(2**31)
     for seat in range(sight.table.players):
-        if has(among, seat) and (best == NONE or worth(sight, seat) > worth(sight, best)):
-            best = seat
+        if has(among, seat) and ballot_worth(sight, seat) > most:
+            best, most = seat, ballot_worth(sight, seat)
     return best
 
 
 @rule
-def customer(sight: Sight, among: int, key: int) -> int:
-    """A voter of a third team, with the best credit, who is not yet on our side."""
+def deal_partner(sight: Sight, among: int, key: int) -> int:
+    """Return whom to offer a deal: the most reliable undecided voter of a third team, or NONE."""
     table, best, most = sight.table, NONE, -8
     choice = sight.seats[table.draft.choice]
     for seat in range(table.players):
@@ -66,10 +69,10 @@ def customer(sight: Sight, among: int, key: int) -> int:
 
 
 @rule
-def price(sight: Sight) -> int:
-    """A truce where it protects us, else a card that we cannot use, else a plain request."""
-    table = sight.table
-    if has(sight.legal, Action.TRUCE) and (table.vote == Vote.VICTIM or lead(sight) >= 0):
+def deal_terms(sight: Sight) -> int:
+    """Offer a truce where it protects the team, else a spare card, else a plain request."""
+    table, lead = sight.table, lead_and_duel(sight)[0]
+    if has(sight.legal, Action.TRUCE) and (table.vote == Vote.VICTIM or lead >= 0):
         return Action.TRUCE
     if has(sight.legal, Action.AMMO) and (not table.weapons or table.ammo > 2):
         return Action.AMMO
@@ -78,23 +81,23 @@ def price(sight: Sight) -> int:
 
 
 @rule
-def takes(sight: Sight) -> bool:
+def accepts_offer(sight: Sight) -> bool:
+    """Return whether the offer's candidate and payment are worth as much as its own choice."""
     table = sight.table
     pay = 0 if table.offer_terms == Terms.REQUEST else 3
     if table.offer_terms == Terms.WEAPON and not table.weapons:
         pay = 5
-    return worth(sight, table.offer_choice) + pay >= worth(
-        sight, best_buy(sight, candidates(sight))
-    )
+    favourite = best_candidate(sight, candidates(sight))
+    return ballot_worth(sight, table.offer_choice) + pay >= ballot_worth(sight, favourite)
 
 
 @rule
-def book(sight: Sight) -> int:
-    """The first partner to speak books the attic, and the rest the basement while it is safe."""
+def apply_for_room(sight: Sight) -> int:
+    """The first teammate applies for the attic, and the rest for the basement while it is safe."""
     table = sight.table
-    if lead(sight) < 0 and count_bits(survivors(sight)) <= 4:
+    if losing_endgame(sight):
         return Action.HALL
-    booked = applicants(sight, Room.ATTIC) & kin(sight)
+    booked = applicants(sight, Room.ATTIC) & my_team(sight)
     if not booked and table.zombies[Room.ATTIC] + (table.forecast == 1) < 2:
         return Action.ATTIC
     coming = table.forecast if 1 < table.forecast < 4 else 0
@@ -102,42 +105,28 @@ def book(sight: Sight) -> int:
 
 
 @rule
-def merchant_action(sight: Sight, key: int) -> int:
+def choose_action(sight: Sight, variant: int, key: int) -> int:
     table, phase, named = sight.table, sight.table.phase, legal_seats(sight)
     me, step = sight.seats[table.me], table.draft.step
     if step == Step.OFFER_TO:
-        buyer = customer(sight, named, key)
-        return Action.PASS if buyer == NONE else seat_action(sight, buyer)
+        return name_seat_or_pass(sight, deal_partner(sight, named, key))
     if step == Step.TERMS:
-        return price(sight)
+        return deal_terms(sight)
     if step == Step.EXTRA:  # one vote is the cheapest way to win a tie
-        needed = table.vote == Vote.VICTIM and candidates(sight) & kin(sight)
+        needed = table.vote == Vote.VICTIM and candidates(sight) & my_team(sight)
         return spend_action(sight, 1) if needed else Action.PASS
     if step == Step.CARD:
-        return prefer(sight, Action.AMMO)
+        return prefer_card(sight, Action.AMMO)
     if phase == Phase.ANSWER:
-        return Action.ACCEPT if takes(sight) else Action.PASS
+        return Action.ACCEPT if accepts_offer(sight) else Action.PASS
     if phase == Phase.VOTE and me.committed and me.pledge != NONE and has(named, me.pledge):
-        return seat_action(sight, me.pledge)  # a contract binds it; a mere pledge is a quote
+        return seat_action(sight, me.pledge)  # it keeps a deal, but not a mere pledge
     if (phase == Phase.TALK or phase == Phase.VOTE or phase == Phase.SHARE) and named:
-        return seat_action(sight, best_buy(sight, named))
-    if phase == Phase.BLOCK and named & ~kin(sight):
-        return seat_action(sight, best_buy(sight, named & ~kin(sight)))
-    if phase == Phase.WINDOW and table.night and 0 < excess(sight, table.room) <= table.ammo:
-        return spend_action(sight, 1)
-    if phase == Phase.APPLY:
-        return book(sight)
-    if phase == Phase.KEEP:
-        return restock(sight)
-    return prowl(sight) if phase == Phase.HAUNT else Action.PASS
-
-
-@entry
-def play_merchant(sights: Bytes, keys: Ints, actions: Ints) -> None:
-    for index in range(len(sights)):
-        sight, key = as_sight(sights[index]), int(keys[index])
-        actions[index] = allowed(sight, merchant_action(sight, key), key)
+        return seat_action(sight, best_candidate(sight, named))
+    if phase == Phase.BLOCK and named & ~my_team(sight):
+        return seat_action(sight, best_candidate(sight, named & ~my_team(sight)))
+    return apply_for_room(sight) if phase == Phase.APPLY else default_action(sight)
 
 
 class Merchant(Script):
-    _play = staticmethod(play_merchant)
+    _play = compile_batch_loop(__name__)

@@ -1,9 +1,9 @@
-"""`champion-v1` with a temper: two cheats, and one that punishes cheats. Frozen."""
+"""`champion-v1` with its actions restricted: two bots that cheat, and one that punishes. Frozen."""
 
-from zombi_env.agents.bots.held_out.habits import kin
 from zombi_env.agents.bots.neural.policy import masked_softmax, one_blas_thread
 from zombi_env.agents.bots.neural.policy_file import read_policy
 from zombi_env.agents.bots.neural.seat_policy import SeatPolicy
+from zombi_env.agents.bots.scripted.base import my_team
 from zombi_env.agents.bots.shipped import POLICIES
 from zombi_env.arrays import Bytes, Floats
 from zombi_env.compiled import (
@@ -38,10 +38,10 @@ class Temper(Code):
 
 
 @rule
-def betrayals(sight: Sight) -> int:
-    """The candidates whose ballot would break its word to another team."""
+def betraying_ballots(sight: Sight) -> int:
+    """Return the set of candidates that a deal or truce with another team forbids it."""
     me = sight.table.me
-    dealt = sight.seats[me].committed and bonded(sight, me, Bond.DEAL) & ~kin(sight)
+    dealt = sight.seats[me].committed and bonded(sight, me, Bond.DEAL) & ~my_team(sight)
     found = 0
     for seat in range(sight.table.players):
         if truces_broken(sight, me, seat) or (dealt and strays(sight, me, seat)):
@@ -50,23 +50,23 @@ def betrayals(sight: Sight) -> int:
 
 
 @rule
-def cheat(sight: Sight, now: bool) -> int:
-    """When it cheats, it takes any deal and breaks it, unless that would harm its own team."""
+def cheat_actions(sight: Sight, now: bool) -> int:
+    """Return the actions allowed: if cheating `now`, take and break deals, and else keep them."""
     table = sight.table
-    if table.phase == Phase.ANSWER and now and not has(kin(sight), table.offer_from):
+    if table.phase == Phase.ANSWER and now and not has(my_team(sight), table.offer_from):
         return 1 << Action.ACCEPT
     if table.phase != Phase.VOTE or table.draft.step != Step.FIRST:
         return sight.legal
     if not now:
-        return ~seat_actions(sight, betrayals(sight))
-    ours = candidates(sight) & kin(sight)
+        return ~seat_actions(sight, betraying_ballots(sight))
+    ours = candidates(sight) & my_team(sight)
     harmless = ~ours if table.vote == Vote.VICTIM else ours or candidates(sight)
-    return seat_actions(sight, betrayals(sight) & harmless)
+    return seat_actions(sight, betraying_ballots(sight) & harmless)
 
 
 @rule
-def punish(sight: Sight) -> int:
-    """It never forgives a team that has broken a deal with another, and breaks none itself."""
+def sheriff_actions(sight: Sight) -> int:
+    """Return the actions that oppose each team that ever broke a deal, and break none itself."""
     table, guilty = sight.table, 0
     for seat in range(table.players):
         row = sight.seats[seat]
@@ -81,17 +81,18 @@ def punish(sight: Sight) -> int:
         return ~seat_actions(sight, guilty)
     if table.draft.step != Step.FIRST or (table.phase != Phase.TALK and table.phase != Phase.VOTE):
         return sight.legal
-    faithful = running & ~betrayals(sight) if table.phase == Phase.VOTE else running
+    faithful = running & ~betraying_ballots(sight) if table.phase == Phase.VOTE else running
     return PASS | seat_actions(sight, choices & faithful or faithful)
 
 
 @entry
-def _narrow(sights: Bytes, temper: int) -> None:
+def _restrict_legal_actions(sights: Bytes, temper: int) -> None:
+    """In place, keep only the legal actions that this Temper allows, unless none would be left."""
     for index in range(len(sights)):
         sight = as_sight(sights[index])
         late = 2 * count_bits(survivors(sight)) <= sight.table.players + 3
-        cheats = temper == Temper.OATHBREAKER or late
-        wanted = punish(sight) if temper == Temper.SHERIFF else cheat(sight, cheats)
+        now = temper == Temper.OATHBREAKER or late
+        wanted = sheriff_actions(sight) if temper == Temper.SHERIFF else cheat_actions(sight, now)
         sight.legal = sight.legal & wanted or sight.legal
 
 
@@ -102,7 +103,7 @@ class Oathbreaker(SeatPolicy):
         super().__init__(read_policy(POLICIES / "champion-v1.safetensors")[1], seed)
 
     def action_probabilities(self, sights: Bytes) -> Floats:
-        _narrow(narrow := sights.copy(), int(self._temper))
+        _restrict_legal_actions(narrow := sights.copy(), int(self._temper))
         with one_blas_thread():
             return masked_softmax(narrow, self.logits(sights))
 

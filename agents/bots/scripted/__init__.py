@@ -1,1 +1,1 @@
-"""The scripts: `random`, `bloc` and the ladder."""
+"""The scripted bots that anyone may train against: `random`, `bloc` and the ladder."""

@@ -3,14 +3,14 @@
 from ctypes import Structure
 from typing import Annotated
 
-from zombi_env.agents.bots.scripted.odds import firepower
+from zombi_env.agents.bots.scripted.base import my_team
+from zombi_env.agents.bots.scripted.odds import usable_ammo
 from zombi_env.agents.bots.scripted.rooms import door_quota
 from zombi_env.agents.bots.scripted.style import (
     Style,
-    honest,
     keeps_pledges,
-    my_team,
     pledged_by,
+    talks_honestly,
     traitors,
 )
 from zombi_env.compiled import (
@@ -31,7 +31,7 @@ from zombi_env.compiled import (
     voters,
 )
 
-# Worths of a candidate, where one survivor more in its team is 1.
+# Terms of a candidate's worth. One more survivor in its team counts 1.
 OWN = 100.0
 TEAM_PLEDGE = 20.0
 GRUDGE = 2.5
@@ -55,8 +55,8 @@ scratch_poll = maker(Poll)
 
 
 @rule
-def liking(sight: Sight, team: int, seat: int) -> float:
-    """How much a team wants this candidate elected, by what anyone can see."""
+def candidate_worth(sight: Sight, team: int, seat: int) -> float:
+    """Return how much a team wants this candidate to win the vote, by public facts alone."""
     row = sight.seats[seat]
     if sight.table.vote != Vote.VICTIM:
         return OWN if row.team == team else -1.0 * row.team_size
@@ -66,19 +66,20 @@ def liking(sight: Sight, team: int, seat: int) -> float:
 
 
 @rule
-def first_choice(sight: Sight, team: int, among: int) -> int:
+def team_favourite(sight: Sight, team: int, among: int) -> int:
+    """Return the one of these candidates that is worth most to a team, or NONE."""
     best, most = NONE, -9 * OWN
     while among:
         seat = lowest_bit(among)
         among &= among - 1
-        if liking(sight, team, seat) > most:
-            best, most = seat, liking(sight, team, seat)
+        if candidate_worth(sight, team, seat) > most:
+            best, most = seat, candidate_worth(sight, team, seat)
     return best
 
 
 @rule
-def take_poll(sight: Sight, style: int, among: int, poll: Poll) -> None:
-    """Count these voters by their ballots if seen, else their pledges, else their interest."""
+def predict_votes(sight: Sight, style: int, among: int, poll: Poll) -> None:
+    """Fill `poll` with these voters' votes: by ballot if seen, else by pledge, else by interest."""
     running = candidates(sight)
     for seat in range(sight.table.players):
         poll.votes[seat] = 0
@@ -90,17 +91,16 @@ def take_poll(sight: Sight, style: int, among: int, poll: Poll) -> None:
         elif row.pledge != NONE and keeps_pledges(sight, style, row.seat):
             poll.votes[row.pledge] += 1
         else:
-            poll.votes[first_choice(sight, row.team, running)] += 1
+            poll.votes[team_favourite(sight, row.team, running)] += 1
 
 
 @rule
-def spread(sight: Sight, ours: int, backed: int) -> int:
-    """Share the team's ballots among as many of its applicants as they can carry in."""
+def spread_door_ballots(sight: Sight, ours: int, backed: int) -> int:
+    """Return the teammate to vote for, so that the team splits its ballots to get most inside."""
     table, electorate = sight.table, voters(sight)
     team = my_team(sight) & electorate
-    count = min(
-        count_bits(ours), door_quota(count_bits(team), count_bits(electorate), table.places)
-    )
+    quota = door_quota(count_bits(team), count_bits(electorate), table.places)
+    count = min(count_bits(ours), quota)
     slate = 0
     for _ in range(count):
         slate |= 1 << lowest_bit(ours & backed & ~slate or ours & ~slate)
@@ -110,28 +110,27 @@ def spread(sight: Sight, ours: int, backed: int) -> int:
 
 
 @rule
-def best_choice(sight: Sight, style: int, among: int) -> int:
-    """Score each of these candidates and take the best. Ties go to the lowest seat."""
+def best_candidate(sight: Sight, style: int, among: int) -> int:
+    """Return the best of these candidates, by worth, pledges, grudges and truces."""
     table, team = sight.table, my_team(sight)
     victim = table.vote == Vote.VICTIM
     if victim and style == Style.MARTYR and has(among, table.me):
         return table.me
     backed = spared = 0
-    if honest(style):
-        backed, spared = (
-            pledged_by(sight, style, team & ~(1 << table.me)),
-            protected(sight, table.me),
-        )
+    if talks_honestly(style):
+        backed = pledged_by(sight, style, team & ~(1 << table.me))
+        spared = protected(sight, table.me)
     if table.places > 1 and among & team:
-        return spread(sight, among & team, backed)
+        return spread_door_ballots(sight, among & team, backed)
     poll, grudges = scratch_poll(), traitors(sight, style)
-    take_poll(sight, style, voters(sight) & ~team if victim else 0, poll)
+    predict_votes(sight, style, voters(sight) & ~team if victim else 0, poll)
     best, most = NONE, -9 * OWN
     among = among & ~spared or among
     while among:
         seat = lowest_bit(among)
         among &= among - 1
-        worth = liking(sight, sight.seats[table.me].team, seat) + BANDWAGON * poll.votes[seat]
+        worth = candidate_worth(sight, sight.seats[table.me].team, seat)
+        worth += BANDWAGON * poll.votes[seat]
         if has(backed, seat):
             worth += TEAM_PLEDGE
         if has(grudges, seat):
@@ -143,16 +142,16 @@ def best_choice(sight: Sight, style: int, among: int) -> int:
 
 @rule
 def extra_votes(sight: Sight, style: int) -> int:
-    """Buy just enough votes to save a teammate or to elect one."""
+    """Return the ammo to add to its ballot: just enough to save a teammate or to elect one."""
     table, team = sight.table, my_team(sight)
-    choice, ammo = table.draft.choice, firepower(sight, 1 << table.me)
+    choice, ammo = table.draft.choice, usable_ammo(sight, 1 << table.me)
     victim = table.vote == Vote.VICTIM
     if ammo == 0 or has(team, choice) == victim:
         return ammo if style == Style.MARTYR and choice == table.me else 0
     if table.places > 1:
         return 1 if ammo > DOOR_RESERVE else 0
     poll, opponents = scratch_poll(), voters(sight) & ~team
-    take_poll(sight, style, opponents, poll)
+    predict_votes(sight, style, opponents, poll)
     feared = 0
     for seat in range(table.players):
         if has(team, seat) == victim:
@@ -160,19 +159,19 @@ def extra_votes(sight: Sight, style: int) -> int:
     short = feared + 1 - poll.votes[choice] - count_bits(voters(sight) & team)
     if not victim:
         return short if table.vote == Vote.ATTIC and 0 < short <= ATTIC_PRICE else 0
-    if feared == 0 or short > firepower(sight, voters(sight) & team) + 1:
+    if feared == 0 or short > usable_ammo(sight, voters(sight) & team) + 1:
         return 0
-    return max(0, min(short + int(OUTBID * firepower(sight, opponents) + 0.5), ammo))
+    return max(0, min(short + int(OUTBID * usable_ammo(sight, opponents) + 0.5), ammo))
 
 
 @rule
 def seat_to_block(sight: Sight, style: int, among: int) -> int:
-    """The most dangerous opponent, or NONE."""
+    """Return the most dangerous opponent among these seats, or NONE."""
     among, grudges = among & ~my_team(sight), traitors(sight, style)
     best, most = NONE, -OWN
     for seat in range(sight.table.players):
         if has(among, seat):
-            worth = sight.seats[seat].team_size + BLOCK_AMMO * firepower(sight, 1 << seat)
+            worth = sight.seats[seat].team_size + BLOCK_AMMO * usable_ammo(sight, 1 << seat)
             worth += GRUDGE if has(grudges, seat) else 0.0
             if worth > most:
                 best, most = seat, worth

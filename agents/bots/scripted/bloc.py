@@ -1,7 +1,13 @@
-"""`bloc`, the yardstick of docs/rules.md. Never retune it: scores against it must compare."""
+"""`bloc`, the fixed baseline of docs/rules.md. Never retune it, or old scores will not compare."""
 
-from zombi_env.agents.bots.scripted.base import Script, allowed
-from zombi_env.arrays import Bytes, Ints
+from zombi_env.agents.bots.scripted.base import (
+    Script,
+    card_to_keep,
+    compile_batch_loop,
+    has_ammo_to_save_room,
+    my_team,
+    prefer_card,
+)
 from zombi_env.compiled import (
     NONE,
     Action,
@@ -10,13 +16,10 @@ from zombi_env.compiled import (
     Sight,
     Step,
     Vote,
-    as_sight,
     count_bits,
-    entry,
     has,
     legal_seats,
     lowest_bit,
-    members,
     rule,
     seat_action,
     spend_action,
@@ -28,8 +31,8 @@ LARGEST, SMALLEST = 1, -1
 
 
 @rule
-def from_team(sight: Sight, among: int, size: int) -> int:
-    """The lowest seat of the LARGEST or SMALLEST team among these, or NONE."""
+def seat_by_team_size(sight: Sight, among: int, size: int) -> int:
+    """Return the lowest of these seats in the LARGEST or SMALLEST team, or NONE."""
     best, most = NONE, -99
     for seat in range(sight.table.players):
         if has(among, seat) and size * sight.seats[seat].team_size > most:
@@ -38,21 +41,11 @@ def from_team(sight: Sight, among: int, size: int) -> int:
 
 
 @rule
-def favourite(sight: Sight, among: int, team: int) -> int:
-    return from_team(sight, among & team or among, SMALLEST)
-
-
-@rule
-def either(sight: Sight, first: int, second: int) -> int:
-    return first if has(sight.legal, first) else second
-
-
-@rule
-def use_window(sight: Sight, team: int) -> int:
+def shoot_or_give(sight: Sight, team: int) -> int:
+    """In a card window, shoot if that saves the room, or give ammo to an armed teammate."""
     table = sight.table
     if table.weapons:
-        excess = table.zombies[table.room] - count_bits(survivors_in(sight, table.room))
-        return spend_action(sight, 1) if table.night and 0 < excess <= table.ammo else Action.PASS
+        return spend_action(sight, 1) if has_ammo_to_save_room(sight) else Action.PASS
     for seat in range(table.players):
         if table.ammo and has(legal_seats(sight) & team, seat) and sight.seats[seat].weapons_shown:
             return seat_action(sight, seat)
@@ -60,7 +53,7 @@ def use_window(sight: Sight, team: int) -> int:
 
 
 @rule
-def haunt(sight: Sight) -> int:
+def haunt_outnumbered_room(sight: Sight) -> int:
     for room in range(Room.HALL, Room.OUTSIDE, 2):  # the hall, then the basement
         trapped = count_bits(survivors_in(sight, room))
         if sight.table.zombies[room] > trapped >= 2 and has(sight.legal, Action.HALL + room):
@@ -69,38 +62,28 @@ def haunt(sight: Sight) -> int:
 
 
 @rule
-def bloc_action(sight: Sight) -> int:
+def choose_action(sight: Sight, variant: int, key: int) -> int:
     table, phase = sight.table, sight.table.phase
-    team, named = members(sight, sight.seats[table.me].team), legal_seats(sight)
+    team, named = my_team(sight), legal_seats(sight)
     if table.draft.step == Step.CARD:
-        if phase == Phase.SHARE and has(team, table.draft.to):
-            return either(sight, Action.WEAPON, Action.AMMO)
-        return either(sight, Action.AMMO, Action.WEAPON)
+        to_teammate = phase == Phase.SHARE and has(team, table.draft.to)
+        return prefer_card(sight, Action.WEAPON if to_teammate else Action.AMMO)
     if phase == Phase.BLOCK and named & ~team:
-        return seat_action(sight, from_team(sight, named & ~team, LARGEST))
+        return seat_action(sight, seat_by_team_size(sight, named & ~team, LARGEST))
     if phase == Phase.VOTE and named and table.vote == Vote.VICTIM:
-        return seat_action(sight, from_team(sight, named & ~team or named, LARGEST))
+        return seat_action(sight, seat_by_team_size(sight, named & ~team or named, LARGEST))
     if (phase == Phase.VOTE or phase == Phase.SHARE) and named:
-        return seat_action(sight, favourite(sight, named, team))
+        return seat_action(sight, seat_by_team_size(sight, named & team or named, SMALLEST))
     if phase == Phase.APPLY:
         if lowest_bit(team & survivors(sight)) == table.me and table.zombies[Room.ATTIC] < 2:
             return Action.ATTIC
         return Action.BASEMENT if table.zombies[Room.BASEMENT] < 4 else Action.HALL
     if phase == Phase.KEEP:
-        if table.weapons:
-            return either(sight, Action.AMMO, Action.WEAPON)
-        return either(sight, Action.WEAPON, Action.AMMO)
+        return card_to_keep(sight)
     if phase == Phase.WINDOW:
-        return use_window(sight, team)
-    return haunt(sight) if phase == Phase.HAUNT else Action.PASS
-
-
-@entry
-def play_bloc(sights: Bytes, keys: Ints, actions: Ints) -> None:
-    for index in range(len(sights)):
-        sight = as_sight(sights[index])
-        actions[index] = allowed(sight, bloc_action(sight), int(keys[index]))
+        return shoot_or_give(sight, team)
+    return haunt_outnumbered_room(sight) if phase == Phase.HAUNT else Action.PASS
 
 
 class Bloc(Script):
-    _play = staticmethod(play_bloc)
+    _play = compile_batch_loop(__name__)

@@ -1,11 +1,11 @@
-"""The odds of a meal in each room, and of who is served."""
+"""The chance that a room is outnumbered tonight, and that the victim is a teammate."""
 
-from zombi_env.agents.bots.scripted.style import Style, credit, talks
+from zombi_env.agents.bots.scripted.style import Style, trust_in, uses_talk
 from zombi_env.compiled import NONE, Ledger, Sight, card_room, lowest_bit, rule
 
-# What makes a victim vote fearful, against one rival team (a duel) or more (a melee). The leader
-# has the most to lose, and in a melee it is the common target. Fitted by play, as are the
-# numbers in the other files.
+# Weights of a victim vote's risk, against one rival team (a duel) or more (a melee). The leader
+# has the most to lose, and in a melee it is the common target. These numbers, and those in the
+# other files, were tuned by play.
 DUEL_VOTES = 0.24
 DUEL_LEAD = 0.34
 MELEE_BASE = 0.19
@@ -15,27 +15,27 @@ MELEE_LEAD = 0.65
 
 
 @rule
-def card_heard(sight: Sight, style: int) -> tuple[int, float]:
-    """The attic card that it has seen or been told of, and how far it believes in it."""
+def believed_attic_card(sight: Sight, style: int) -> tuple[int, float]:
+    """Return the attic card that it has seen or been told of (else 0), and its belief in that."""
     table = sight.table
     if table.forecast:
         return table.forecast, 1.0
-    if not talks(style) or table.scout == NONE or not (table.whisper or table.claim):
+    if not uses_talk(style) or table.scout == NONE or not (table.whisper or table.claim):
         return 0, 0.0
     if table.whisper:
         return table.whisper, 1.0
     if style == Style.LIAR and sight.seats[table.scout].teammate:
         return 0, 0.0
-    return table.claim, credit(sight, style, table.scout, Ledger.CLAIMS_TRUE)
+    return table.claim, trust_in(sight, style, table.scout, Ledger.CLAIMS_TRUE)
 
 
 @rule
-def meal_odds(sight: Sight, style: int, room: int, crowd: int, crowded: bool) -> float:
-    """The chance that this many survivors are outnumbered there after today's horde."""
-    spare = crowd - sight.table.zombies[room] - (1 if crowded else 0)
+def chance_outnumbered(sight: Sight, style: int, room: int, crowd: int, fullest: bool) -> float:
+    """Return the chance that today's horde outnumbers `crowd` survivors in this room."""
+    spare = crowd - sight.table.zombies[room] - (1 if fullest else 0)
     if crowd == 0 or spare < 0:
         return 1.0 if crowd else 0.0
-    heard, belief = card_heard(sight, style)
+    heard, belief = believed_attic_card(sight, style)
     unused = fatal = 0
     for card in range(1, 7):
         if not sight.table.used[card - 1]:
@@ -46,20 +46,8 @@ def meal_odds(sight: Sight, style: int, room: int, crowd: int, crowded: bool) ->
 
 
 @rule
-def standing(sight: Sight) -> tuple[int, bool]:
-    """The team's lead in survivors over its largest rival, and whether it has only one rival."""
-    me = sight.seats[sight.table.me]
-    largest = rivals = 0
-    for seat in range(sight.table.players):
-        row = sight.seats[seat]
-        if row.alive and row.team != me.team:
-            largest, rivals = max(largest, row.team_size), rivals + 1
-    return me.team_size - largest, rivals == largest
-
-
-@rule
-def peril(ours: int, theirs: int, edge: float, lead: int, duel: bool) -> float:
-    """How far to fear, from 0 to 1, that the victim is ours. `edge` is our lead in bought votes."""
+def victim_risk(ours: int, theirs: int, edge: float, lead: int, duel: bool) -> float:
+    """Estimate the chance that a victim vote picks our team. `edge` is our lead in extra votes."""
     if ours == 0 or theirs == 0:
         return 1.0 if ours else 0.0
     lead = max(-1, min(lead, 1))
@@ -71,8 +59,8 @@ def peril(ours: int, theirs: int, edge: float, lead: int, duel: bool) -> float:
 
 
 @rule
-def firepower(sight: Sight, seats: int) -> int:
-    """The ammo that these seats can spend: its own in truth, the others' by the look of it."""
+def usable_ammo(sight: Sight, seats: int) -> int:
+    """Return the ammo that these seats can spend: exact for itself, guessed for the others."""
     table, total = sight.table, 0
     while seats:
         row = sight.seats[lowest_bit(seats)]

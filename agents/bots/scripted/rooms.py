@@ -1,7 +1,8 @@
-"""Which room to ask for, and which to haunt."""
+"""Which room to apply for, and which to haunt."""
 
-from zombi_env.agents.bots.scripted.odds import firepower, meal_odds, peril, standing
-from zombi_env.agents.bots.scripted.style import Style, my_team, talks
+from zombi_env.agents.bots.scripted.base import lead_and_duel, my_team
+from zombi_env.agents.bots.scripted.odds import chance_outnumbered, usable_ammo, victim_risk
+from zombi_env.agents.bots.scripted.style import Style, uses_talk
 from zombi_env.compiled import (
     NONE,
     Action,
@@ -16,7 +17,7 @@ from zombi_env.compiled import (
     survivors_in,
 )
 
-# Worths, where losing a teammate is -1. Whoever leaves the hall takes a vote away from it.
+# Terms of a plan's worth. Losing a teammate is -1. Leaving the hall costs a vote there.
 DUEL_KILL = 0.44
 MELEE_KILL = 0.2
 KILL_PER_RIVAL = 0.034
@@ -36,13 +37,13 @@ DOOR_SHARE = 0.19  # how readily a quota is rounded up
 
 @rule
 def door_quota(ours: int, everyone: int, places: int) -> int:
-    """How many of these places a team's votes can win if it spreads them evenly."""
+    """Return how many of a room's places `ours` of `everyone`'s votes can win, if spread evenly."""
     return max(1, min(int(ours * (places + 1) / max(everyone, 1) + DOOR_SHARE), places))
 
 
 @rule
 def plan_worth(sight: Sight, style: int, attic: int, basement: int, team: int) -> float:
-    """Tonight's worth with this many of the team's survivors in the two small rooms."""
+    """Return tonight's expected worth if this many teammates get into the attic and basement."""
     others = survivors(sight) & ~team
     undecided = count_bits(others & applicants(sight, NONE))
     their_attic = 0
@@ -56,25 +57,26 @@ def plan_worth(sight: Sight, style: int, attic: int, basement: int, team: int) -
     theirs -= their_attic + their_basement
     up, down, hall = attic + their_attic, basement + their_basement, ours + theirs
 
-    lead, duel = standing(sight)
+    lead, duel = lead_and_duel(sight)
     kill = DUEL_KILL if duel else MELEE_KILL + KILL_PER_RIVAL * count_bits(others)
-    edge = AMMO_EDGE * (firepower(sight, team) - firepower(sight, others))
-    worth = meal_odds(sight, style, Room.ATTIC, up, up > max(down, hall)) * (-1 if attic else kill)
-    meal = meal_odds(sight, style, Room.BASEMENT, down, down > max(up, hall))
-    worth += meal * (kill - (1 + kill) * peril(basement, their_basement, 0.0, lead, duel))
-    meal = meal_odds(sight, style, Room.HALL, hall, hall > max(up, down))
-    worth += meal * (kill - (1 + kill) * peril(ours, theirs, edge, lead, duel))
+    edge = AMMO_EDGE * (usable_ammo(sight, team) - usable_ammo(sight, others))
+    meal = chance_outnumbered(sight, style, Room.ATTIC, up, up > max(down, hall))
+    worth = meal * (-1 if attic else kill)
+    meal = chance_outnumbered(sight, style, Room.BASEMENT, down, down > max(up, hall))
+    worth += meal * (kill - (1 + kill) * victim_risk(basement, their_basement, 0.0, lead, duel))
+    meal = chance_outnumbered(sight, style, Room.HALL, hall, hall > max(up, down))
+    worth += meal * (kill - (1 + kill) * victim_risk(ours, theirs, edge, lead, duel))
     if hall == 0:
         return worth + (ENDING_AHEAD if lead > 0 else ENDING_BEHIND if lead else ENDING_LEVEL)
     if basement and (sight.table.deck or not sight.table.knows[Part.CARDS]):
         worth += (ONE_SEARCHER, TWO_SEARCHERS, THREE_SEARCHERS)[basement - 1]
         worth += DUEL_SEARCHER * basement if duel else 0.0
-    return worth + (HEARD_SCOUTING if talks(style) else SCOUTING) * attic
+    return worth + (HEARD_SCOUTING if uses_talk(style) else SCOUTING) * attic
 
 
 @rule
 def planned_room(sight: Sight, style: int) -> int:
-    """Find the best plan that the team can still carry out, and take a place that it lacks."""
+    """Return the room that this seat should fill in the best plan still open to its team."""
     team = my_team(sight) & survivors(sight)
     others = survivors(sight) & ~team
     free = count_bits(team & applicants(sight, NONE))
@@ -103,16 +105,18 @@ def planned_room(sight: Sight, style: int) -> int:
 
 @rule
 def deadliest_room(sight: Sight, style: int) -> int:
+    """Return the room that is most likely to be outnumbered tonight."""
     crowd = max(count_bits(survivors(sight)) - 4, 1)
-    attic = meal_odds(sight, style, Room.ATTIC, 1, False)
-    basement = meal_odds(sight, style, Room.BASEMENT, 3, crowd < 3)
-    if meal_odds(sight, style, Room.HALL, crowd, crowd > 3) >= max(attic, basement):
+    attic = chance_outnumbered(sight, style, Room.ATTIC, 1, False)
+    basement = chance_outnumbered(sight, style, Room.BASEMENT, 3, crowd < 3)
+    if chance_outnumbered(sight, style, Room.HALL, crowd, crowd > 3) >= max(attic, basement):
         return Room.HALL
     return Room.ATTIC if attic >= basement else Room.BASEMENT
 
 
 @rule
-def apply(sight: Sight, style: int) -> int:
+def apply_for_room(sight: Sight, style: int) -> int:
+    """Follow the team's plan. The staller stays in the hall, and the martyr seeks danger."""
     if style == Style.STALLER:
         return Action.HALL
     if style == Style.MARTYR:
@@ -121,8 +125,8 @@ def apply(sight: Sight, style: int) -> int:
 
 
 @rule
-def haunt(sight: Sight) -> int:
-    """Go where a block counts: a meal with teammates at it, else the morning's votes."""
+def haunt_room(sight: Sight) -> int:
+    """Haunt where a block counts: a victim vote with teammates at risk, or else the hall."""
     team, best = my_team(sight), 0
     action: int = Action.PASS
     for room in range(Room.HALL, Room.OUTSIDE, 2):  # the hall, then the basement

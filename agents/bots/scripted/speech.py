@@ -1,14 +1,8 @@
 """Claims, pledges and deals."""
 
-from zombi_env.agents.bots.scripted.ballots import best_choice, liking
-from zombi_env.agents.bots.scripted.odds import standing
-from zombi_env.agents.bots.scripted.style import (
-    Style,
-    honest,
-    keeps_pledges,
-    my_team,
-    traitors,
-)
+from zombi_env.agents.bots.scripted.ballots import best_candidate, candidate_worth
+from zombi_env.agents.bots.scripted.base import lead_and_duel, my_team, name_seat_or_pass
+from zombi_env.agents.bots.scripted.style import Style, keeps_pledges, talks_honestly, traitors
 from zombi_env.compiled import (
     NONE,
     Action,
@@ -16,6 +10,7 @@ from zombi_env.compiled import (
     Phase,
     Room,
     Sight,
+    Step,
     Terms,
     Vote,
     candidates,
@@ -32,8 +27,8 @@ CARD_WORTH = 1.1
 
 
 @rule
-def claim(sight: Sight, style: int) -> int:
-    """The truth, or the liar's word that the danger lies elsewhere. It whispers truly."""
+def claim_card(sight: Sight, style: int) -> int:
+    """As the scout, name the true card. The liar names one of another room, but whispers truly."""
     card = sight.table.forecast
     if style == Style.LIAR and sight.table.phase == Phase.CLAIM:
         card = 3 if card_room(card) == Room.HALL else 6
@@ -41,27 +36,27 @@ def claim(sight: Sight, style: int) -> int:
 
 
 @rule
-def pledge(sight: Sight, style: int) -> int:
-    """The candidate that it means to vote for. The liar names the runner-up."""
+def candidate_to_pledge(sight: Sight, style: int) -> int:
+    """Return the candidate that it means to vote for. The liar names its second choice."""
     among = legal_seats(sight)
-    choice = best_choice(sight, style, among)
+    choice = best_candidate(sight, style, among)
     decoys = among & ~(1 << choice)
     if sight.table.vote == Vote.VICTIM:
         decoys &= ~my_team(sight)
-    return best_choice(sight, style, decoys) if style == Style.LIAR and decoys else choice
+    return best_candidate(sight, style, decoys) if style == Style.LIAR and decoys else choice
 
 
 @rule
 def can_bribe(sight: Sight, style: int, seat: int) -> bool:
-    """Whether it has ammo for that seat that it cannot fire itself."""
+    """Return whether it has ammo that it cannot fire, and is in a room with that seat."""
     table = sight.table
     near = sight.seats[seat].room == sight.seats[table.me].room
     return style != Style.LIAR and near and table.ammo > 0 and not table.weapons
 
 
 @rule
-def listener(sight: Sight, style: int) -> int:
-    """Whom to offer a deal: a teammate who has strayed, else the likeliest ally. Or NONE."""
+def deal_partner(sight: Sight, style: int) -> int:
+    """Return whom to offer a deal: a teammate who pledged otherwise, the best ally, or NONE."""
     table, team = sight.table, my_team(sight)
     choice, victim = table.draft.choice, table.vote == Vote.VICTIM
     if has(team, choice) == victim:
@@ -75,13 +70,13 @@ def listener(sight: Sight, style: int) -> int:
         worth = 20 - 2 * row.team_size + min(row.ledger[Ledger.OTHER_DEALS_KEPT], 1)
         if row.teammate:
             strayed = row.pledge != NONE and row.pledge != choice
-            worth = 30 if strayed and table.places == 1 and honest(style) else 0
+            worth = 30 if strayed and table.places == 1 and talks_honestly(style) else 0
         elif victim:
             worth = 0 if row.team == sight.seats[choice].team else worth
         elif row.pledge == choice:
             worth = 0
         elif running & members(sight, row.team):
-            wanted = table.vote == Vote.ATTIC and standing(sight)[0] <= 0
+            wanted = table.vote == Vote.ATTIC and lead_and_duel(sight)[0] <= 0
             worth = worth - 10 if wanted and can_bribe(sight, style, seat) else 0
         if worth > most:
             best, most = seat, worth
@@ -89,7 +84,8 @@ def listener(sight: Sight, style: int) -> int:
 
 
 @rule
-def terms(sight: Sight, style: int) -> int:
+def deal_terms(sight: Sight, style: int) -> int:
+    """Offer a truce in a victim vote, ammo to a rival applicant, or else a plain request."""
     to = sight.seats[sight.table.draft.to]
     if sight.table.vote == Vote.VICTIM and has(sight.legal, Action.TRUCE):
         return Action.TRUCE
@@ -98,8 +94,8 @@ def terms(sight: Sight, style: int) -> int:
 
 
 @rule
-def committed_to(sight: Sight) -> int:
-    """The candidates that deals bind the team to."""
+def candidates_owed_by_deals(sight: Sight) -> int:
+    """Return the set of candidates that deals bind teammates to vote for."""
     found = 0
     for seat in range(sight.table.players):
         row = sight.seats[seat]
@@ -109,7 +105,8 @@ def committed_to(sight: Sight) -> int:
 
 
 @rule
-def accepts(sight: Sight, style: int) -> bool:
+def accepts_offer(sight: Sight, style: int) -> bool:
+    """Return whether to take the deal: it must spare the team, and be worth a change of vote."""
     table, team, running = sight.table, my_team(sight), candidates(sight)
     choice, victim = table.offer_choice, table.vote == Vote.VICTIM
     if choice == NONE or table.offer_from == NONE or not running:  # only under house rules
@@ -123,7 +120,7 @@ def accepts(sight: Sight, style: int) -> bool:
     if has(traitors(sight, style), table.offer_from):
         return False
     if not victim and has(team, choice):
-        return table.places == 1 or best_choice(sight, style, running) == choice
+        return table.places == 1 or best_candidate(sight, style, running) == choice
     sweetener = CARD_WORTH if table.offer_terms <= Terms.AMMO else 0.0
     if not victim and running & team:  # a card buys its vote, but never for the leader
         behind = sight.seats[choice].team_size <= sight.seats[table.me].team_size
@@ -131,16 +128,33 @@ def accepts(sight: Sight, style: int) -> bool:
     if table.offer_terms == Terms.TRUCE and keeps_pledges(sight, style, table.offer_from):
         sweetener = TRUCE_WORTH
     mine = sight.seats[table.me].team
-    plan = best_choice(sight, style, running)
-    if has(committed_to(sight), plan) or (victim and has(traitors(sight, style), plan)):
+    plan = best_candidate(sight, style, running)
+    if has(candidates_owed_by_deals(sight), plan) or (victim and has(traitors(sight, style), plan)):
         return plan == choice
-    return liking(sight, mine, choice) + sweetener >= liking(sight, mine, plan)
+    return candidate_worth(sight, mine, choice) + sweetener >= candidate_worth(sight, mine, plan)
 
 
 @rule
-def ballot(sight: Sight, style: int) -> int:
-    """Its pledge, if it is honest and has made one."""
+def candidate_to_vote_for(sight: Sight, style: int) -> int:
+    """Return its pledge, if it is honest and has made one, or else the best candidate."""
     among, word = legal_seats(sight), sight.seats[sight.table.me].pledge
-    if honest(style) and word != NONE and has(among, word):
+    if talks_honestly(style) and word != NONE and has(among, word):
         return word
-    return best_choice(sight, style, among)
+    return best_candidate(sight, style, among)
+
+
+@rule
+def talk_action(sight: Sight, style: int) -> int:
+    """Answer an offer, claim a card, pledge, or take the next step of an offer."""
+    phase, step = sight.table.phase, sight.table.draft.step
+    if phase == Phase.ANSWER:
+        return Action.ACCEPT if accepts_offer(sight, style) else Action.PASS
+    if phase != Phase.TALK:
+        return claim_card(sight, style)
+    if step == Step.OFFER_TO:
+        return name_seat_or_pass(sight, deal_partner(sight, style))
+    if step == Step.TERMS:
+        return deal_terms(sight, style)
+    if not legal_seats(sight):
+        return Action.PASS
+    return name_seat_or_pass(sight, candidate_to_pledge(sight, style))

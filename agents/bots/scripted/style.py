@@ -1,6 +1,7 @@
-"""The ladder's characters, and whose word each of them takes."""
+"""The six styles of the ladder's scripts, and whose word each of them believes."""
 
-from zombi_env.compiled import Bond, Code, Ledger, Sight, bonded, lowest_bit, members, rule
+from zombi_env.agents.bots.scripted.base import my_team
+from zombi_env.compiled import Bond, Code, Ledger, Sight, bonded, lowest_bit, rule
 
 
 class Style(Code):
@@ -13,26 +14,21 @@ class Style(Code):
 
 
 @rule
-def talks(style: int) -> bool:
-    """Whether it speaks and listens."""
+def uses_talk(style: int) -> bool:
+    """Return whether this style speaks and listens."""
     return style >= Style.LIAR
 
 
 @rule
-def honest(style: int) -> bool:
-    """Whether it talks, and means what it says."""
+def talks_honestly(style: int) -> bool:
+    """Return whether this style speaks, and keeps its word."""
     return style >= Style.DIPLOMAT
 
 
 @rule
-def my_team(sight: Sight) -> int:
-    return members(sight, sight.seats[sight.table.me].team)
-
-
-@rule
-def credit(sight: Sight, style: int, seat: int, column: int) -> float:
-    """Trust in a seat, from 0 to 1, by a ledger column of words kept and the next, of broken."""
-    if not talks(style):
+def trust_in(sight: Sight, style: int, seat: int, column: int) -> float:
+    """Return trust in a seat, from 0 to 1, by its ledger: `column` counts kept, the next broken."""
+    if not uses_talk(style):
         return 0.0
     if style == Style.TRUSTING:
         return 1.0
@@ -42,12 +38,13 @@ def credit(sight: Sight, style: int, seat: int, column: int) -> float:
 
 @rule
 def keeps_pledges(sight: Sight, style: int, seat: int) -> bool:
-    return credit(sight, style, seat, Ledger.PLEDGES_KEPT) > 0.5
+    """Return whether this style believes that seat's pledges."""
+    return trust_in(sight, style, seat, Ledger.PLEDGES_KEPT) > 0.5
 
 
 @rule
 def traitors(sight: Sight, style: int) -> int:
-    """The opponents who have broken a deal with this team, if it bears grudges."""
+    """Return the set of opponents who broke a deal with the team. Only `diplomat` keeps it."""
     if style != Style.DIPLOMAT:
         return 0
     team, found = my_team(sight), 0
@@ -60,7 +57,7 @@ def traitors(sight: Sight, style: int) -> int:
 
 @rule
 def pledged_by(sight: Sight, style: int, seats: int) -> int:
-    """The candidates that these seats have pledged, as far as their word is good."""
+    """Return the set of candidates that these seats have pledged, if it believes them."""
     found = 0
     while seats:
         seat = lowest_bit(seats)

@@ -2,20 +2,19 @@
 
 import numpy as np
 
-from zombi_env.agents.bots.scripted.base import Script
+from zombi_env.agents.bots.scripted.base import Script, compile_batch_loop
 from zombi_env.agents.interface.bot import ACTIONS
-from zombi_env.arrays import Bytes, Floats, Ints
-from zombi_env.compiled import any_of, as_sight, entry
+from zombi_env.arrays import Bytes, Floats
+from zombi_env.compiled import Sight, any_of, as_sight, rule
 
 
-@entry
-def play_at_random(sights: Bytes, keys: Ints, actions: Ints) -> None:
-    for index in range(len(sights)):
-        actions[index] = any_of(as_sight(sights[index]).legal, int(keys[index]))
+@rule
+def choose_action(sight: Sight, variant: int, key: int) -> int:
+    return any_of(sight.legal, key)
 
 
 class Random(Script):
-    _play = staticmethod(play_at_random)
+    _play = compile_batch_loop(__name__)
 
     def action_probabilities(self, sights: Bytes) -> Floats:
         legal = np.array([[as_sight(sight).legal] for sight in sights]) >> np.arange(ACTIONS) & 1

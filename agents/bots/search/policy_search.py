@@ -1,4 +1,4 @@
-"""`champion-search`: the champion's likeliest actions, tried in games redrawn from its sight."""
+"""`champion-search`: the champion's likeliest actions, tried in games sampled to fit its sight."""
 
 import numpy as np
 
@@ -12,10 +12,10 @@ from zombi_env.agents.bots.neural.policy import one_blas_thread, sample
 from zombi_env.agents.bots.neural.policy_file import read_policy
 from zombi_env.agents.bots.neural.seat_policy import SeatPolicy
 from zombi_env.agents.bots.search.rollouts import (
-    assume_the_rest,
-    can_go_on,
-    imagine,
+    engine_can_continue,
+    fill_missing_parts,
     play_to_choice,
+    sample_game,
 )
 from zombi_env.agents.bots.shipped import POLICIES
 from zombi_env.agents.interface.bot import SightBot
@@ -40,49 +40,56 @@ CHUNK = 64  # actions tried at a time, so that a large batch takes no more memor
 
 
 @entry
-def _imagine(sights: Bytes, keys: Ints, games: Bytes, teams: Ints, luck: Ints, fits: Flags) -> None:
+def _sample_games(
+    sights: Bytes, keys: Ints, games: Bytes, teams: Ints, rollout_keys: Ints, fits: Flags
+) -> None:
+    """Sample WORLDS whole games for each sight, and mark in `fits` those that could be made."""
     for index in range(len(sights)):
         sight = as_sight(sights[index])
-        if can_go_on(sight) and not sight.legal & ~legal_actions(sight):
-            assume_the_rest(sight)
+        if engine_can_continue(sight) and not sight.legal & ~legal_actions(sight):
+            fill_missing_parts(sight)
             for world in range(WORLDS):
                 at = index * WORLDS + world
-                teams[at], luck[at] = sight.seats[sight.table.me].team, mix(keys[index], world)
-                fits[at] = imagine(sight, luck[at], as_state(games[at]))
+                teams[at] = sight.seats[sight.table.me].team
+                rollout_keys[at] = mix(keys[index], world)
+                fits[at] = sample_game(sight, rollout_keys[at], as_state(games[at]))
 
 
 @entry
-def _advance(
+def _step_rollouts(
     games: Bytes,
     going: Ints,
     actions: Ints,
     teams: Ints,
     sights: Bytes,
-    luck: Ints,
+    rollout_keys: Ints,
     ours: Flags,
     values: Floats,
 ) -> None:
+    """Play the `going` games on to their next choice, and write a finished one's score."""
     for place in range(len(going)):
         at = going[place]
         game, sight = as_state(games[at]), as_sight(sights[at])
         if play_to_choice(game, actions[place], sight):
-            ours[at], luck[at] = sight.seats[sight.table.me].team == teams[at], mix(luck[at], 1)
+            ours[at] = sight.seats[sight.table.me].team == teams[at]
+            rollout_keys[at] = mix(rollout_keys[at], 1)
         else:
             values[at] = score(game.board, teams[at])
 
 
 @entry
-def _describe(games: Bytes, secrets: Bytes, priors: Floats, zeros: Ints) -> None:
+def _write_critic_inputs(games: Bytes, secrets: Bytes, priors: Floats, zeros: Ints) -> None:
+    """Write each game's secret features, and the prior logit of its value."""
     for at in range(len(games)):
         describe_secrets(as_state(games[at]), zeros, zeros, as_critic_features(secrets[at]))
         priors[at, 0] = prior_logit(as_state(games[at]))
 
 
 def critic_values(policy: SeatPolicy, games: Bytes, sights: Bytes) -> Floats:
-    """The expected score of the team to move in each game, if the policy plays every seat."""
+    """Return the critic's expected score for the team to move in each game."""
     secrets = np.zeros((len(games), CRITIC_WIDTH), np.int8)
     priors = np.empty((len(games), 1), np.float32)
-    _describe(games, secrets, priors, np.zeros(MAX_PLAYERS, np.int64))
+    _write_critic_inputs(games, secrets, priors, np.zeros(MAX_PLAYERS, np.int64))
     with one_blas_thread():
         hidden = policy.forward(*policy.encode(sights))[1]
         known = secrets[:, : policy.shape.critic_inputs]
@@ -101,45 +108,47 @@ class ChampionSearch(SightBot):
         super().__init__(seed)
         self._policy = SeatPolicy(read_policy(POLICIES / "champion-v2.safetensors")[1])
 
-    def _try(self, seen: Bytes, actions: Ints, keys: Ints) -> Floats:
-        """Each action's mean value. A world that does not fit counts 0 for all of a sight's."""
+    def _action_values(self, seen: Bytes, actions: Ints, keys: Ints) -> Floats:
+        """Return each action's mean score over rollouts. A world that does not fit counts 0."""
         count = len(seen) * WORLDS
         games = np.zeros((count, STATE_BYTES), np.int8)
-        teams, luck = np.zeros((2, count), np.int64)
+        teams, rollout_keys = np.zeros((2, count), np.int64)
         fits, ours = np.zeros((2, count), np.bool_)
-        _imagine(seen, keys, games, teams, luck, fits)
+        _sample_games(seen, keys, games, teams, rollout_keys, fits)
         sights = np.zeros((count, BOARD_BYTES), np.int8)
         values = np.where(fits, np.nan, 0).astype(np.float32)
         going, choices = np.flatnonzero(fits), 0
         actions = actions.repeat(WORLDS)[going]
         while len(going):
-            _advance(games, going, actions, teams, sights, luck, ours, values)
+            _step_rollouts(games, going, actions, teams, sights, rollout_keys, ours, values)
             going = going[np.isnan(values[going]) & ~(ours[going] & (choices >= DEPTH))]
             if len(going):
-                actions = self._policy.choose_actions(sights[going], luck[going])
+                actions = self._policy.choose_actions(sights[going], rollout_keys[going])
             choices += 1
         if (unfinished := np.isnan(values)).any():
             values[unfinished] = critic_values(self._policy, games[unfinished], sights[unfinished])
         means: Floats = values.reshape(-1, WORLDS).mean(1)
         return means
 
-    def _search(self, sights: Bytes, keys: Ints) -> Floats:
+    def _searched_probabilities(self, sights: Bytes, keys: Ints) -> Floats:
+        """Return the champion's likeliest actions' probabilities, reweighted by rollouts."""
         usual = self._policy.action_probabilities(sights)
         ranked = np.sort(usual)
         tried = usual >= ranked[:, [-ACTIONS_TRIED]].clip(LEAST_PROBABILITY, ranked[:, -1:])
         weights = (usual * tried).astype(np.float64)
         pairs = np.argwhere(tried & (tried.sum(1, keepdims=True) > 1))
         for start in range(0, len(pairs), CHUNK):
-            # With one key, a sight's actions meet the same worlds and the same luck.
+            # With one key, a sight's actions meet the same worlds and random numbers.
             rows, actions = pairs[start : start + CHUNK].T.copy()
-            weights[rows, actions] *= np.exp(WEIGHT * self._try(sights[rows], actions, keys[rows]))
+            values = self._action_values(sights[rows], actions, keys[rows])
+            weights[rows, actions] *= np.exp(WEIGHT * values)
         probabilities: Floats = (weights / weights.sum(1, keepdims=True)).astype(np.float32)
         return probabilities
 
     def choose_actions(self, sights: Bytes, keys: Ints) -> Ints:
-        """An action drawn from the outcome of a search."""
-        return sample(self._search(sights, keys), keys)
+        """Search from each sight, and sample an action from the result."""
+        return sample(self._searched_probabilities(sights, keys), keys)
 
     def action_probabilities(self, sights: Bytes) -> Floats:
-        """The outcome of one search with a fixed key, as true probabilities would take many."""
-        return self._search(sights, np.zeros(len(sights), np.int64))
+        """Return the result of one search with a fixed key. True probabilities would take many."""
+        return self._searched_probabilities(sights, np.zeros(len(sights), np.int64))

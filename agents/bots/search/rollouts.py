@@ -1,7 +1,8 @@
-"""Imagine a whole game from one sight, and play it out with scripts in every seat."""
+"""Sample a whole game that fits one sight (determinization), and play it out with scripts."""
 
-from zombi_env.agents.bots.scripted.ladder import ladder_action
-from zombi_env.agents.bots.scripted.odds import card_heard
+from zombi_env.agents.bots.scripted.base import made_legal
+from zombi_env.agents.bots.scripted.ladder import choose_action
+from zombi_env.agents.bots.scripted.odds import believed_attic_card
 from zombi_env.agents.bots.scripted.style import Style
 from zombi_env.compiled import (
     NONE,
@@ -37,26 +38,27 @@ PARTS, COLUMNS = len(Part), len(Ledger)
 
 
 @rule
-def vote_can_go_on(sight: Sight) -> bool:
+def engine_can_continue_vote(sight: Sight) -> bool:
+    """Return whether the vote in this sight is one that our rules could have produced."""
     table, running = sight.table, candidates(sight)
     for seat in range(table.players):
         row = sight.seats[seat]
         if not has(running, row.pledge) if row.pledge != NONE else row.committed:
             return False
     named = table.offer_choice if table.phase == Phase.ANSWER else table.draft.choice
-    if table.phase == Phase.ANSWER or table.draft.step == Step.EXTRA:
-        if named == NONE or not has(running, named):
-            return False
-        if table.phase == Phase.ANSWER and table.offer_from == NONE:
-            return False
+    if table.phase == Phase.ANSWER and table.offer_from == NONE:
+        return False
+    needs_choice = table.phase == Phase.ANSWER or table.draft.step == Step.EXTRA
+    if needs_choice and (named == NONE or not has(running, named)):
+        return False
     contest = count_bits(running) > table.places > 0 and not running & ~survivors(sight)
     held = Vote.SEARCH <= table.vote <= Vote.VICTIM and 1 <= table.round <= 2
     return contest and held and table.room != NONE and sight.seats[table.me].voter == 1
 
 
 @rule
-def can_go_on(sight: Sight) -> bool:
-    """Whether our engine can play on from here. A frontend's house rules may show anything."""
+def engine_can_continue(sight: Sight) -> bool:
+    """Return whether our engine can play on from here. Under a frontend's rules it may not."""
     table, phase = sight.table, sight.table.phase
     used = 0
     for place in range(6):
@@ -71,12 +73,12 @@ def can_go_on(sight: Sight) -> bool:
     if phase == Phase.APPLY or phase == Phase.WINDOW:
         here = phase == Phase.APPLY or table.room == sight.seats[table.me].room
         return here and not table.vote and not candidates(sight)
-    return Phase.TALK <= phase <= Phase.BLOCK and vote_can_go_on(sight)
+    return Phase.TALK <= phase <= Phase.BLOCK and engine_can_continue_vote(sight)
 
 
 @rule
-def assume_the_rest(sight: Sight) -> None:
-    """Give the parts that the sight lacks their plainest values."""
+def fill_missing_parts(sight: Sight) -> None:
+    """In place, give default values to the optional parts that the sight lacks."""
     table = sight.table
     if not table.knows[Part.HISTORY]:
         table.day, table.days_left, table.horde = 1, HORIZON, 6 if table.night else 0
@@ -99,8 +101,8 @@ def assume_the_rest(sight: Sight) -> None:
 
 
 @rule
-def imagine(sight: Sight, seed: int, game: State) -> bool:
-    """Draw a game that fits a whole sight, with the scout's word weighed. False if none does."""
+def sample_game(sight: Sight, seed: int, game: State) -> bool:
+    """Fill `game` with secrets that fit the sight and the scout's word. Return False if none do."""
     table = sight.table
     clear_bytes(game, STATE_BYTES)
     game.tally.day, game.tally.max_days = table.day, table.day + min(table.days_left, HORIZON)
@@ -111,7 +113,7 @@ def imagine(sight: Sight, seed: int, game: State) -> bool:
             game.tally.ledger[seat * COLUMNS + column] = sight.seats[seat].ledger[column]
     if not redraw(game, sight, seed):
         return False
-    heard, belief = card_heard(sight, Style.DIPLOMAT)
+    heard, belief = believed_attic_card(sight, Style.DIPLOMAT)
     if game.forecast and below(mix(seed, 0), 1000) < 1000 * belief:
         game.forecast = heard
     if game.whisper and not table.whisper:
@@ -121,7 +123,7 @@ def imagine(sight: Sight, seed: int, game: State) -> bool:
 
 @rule
 def likely_styles(sight: Sight) -> int:
-    """The script that each seat is taken for, three bits a seat, by its record of pledges."""
+    """Guess each seat's Style from its record of pledges. Returns three bits for each seat."""
     me, styles = sight.seats[sight.table.me], 0
     heard = me.ledger[Ledger.PLEDGES_KEPT] > 0  # so the others have had a chance to pledge
     for seat in range(sight.table.players):
@@ -137,7 +139,7 @@ def likely_styles(sight: Sight) -> int:
 
 @rule
 def play_to_choice(game: State, action: int, sight: Sight) -> bool:
-    """Take an action and the forced ones after it. True if a seat must now choose, from `sight`."""
+    """Take an action and the forced ones after it. Return whether a seat must now choose."""
     play(game, action)
     while game.board.table.turn != NONE:
         look(game, game.board.table.turn, sight)
@@ -149,9 +151,9 @@ def play_to_choice(game: State, action: int, sight: Sight) -> bool:
 
 @rule
 def play_out(game: State, action: int, styles: int) -> float:
-    """What the team of the seat to move scores in the end, if that seat takes this action."""
+    """Take the action, let scripts finish the game, and return the acting team's score."""
     table, sight = game.board.table, scratch_sight()
     team = game.board.seats[table.turn].team
     while play_to_choice(game, action, sight):
-        action = ladder_action(sight, styles >> 3 * table.turn & 7, 0)
+        action = made_legal(sight, choose_action(sight, styles >> 3 * table.turn & 7, 0), 0)
     return score(game.board, team)
