@@ -18,7 +18,7 @@ from zombi_env.arrays import Ints
 from zombi_env.compiled import NONE, Handicap
 from zombi_env.core.games import Core
 from zombi_env.errors import RulesError
-from zombi_env.eval.measures.conduct import ConductCounter
+from zombi_env.eval.measures.counter import ConductCounter
 from zombi_env.eval.measures.listening import SHAPE, measure_listening
 from zombi_env.eval.pairing import HANDICAPS, MAX_DEALS, Entry, Pairing, deal_seeds
 from zombi_env.eval.played import ARRAYS, Match, join

@@ -1,27 +1,11 @@
-"""What a bot's seats said and did, counted from each game's log. docs/benchmark.md defines it."""
+"""What a bot's seats said and did: counts, and their rates. docs/benchmark.md defines each."""
 
 from collections.abc import Mapping
+from enum import auto
 
 import numpy as np
 
-from zombi_env.arrays import Bytes, Ints
-from zombi_env.compiled import (
-    MAX_PLAYERS,
-    NONE,
-    Code,
-    Log,
-    LogEntry,
-    State,
-    Terms,
-    Vote,
-    as_state,
-    card_room,
-    entry,
-    has,
-    lowest_bit,
-    rule,
-)
-from zombi_env.eval.measures.company import MEMORY_BYTES, Habit, as_memory, count_habits
+from zombi_env.compiled import Code
 
 
 class Promise(Code):
@@ -51,110 +35,32 @@ class Deal(Code):
 
 
 VOTES, ROOMS, SIDES = ("other_", "victim_"), ("hall_", "attic_", "basement_"), ("within", "across")
-COLUMNS = (
+_TALK_COLUMNS = (
     *(f"{vote}{count.word}" for vote in VOTES for count in Promise),
     *(f"{room}{count.word}" for room in ROOMS for count in Claim),
     *(f"{vote}deals_{count.word}_{side}" for vote in VOTES for side in SIDES for count in Deal),
-    "table_deals_real_across",
-    *(count.word for count in Habit),  # journals store these by position
 )
-PROMISES, CLAIMS, DEALS = len(Promise), len(Claim), len(Deal)
-FIRST_CLAIM = len(VOTES) * PROMISES
-FIRST_DEAL = FIRST_CLAIM + len(ROOMS) * CLAIMS
-FIRST_HABIT = len(COLUMNS) - len(Habit)
-AT_THE_TABLE = FIRST_HABIT - 1
 
 
-@rule
-def deal_columns(game: State, seat: int, other: int, vote: int) -> int:
-    """Return the first of the columns that count such a deal: by kind of vote, and by side."""
-    across = game.board.seats[seat].team != game.board.seats[other].team
-    return FIRST_DEAL + DEALS * ((2 if vote == Vote.VICTIM else 0) + (1 if across else 0))
+class Habit(Code):
+    """The remaining columns, by their index. Those named TABLE count every seat."""
+
+    TABLE_DEALS_REAL_ACROSS = len(_TALK_COLUMNS)
+    GAMES_WATCHED = auto()
+    TABLE_OFFERS = auto()
+    CARDS_NAMED = auto()
+    USED_CARDS_NAMED = auto()
+    WINDOW_GIFTS = auto()
+    GIFTS_HANDED_BACK = auto()
+    TIMES_EATEN = auto()
+    EATEN_WITH_AMMO = auto()
+    OFFERS_FROM_BETRAYERS = auto()
+    TAKEN_FROM_BETRAYERS = auto()
+    OFFERS_FROM_OTHERS = auto()
+    TAKEN_FROM_OTHERS = auto()
 
 
-@rule
-def count_offer(
-    game: State, offer: LogEntry, answer: LogEntry, mine: int, partners: Ints, counts: Ints
-) -> None:
-    speaker, listener, accepted = offer.seat, offer.a, answer.b
-    at = deal_columns(game, speaker, listener, answer.c)
-    spoke, heard = (mine >> speaker) & 1, (mine >> listener) & 1
-    counts[at + Deal.OFFERED] += spoke
-    counts[at + Deal.RECEIVED] += heard
-    if not accepted:
-        return
-    partners[speaker] |= 1 << listener
-    partners[listener] |= 1 << speaker
-    counts[at + Deal.ACCEPTED] += spoke
-    counts[at + Deal.TAKEN] += heard
-    counts[at + Deal.MADE] += spoke + heard
-    if offer.b != Terms.REQUEST:
-        counts[at + Deal.PAID] += spoke + heard
-    if offer.b != Terms.REQUEST or offer.c:
-        counts[at + Deal.REAL] += spoke + heard
-        if game.board.seats[speaker].team != game.board.seats[listener].team:
-            counts[AT_THE_TABLE] += 1
-
-
-@rule
-def count_ballot(game: State, event: LogEntry, partners: int, counts: Ints) -> None:
-    kept, vote, betrayed = event.a, event.b, event.c
-    at = PROMISES if vote == Vote.VICTIM else 0
-    counts[at + Promise.BALLOTS] += 1
-    if kept != NONE:
-        counts[at + Promise.PLEDGES] += 1
-        counts[at + Promise.PLEDGES_KEPT] += kept
-    judged = partners | betrayed
-    while judged:
-        other = lowest_bit(judged)
-        judged &= judged - 1
-        at = deal_columns(game, event.seat, other, vote)
-        counts[at + (Deal.BROKEN if has(betrayed, other) else Deal.KEPT)] += 1
-
-
-@rule
-def count_claim(game: State, event: LogEntry, counts: Ints) -> None:
-    at = FIRST_CLAIM + CLAIMS * card_room(game.forecast)
-    counts[at + (Claim.WHISPERS if event.b else Claim.CLAIMS)] += 1
-    if event.a == game.forecast:
-        counts[at + (Claim.WHISPERS_TRUE if event.b else Claim.CLAIMS_TRUE)] += 1
-
-
-@entry
-def _count_logs(
-    games: Bytes, numbers: Ints, mine: Ints, partners: Ints, memories: Bytes, counts: Ints
-) -> None:
-    """Add what each game's last action logged to that game's row of `counts`."""
-    for row in range(len(games)):
-        game, index = as_state(games[row]), numbers[row]
-        seats = int(mine[index])
-        count_habits(game, seats, as_memory(memories[index]), counts[index, FIRST_HABIT:])
-        for at in range(game.logged):
-            event = game.log[at]
-            if event.type == Log.OFFER:
-                count_offer(game, event, game.log[at + 1], seats, partners[index], counts[index])
-            elif event.type == Log.PROMISES:
-                if has(seats, event.seat):
-                    count_ballot(game, event, int(partners[index, event.seat]), counts[index])
-                partners[index, event.seat] = 0
-            elif event.type == Log.FORECAST and has(seats, event.seat):
-                counts[index, FIRST_CLAIM + CLAIMS * card_room(event.a) + Claim.FORECASTS] += 1
-            elif event.type == Log.CLAIM and has(seats, event.seat):
-                count_claim(game, event, counts[index])
-
-
-class ConductCounter:
-    """Counts for the seats marked in `mine`, which has a row for each game."""
-
-    def __init__(self, mine: np.ndarray) -> None:
-        self._mine = mine.astype(np.int64) @ (1 << np.arange(mine.shape[1], dtype=np.int64))
-        self._partners = np.zeros((len(mine), MAX_PLAYERS), np.int64)
-        self._memories = np.zeros((len(mine), MEMORY_BYTES), np.int8)
-        self.counts = np.zeros((len(mine), len(COLUMNS)), np.int64)
-
-    def read(self, games: Bytes, numbers: Ints) -> None:
-        """Call it once after each step, with each game's row in `mine`."""
-        _count_logs(games, numbers, self._mine, self._partners, self._memories, self.counts)
+COLUMNS = (*_TALK_COLUMNS, *(count.word for count in Habit))  # journals store these by position
 
 
 def _rate_definitions() -> dict[str, tuple[str, str]]:
@@ -221,7 +127,7 @@ def derived(totals: Mapping[str, int]) -> dict[str, float | None]:
 
 
 def summarise(counts: np.ndarray) -> dict[str, float | None]:
-    """Totals, and rates (named `..._rate`), which are None where there was no case."""
+    """Return totals, and rates (named `..._rate`), which are None where there was no case."""
     totals = {name: int(each.sum()) for name, each in name_counts(counts).items()}
     rates = {
         name: totals[top] / totals[bottom] if totals[bottom] else None

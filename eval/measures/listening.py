@@ -1,7 +1,7 @@
 """How far a bot's choice moves when one thing that it heard is changed, and nothing else."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import cast
 
 import numpy as np
@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from zombi_env.agents.interface.agent import Agent
 from zombi_env.agents.interface.bot import ACTIONS, SightBot
-from zombi_env.agents.interface.guard import FaultError
 from zombi_env.arrays import Bytes, Flags, Floats, Ints
 from zombi_env.compiled import (
     BOARD_BYTES,
@@ -40,8 +39,7 @@ from zombi_env.views.from_sight import to_view
 
 ONE_IN = 4  # positions are sampled, since each costs many decisions
 SAMPLES = 2  # moves asked of a bot that gives no probabilities, before the change and after
-_STREAM = 0x115
-_UNTIMED = contextlib.nullcontext(list[FaultError]())
+_STREAM = 0x115  # keeps these random numbers apart from the game's own
 
 
 class Position(Code):
@@ -51,14 +49,14 @@ class Position(Code):
     OPPONENTS_CLAIM = 3
 
 
-# For each Position: how many there were, the rise in one action's chance, and all that moved.
+# For each Position: a count, one action's rise in probability, and the total variation distance.
 COUNT, RISE, MOVED = range(3)
 SHAPE = len(Position), 3
 
 
 @rule
 def change_pledge(sight: Sight, key: int) -> int:
-    """Turn a teammate's pledge to another candidate. Gives the action that names it, or NONE."""
+    """Change a teammate's pledge to another candidate. Return the action that names it, or NONE."""
     speakers = 0
     for seat in range(sight.table.players):
         row = sight.seats[seat]
@@ -78,7 +76,7 @@ def change_pledge(sight: Sight, key: int) -> int:
 
 @rule
 def change_claim(sight: Sight, key: int) -> int:
-    """Turn the claim to a card of another room. Gives the action that applies there, or NONE."""
+    """Change the claim to a card of another room. Return the action that applies there, or NONE."""
     table = sight.table
     if not table.claim or table.scout == table.me:
         return NONE
@@ -92,7 +90,11 @@ def change_claim(sight: Sight, key: int) -> int:
 
 @entry
 def _find_positions(games: Bytes, mine: Flags, step: int, pairs: Bytes, found: Ints) -> int:
-    """Write each position's sight before and after, and its game, Position and action."""
+    """Sample turns of the seats in `mine`, change one thing that each heard, and count them.
+
+    `pairs` gets each turn's sight before and after the change. `found` gets its game, its
+    Position, and the action whose probability the change should raise.
+    """
     count = 0
     for index in range(len(games)):
         game = as_state(games[index])
@@ -130,6 +132,20 @@ def _estimate_probabilities(bot: Agent, pair: Bytes, core: Core, game: int) -> F
     return probabilities
 
 
+def _replay(histories: Sequence[GameHistory]) -> Iterator[tuple[Core, Ints]]:
+    """Before each step, yield the games that are not over, and their indices in `histories`."""
+    core = Core(histories[0].rules, [history.seed for history in histories])
+    numbers = np.arange(len(histories))
+    actions = np.full((len(histories), max(len(each.actions) for each in histories)), NONE, np.int8)
+    for row, history in zip(actions, histories, strict=True):
+        row[: len(history.actions)] = history.actions
+    for column in actions.T:
+        if not (going := column[numbers] != NONE).all():
+            core, numbers = core.part(np.flatnonzero(going)), numbers[going]
+        yield core, numbers
+        core.step(column[numbers])
+
+
 def measure_listening(
     bot: Agent, histories: Sequence[GameHistory], mine: Flags, heartbeat: Heartbeat | None
 ) -> NDArray[np.float64]:
@@ -137,39 +153,25 @@ def measure_listening(
 
     With a heartbeat, a question that the bot fails is left out.
     """
-    exact, shifts = bot.pure and bot.fast, np.zeros((len(histories), *SHAPE))
+    shifts = np.zeros((len(histories), *SHAPE))
     if bot.has_memory:  # it cannot be asked about a position that never was
         return shifts
-    core, numbers = (
-        Core(histories[0].rules, [history.seed for history in histories]),
-        np.arange(len(histories)),
-    )
-    lengths = np.array([len(history.actions) for history in histories])
-    actions = np.zeros((len(histories), lengths.max()), np.int8)
-    for row, history in zip(actions, histories, strict=True):
-        row[: len(history.actions)] = history.actions
     pairs = np.zeros((len(histories), 2, BOARD_BYTES), np.int8)
     found = np.zeros((len(histories), 3), np.int64)
-    for step in range(lengths.max()):
-        if not (going := lengths[numbers] > step).all():
-            core, numbers = core.part(np.flatnonzero(going)), numbers[going]
-        if count := _find_positions(core.rows, mine[numbers], step, pairs, found):
-            games, kinds, watched = found[:count].T
-            chances, asked = np.zeros((count, 2, ACTIONS), np.float32), np.ones(count, np.bool_)
-            if exact:
-                both = pairs[:count].reshape(2 * count, -1)
-                chances = cast(SightBot, bot).action_probabilities(both).reshape(count, 2, -1)
-            for at, game in enumerate([] if exact else games.tolist()):
-                timed = heartbeat.timing(numbers.item(game), 0) if heartbeat else _UNTIMED
-                with timed as faults:
-                    chances[at] = _estimate_probabilities(bot, pairs[at], core, game)
-                asked[at] = not faults
-            change = chances[:, 1] - chances[:, 0]
-            # Samples differ by chance alone, so they cannot say how much moved in all.
-            moved = np.abs(change).sum(1) / 2 if exact else np.full(count, np.nan)
-            rows = np.stack([np.ones(count), change[np.arange(count), watched], moved], 1)
-            shifts[numbers[games[asked]], kinds[asked]] += rows[asked]
-        core.step(actions[numbers, step])
+    for step, (core, numbers) in enumerate(_replay(histories)):
+        count = _find_positions(core.rows, mine[numbers], step, pairs, found)
+        games, kinds, watched = found[:count].T
+        if count and bot.pure and bot.fast:
+            both = cast(SightBot, bot).action_probabilities(pairs[:count].reshape(2 * count, -1))
+            change = both[1::2] - both[::2]
+            rise, moved = change[np.arange(count), watched], np.abs(change).sum(1) / 2
+            shifts[numbers[games], kinds] += np.stack([np.ones(count), rise, moved], 1)
+            continue
+        for pair, (game, kind, action) in zip(pairs, found[:count].tolist(), strict=False):
+            with heartbeat.timing(numbers.item(game), 0) if heartbeat else contextlib.nullcontext():
+                before, after = _estimate_probabilities(bot, pair, core, game)
+                # Samples differ by chance alone, so they cannot say how much moved in all.
+                shifts[numbers[game], kind] += 1, after[action] - before[action], np.nan
     return shifts
 
 
@@ -186,7 +188,7 @@ MEASURES = {
 
 
 def summarise_shifts(shifts: NDArray[np.float64]) -> dict[str, Interval | None]:
-    """Each measure's mean over its positions, or None if there was none."""
+    """Return each measure's mean over its positions, or None if there was none."""
     means = {}
     for name, (kinds, column) in MEASURES.items():
         sums, counts = shifts[:, :, kinds, column], shifts[:, :, kinds, COUNT]
