@@ -1,4 +1,4 @@
-"""What `zombi bench` measures of the environment: speed beside peers, memory and start-up."""
+"""What `zombi bench` measures: speed beside peers, memory, start-up and training."""
 
 import importlib.util
 import os
@@ -11,18 +11,21 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from zombi_env.errors import EXTRAS, ZombiError, how_to_install
-from zombi_env.train.benchmarks import loops
-from zombi_env.train.benchmarks.timing import Subject, cores, pinned, rates, ratio, take_turns
+from zombi_env.eval.match import play_match
+from zombi_env.rules import Rules
+from zombi_env.train.benchmarks import loops, timing
+from zombi_env.train.benchmarks.timing import Subject, cores, pinned, rates, ratio
 
+_tictactoe = partial(loops.aec, "classic/tictactoe-v3")
 SUBJECTS = {
     "aec": Subject("AEC loop", loops.aec),
-    "tictactoe": Subject("PettingZoo tictactoe", loops.tictactoe, ("pygame",)),
-    "aec_by_hand": Subject("AEC loop, picking by hand", partial(loops.aec, False)),
+    "tictactoe": Subject("PettingZoo tictactoe", _tictactoe, ("pygame",)),
+    "aec_by_hand": Subject("AEC loop, picking by hand", partial(loops.aec, own_sampler=False)),
     "tictactoe_by_hand": Subject(
-        "PettingZoo tictactoe, picking by hand", partial(loops.tictactoe, False), ("pygame",)
+        "PettingZoo tictactoe, picking by hand", partial(_tictactoe, False), ("pygame",)
     ),
     "hearts": Subject("OpenSpiel hearts", loops.hearts, ("pyspiel",)),
     "views": Subject("`Game`, a view and a whole move", loops.views),
@@ -35,6 +38,17 @@ SUBJECTS = {
         "Batch, 1,024 games, after playing 100,000", partial(loops.batch, after_games=100_000)
     ),
 }
+TRAINERS = {
+    "training_selfplay": Subject("`zombi train`, one core", loops.selfplay, ("torch",)),
+    "training_all_cores": Subject(
+        "`zombi train`, all cores", loops.selfplay, ("torch",), len(cores())
+    ),
+    "training_bench_peer": Subject(
+        "MaskablePPO on connect_four", loops.maskable_ppo, ("sb3_contrib", "pygame")
+    ),
+}
+RATIOS = {"training_ratio": "training_selfplay", "training_all_cores_ratio": "training_all_cores"}
+OPPONENT, SCORE, DEALS = "bloc", 0.55, 300  # the aim of the part "learning"
 # Each part compares pairs: ours, and what it is held against.
 COMPARISONS = {
     "aec": [("aec", "tictactoe"), ("aec_by_hand", "tictactoe_by_hand"), ("aec", "hearts")],
@@ -52,21 +66,20 @@ env.step(env.last()[0]["action_mask"].argmax())
 STATM = Path("/proc/self/statm")
 
 
-class Figure(NamedTuple):
-    label: str
-    value: float
-    unit: str
-
-
 @dataclass
 class Report:
+    """What has been measured, as `--json` prints it."""
+
     speeds: dict[str, dict[str, Any]] = field(default_factory=dict)
     ratios: list[dict[str, Any]] = field(default_factory=list)
-    figures: dict[str, Figure] = field(default_factory=dict)
+    figures: dict[str, dict[str, Any]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
+    def add(self, name: str, label: str, value: float, unit: str) -> None:
+        self.figures[name] = {"label": label, "value": value, "unit": unit}
+
     def installed(self, label: str, modules: tuple[str, ...]) -> bool:
-        """Whether these modules are there. If not, a note says how to get them."""
+        """Return whether these modules are there. If not, a note says how to get them."""
         if missing := [module for module in modules if importlib.util.find_spec(module) is None]:
             cure = how_to_install(",".join(n for n in EXTRAS if {*EXTRAS[n]} & {*missing}))
             self.notes.append(f"Skipped {label}: it needs {' and '.join(missing)}. {cure}")
@@ -74,14 +87,15 @@ class Report:
 
 
 def measure_speeds(report: Report, parts: list[str], rounds: int, seconds: float) -> None:
-    pairs = [pair for part in parts for pair in COMPARISONS.get(part, [])]
+    """Time the loops that these parts of COMPARISONS compare, all in the same rounds."""
+    pairs = [pair for part in parts for pair in COMPARISONS[part]]
     wanted, subjects = {name for pair in pairs for name in pair}, {}
     for name, subject in SUBJECTS.items():
         if name in wanted and subject.cores > len(cores()):
             report.notes.append(f"Skipped {subject.label}: this process has one core.")
         elif name in wanted and report.installed(subject.label, subject.needs):
             subjects[name] = subject
-    turns = take_turns(subjects, rounds, seconds)
+    turns = timing.take_turns(subjects, rounds, seconds)
     for name, each in turns.items():
         speed = statistics.median(rates(each, by_wall=subjects[name].cores > 1))
         report.speeds[name] = {
@@ -102,8 +116,8 @@ def measure_speeds(report: Report, parts: list[str], rounds: int, seconds: float
         )
 
 
-def _memory_growth(make: Callable[[], loops.Burst], decisions: int) -> float:
-    """Megabytes by which resident memory grows over this many decisions, after a first burst."""
+def _memory_growth(make: Callable[[], timing.Burst], decisions: int) -> float:
+    """Return the growth of resident memory in MB over this many decisions, after a warm-up."""
     burst = make()
     burst()
     before = int(STATM.read_text().split()[1])
@@ -112,18 +126,19 @@ def _memory_growth(make: Callable[[], loops.Burst], decisions: int) -> float:
     return (int(STATM.read_text().split()[1]) - before) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
-def measure_memory(report: Report, decisions: dict[str, int]) -> None:
+def measure_memory(report: Report) -> None:
     if not STATM.exists():
         report.notes.append(f"Skipped memory: this system has no {STATM}.")
         return
-    for name, count in decisions.items():
+    for name, count in ("batch", 10_000_000), ("aec", 1_000_000):
         with pinned() as worker:
             growth = worker.submit(_memory_growth, SUBJECTS[name].make, count).result()
         label = f"{SUBJECTS[name].label}: memory gained over {count:,} decisions"
-        report.figures[f"{name}_memory_growth"] = Figure(label, growth, "MB")
+        report.add(f"{name}_memory_growth", label, growth, "MB")
 
 
 def _seconds_to_first_step(cache: str) -> float:
+    """Time a new Python process up to its first `env.step`, with this folder as Numba's cache."""
     start = time.perf_counter()
     ran = subprocess.run(
         [sys.executable, "-c", FIRST_STEP],
@@ -140,5 +155,41 @@ def measure_start(report: Report) -> None:
     with tempfile.TemporaryDirectory() as cache, pinned() as worker:
         cold, *warm = worker.map(_seconds_to_first_step, [cache] * 4)
     label = "From starting Python to the first step"
-    report.figures["cold_start"] = Figure(f"{label}, compiling", cold, "s")
-    report.figures["warm_start"] = Figure(f"{label}, afterwards", statistics.median(warm), "s")
+    report.add("cold_start", f"{label}, compiling", cold, "s")
+    report.add("warm_start", f"{label}, afterwards", statistics.median(warm), "s")
+
+
+def measure_training(report: Report, rounds: int, seconds: float) -> None:
+    ready = {name: t for name, t in TRAINERS.items() if report.installed(t.label, t.needs)}
+    turns = timing.take_turns(ready, rounds, seconds)
+    found = {name: rates(each, by_wall=True) for name, each in turns.items()}
+    for name, each in found.items():
+        report.add(name, f"Training, {ready[name].label}", statistics.median(each), "samples/s")
+    for name, ours in RATIOS.items() if ready == TRAINERS else ():
+        times = ratio(found[ours], found["training_bench_peer"])["ratio"]
+        report.add(name, f"{ready[ours].label}, to MaskablePPO", times, "×")
+
+
+def _time_to_score(budget: float) -> float | None:
+    """Train for `budget` seconds. Return when the first snapshot reached SCORE, if one did."""
+    from zombi_env.train.league.run import run_training  # it imports torch
+    from zombi_env.train.settings.config import Config
+
+    config = Config().changed({"minutes": budget / 60, "reports": 0})
+    with tempfile.TemporaryDirectory() as folder:
+        spent, _ = run_training(Path(folder), config)
+        for path in sorted(Path(folder, "snapshots").iterdir()):
+            if play_match(path, OPPONENT, Rules(), DEALS, 0).estimate.score >= SCORE:
+                return spent.seconds * int(path.stem) / spent.samples
+    return None
+
+
+def measure_learning(report: Report, budget: float) -> None:
+    if not report.installed("the time to a fixed score", ("torch",)):
+        return
+    with pinned(len(cores())) as worker:
+        aim, seconds = f"{SCORE} against {OPPONENT}", worker.submit(_time_to_score, budget).result()
+    if seconds is None:
+        report.notes.append(f"`zombi train` did not reach {aim} within {budget:.0f} seconds.")
+    else:
+        report.add("time_to_score", f"`zombi train`, to {aim}", seconds, "s")

@@ -1,22 +1,28 @@
 """The loops that are timed: random legal play with observation and mask built, and training.
 
-Each function sets up and returns a burst, which plays a little and returns how many decisions it
-made and how many games it finished. Imports are local, so that a process is pinned before they
-start threads, and loads only its own library.
+Each function sets a loop up and returns its Burst. Torch and the peers are optional, so each is
+imported only by the function that times it.
 """
 
-import importlib
+import itertools
 import random
-from collections.abc import Callable
 from typing import Any
 
-Burst = Callable[[], tuple[int, int]]
+import gymnasium
+import numpy as np
+import pettingzoo
+
+from zombi_env.batch import Batch
+from zombi_env.game import Game
+from zombi_env.train.benchmarks.timing import Burst
+
 GAMES = 1024
 
 
-def _aec_game(env: Any, own_sampler: bool) -> Burst:
-    """A burst of one AEC game. Actions come from the space's own sampler, or from `random`."""
-    seeds, uniform = iter(range(2**62)), random.Random(0).random
+def aec(name: str = "zombi/zombipocalypse-v0", own_sampler: bool = True) -> Burst:
+    """One AEC game. Actions come from the action space's own sampler, or from `random`."""
+    env: Any = pettingzoo.make("aec", name)
+    seeds, uniform = itertools.count(), random.Random(0).random
 
     def burst() -> tuple[int, int]:
         env.reset(seed=next(seeds))
@@ -37,16 +43,9 @@ def _aec_game(env: Any, own_sampler: bool) -> Burst:
     return burst
 
 
-def aec(own_sampler: bool = True) -> Burst:
-    from zombi_env.envs.aec import env
-
-    return _aec_game(env(players=9), own_sampler)
-
-
 def views() -> Burst:
-    from zombi_env.game import Game
-
-    seeds, rng = iter(range(2**62)), random.Random(0)
+    """One `Game`, with a view built for each whole move."""
+    seeds, rng = itertools.count(), random.Random(0)
 
     def burst() -> tuple[int, int]:
         game, moves = Game(seed=next(seeds)), 0
@@ -58,13 +57,8 @@ def views() -> Burst:
     return burst
 
 
-def tictactoe(own_sampler: bool = True) -> Burst:
-    import pettingzoo
-
-    return _aec_game(pettingzoo.make("aec", "classic/tictactoe-v3"), own_sampler)
-
-
 def hearts() -> Burst:
+    """One game of OpenSpiel's hearts."""
     import pyspiel
     from open_spiel.python.observation import INFO_STATE_OBS_TYPE, make_observation
 
@@ -85,10 +79,7 @@ def hearts() -> Burst:
 
 
 def batch(games: int = GAMES, threads: int = 1, after_games: int = 0) -> Burst:
-    import numpy as np
-
-    from zombi_env.batch import Batch
-
+    """Some steps of a `Batch` that has already finished `after_games` games."""
     # New games are all in one phase, which flatters them: start from games that have drifted apart.
     small = Batch(min(games, GAMES), seed=0, players=9)
     for _ in range(2000):
@@ -110,13 +101,8 @@ def batch(games: int = GAMES, threads: int = 1, after_games: int = 0) -> Burst:
     return burst
 
 
-def training(module: str) -> Burst:
-    """One PPO update of the trainer in this module of ours. Its games are not counted."""
-    update = importlib.import_module(f"zombi_env.train.benchmarks.{module}").updater()
-    return lambda: (update(), 0)
-
-
 def leduc_holdem() -> Burst:
+    """Some steps of a batch of Pgx's Leduc hold'em."""
     import jax
     import jax.numpy as jnp
     import pgx
@@ -144,3 +130,46 @@ def leduc_holdem() -> Burst:
         return steps * GAMES, int(ended)
 
     return burst
+
+
+def selfplay() -> Burst:
+    """One PPO update with the quickstart's settings. It counts samples, and no games."""
+    from zombi_env.train.league.learner import Learner
+    from zombi_env.train.league.ppo import Schedules
+    from zombi_env.train.settings.config_file import read_config
+    from zombi_env.train.support.process_group import ProcessGroup
+
+    config = read_config("quickstart")
+    learner, schedules = Learner(config, ProcessGroup()), Schedules.at(config, 0)
+    return lambda: (learner.update(schedules)[0], 0)
+
+
+class _ConnectFour(gymnasium.Env[Any, Any]):
+    """As in PettingZoo's SB3 tutorial, one policy plays both sides of an AEC game."""
+
+    def __init__(self) -> None:
+        self._game: Any = pettingzoo.make("aec", "classic/connect_four-v3")
+        self.observation_space = self._game.observation_space("player_0")["observation"]
+        self.action_space = self._game.action_space("player_0")
+
+    def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
+        self._game.reset(seed=seed)
+        self._seen = self._game.observe(self._game.agent_selection)
+        return self._seen["observation"], {}
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        game, mover = self._game, self._game.agent_selection
+        game.step(action)
+        self._seen = game.observe(game.agent_selection)
+        return self._seen["observation"], game.rewards[mover], game.terminations[mover], False, {}
+
+    def action_masks(self) -> Any:
+        return self._seen["action_mask"]
+
+
+def maskable_ppo() -> Burst:
+    """One update of MaskablePPO with SB3's defaults, on connect_four."""
+    from sb3_contrib import MaskablePPO
+
+    model = MaskablePPO("MlpPolicy", _ConnectFour(), seed=0, device="cpu")
+    return lambda: (model.learn(model.n_steps, reset_num_timesteps=False).n_steps, 0)

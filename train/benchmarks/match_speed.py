@@ -16,10 +16,18 @@ from zombi_env.errors import BotError
 from zombi_env.eval.match import play_match
 from zombi_env.eval.pairing import deal_seeds
 from zombi_env.rules import Rules, make_rules
+from zombi_env.train.benchmarks import print_table
+
+ROWS = {
+    "match": "as a match, with conduct counted",
+    "batched": "the same, with the first bot behind the `act_batch` of a user's bot",
+    "aec": "through the AEC loop, asking the same bots for one action at a time",
+    "aec_without_bots": "through the AEC loop alone, replaying their actions",
+}
 
 
 def time_aec(bots: list[SightBot], rules: Rules, deals: int, seed: int) -> tuple[float, float]:
-    """CPU seconds for the loop with its bots, and for the loop alone, replaying their actions."""
+    """Return CPU seconds for the loop with its bots, and for replaying their actions alone."""
     table, played = env(rules=rules), []
     start = time.process_time()
     for deal in deal_seeds(seed, 0, deals).tolist():
@@ -75,16 +83,11 @@ def match_speed(
     match, batched = time_match(bot), time_match(SimpleNamespace(act_batch=bots[0].act_batch))
     time_aec(bots, rules, 1, seed)
     aec, bare = (each * deals / aec_deals for each in time_aec(bots, rules, aec_deals, seed))
-    games, loops = deals * len(rules.teams), {"aec": aec, "aec_without_bots": bare}
-    figures = {"games": games, "match": match, "batched": batched, **loops}
-    print(
-        json.dumps(figures)
-        if as_json
-        else f"{games:,} games: {match:.2f} s as a match, {batched:.2f} s with {bot} as a batched "
-        f"bot of your own, {aec:.1f} s through the AEC loop "
-        f"({aec / match:.0f} times as long), and {bare:.1f} s through that loop with the bots' "
-        f"time left out. Both AEC times are scaled from {aec_deals * len(rules.teams):,} games."
-    )
+    games = deals * len(rules.teams)
+    seconds = {"match": match, "batched": batched, "aec": aec, "aec_without_bots": bare}
+    if as_json:
+        return print(json.dumps({"games": games, **seconds}))
+    print_table([f"{games:,} games", "seconds"], ([ROWS[k], f"{seconds[k]:.2f}"] for k in ROWS))
 
 
 if __name__ == "__main__":

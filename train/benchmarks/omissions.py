@@ -1,65 +1,50 @@
 """What the champion loses when a frontend leaves a fact out of its views."""
 
+from collections.abc import Iterator
 from typing import Any
+
+import numpy as np
 
 from zombi_env import cli
 from zombi_env.agents.bots.neural.seat_policy import SeatPolicy
 from zombi_env.agents.loading import load
 from zombi_env.arrays import Bytes, Floats
 from zombi_env.commands.flags import Seed
-from zombi_env.compiled import NONE, Code, as_sight, entry
+from zombi_env.compiled import MAX_PLAYERS, NONE, Sight
 from zombi_env.errors import BotError
 from zombi_env.eval.match import play_match
 from zombi_env.rules import Rules
+from zombi_env.train.benchmarks import print_table
 
-
-class Omission(Code):
-    SEALED = 0
-    TIED = 1
-    DRAWN_DOWN = 2
-    WHISPER = 3
-    OTHERS_TALK = 4
-
-
-# The house rule under which each fact exists, and what the frontend fails to send.
-CASES: dict[Omission, tuple[dict[str, Any], str]] = {
-    Omission.SEALED: ({"applications": "sealed"}, "`rules.applications`"),
-    Omission.TIED: ({"revote": "tied"}, "`rules.revote`"),
-    Omission.DRAWN_DOWN: ({"attic_deck": "drawn_down"}, "`rules.attic_deck` and `history.used`"),
-    Omission.WHISPER: ({"talk": "whispers"}, "`talk.whisper`"),
-    Omission.OTHERS_TALK: ({}, "`talk.claim`, and all pledges but the seat's own"),
-}
-
-
-@entry
-def _omit(sights: Bytes, omission: int) -> None:
-    """Blank this Omission's facts in each sight."""
-    for index in range(len(sights)):
-        sight = as_sight(sights[index])
-        if omission == Omission.SEALED:
-            sight.house.sealed_applications = 0
-        elif omission == Omission.TIED:
-            sight.house.tied_revote = 0
-        elif omission == Omission.WHISPER:
-            sight.table.whisper = 0
-        elif omission == Omission.OTHERS_TALK:
-            sight.table.claim, own = 0, sight.seats[sight.table.me].pledge
-            for seat in range(sight.table.players):
-                sight.seats[seat].pledge = own if seat == sight.table.me else NONE
-                sight.seats[seat].pledges = seat == own
-        else:
-            sight.table.drawn_down = 0
-            for card in range(6):
-                sight.table.used[card] = 0
+OTHERS_TALK = "`talk.claim`, and all pledges but the seat's own"
+# By what the frontend fails to send: the rules under which it exists, and its fields in a sight.
+OMISSIONS: dict[str, tuple[dict[str, Any], str, list[str]]] = {
+    "`rules.applications`": ({"applications": "sealed"}, "house", ["sealed_applications"]),
+    "`rules.revote`": ({"revote": "tied"}, "house", ["tied_revote"]),
+    "`rules.attic_deck` and `history.used`": (
+        {"attic_deck": "drawn_down"}, "table", ["drawn_down", "used"]
+    ),
+    "`talk.whisper`": ({"talk": "whispers"}, "table", ["whisper"]),
+    OTHERS_TALK: ({}, "table", ["claim"]),
+}  # fmt: skip
 
 
 class Uninformed(SeatPolicy):
-    def __init__(self, informed: SeatPolicy, omission: Omission) -> None:
+    """A policy whose sights lack one of OMISSIONS."""
+
+    def __init__(self, informed: SeatPolicy, omission: str) -> None:
         super().__init__(informed.weights)
         self.omission = omission
 
     def action_probabilities(self, sights: Bytes) -> Floats:
-        _omit(blanked := sights.copy(), int(self.omission))
+        blanked, (_, part, names) = sights.copy(), OMISSIONS[self.omission]
+        fields: Any = blanked.view(np.dtype(Sight))[:, 0]
+        fields[part][names] = 0
+        if self.omission == OTHERS_TALK:
+            seats, me, numbers = fields["seats"], fields["table"]["me"], np.arange(MAX_PLAYERS)
+            own = np.take_along_axis(seats["pledge"], me[:, None], 1)
+            seats["pledge"] = np.where(numbers == me[:, None], own, NONE)
+            seats["pledges"] = numbers == own
         return super().action_probabilities(blanked)
 
 
@@ -67,14 +52,14 @@ def omissions(bot: str, field: str = "newcomer", deals: int = 1000, seed: Seed =
     """Print a Markdown table of the score that each omission loses, on the same deals."""
     if not isinstance(informed := load(bot), SeatPolicy):
         raise BotError(f"{bot} is not a policy of our trainer's network")
-    print("| left out | 6 players | 9 players |\n| --- | --- | --- |")
-    for omission, (options, label) in CASES.items():
-        uninformed = Uninformed(informed, omission)
-        tables = (Rules(players=size, **options) for size in (6, 9))
-        pairs = (
-            [play_match(b, field, t, deals, seed) for b in (informed, uninformed)] for t in tables
-        )
-        print("|", label, "|", " | ".join(str(a.above(b)) for a, b in pairs), "|", flush=True)
+
+    def losses(omission: str) -> Iterator[object]:
+        for players in 6, 9:
+            plan = field, Rules(players=players, **OMISSIONS[omission][0]), deals, seed
+            uninformed = play_match(Uninformed(informed, omission), *plan)
+            yield play_match(informed, *plan).above(uninformed)
+
+    print_table(["left out", "6 players", "9 players"], ([o, *losses(o)] for o in OMISSIONS))
 
 
 if __name__ == "__main__":

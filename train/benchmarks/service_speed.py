@@ -30,7 +30,7 @@ TRIES = 5
 
 @contextlib.contextmanager
 def running_service(*flags: str) -> Iterator[str]:
-    """The address of a `zombi serve` of our own, on a free loopback port."""
+    """Yield the address of a `zombi serve` of our own, on a free loopback port."""
     command = [sys.executable, "-m", "zombi_env", "serve", "--port", "0", *flags]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
@@ -43,7 +43,7 @@ def running_service(*flags: str) -> Iterator[str]:
 
 
 def positions(bot: Bot, rules: Rules, seed: int) -> Iterator[View]:
-    """Each question of a game that the bot plays in every seat."""
+    """Yield each view of a game that the bot plays in every seat."""
     game = Game(rules=rules, seed=seed)
     while (seat := game.seat) is not None:
         yield (view := game.view(seat))
@@ -51,7 +51,7 @@ def positions(bot: Bot, rules: Rules, seed: int) -> Iterator[View]:
 
 
 def time_requests(address: str, views: list[View]) -> dict[str, float]:
-    """Mean microseconds from request to parsed reply, each position at its best of TRIES.
+    """Return mean microseconds from request to parsed reply, each position at its best of TRIES.
 
     That drops brief interruptions. On a machine short of cores the ratio means nothing.
     """
@@ -80,7 +80,7 @@ def time_requests(address: str, views: list[View]) -> dict[str, float]:
 
 
 def serve_crowd(address: str, rules: Rules, seeds: range) -> dict[str, Any]:
-    """A client for each seed, all at once, each with a connection and a whole game of its own."""
+    """Have a client for each seed play a whole game, all at once and each on its own connection."""
     errors = []
 
     def play(seed: int) -> int:

@@ -7,16 +7,14 @@ import statistics
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from zombi_env.train.benchmarks.loops import Burst
+Burst = Callable[[], tuple[int, int]]  # plays a little; returns its decisions and finished games
 
 
-@dataclass(frozen=True)
-class Subject:
-    """A loop to time. `needs` are modules that may be missing."""
+class Subject(NamedTuple):
+    """A loop to time. `make` sets it up, and `needs` are modules that may be missing."""
 
     label: str
     make: Callable[[], Burst]
@@ -25,6 +23,8 @@ class Subject:
 
 
 class Turn(NamedTuple):
+    """One timing of a loop: its counts, and seconds of CPU and wall-clock time."""
+
     decisions: int
     games: int
     cpu: float
@@ -32,7 +32,7 @@ class Turn(NamedTuple):
 
 
 def cores() -> list[int]:
-    """One processor of each physical core that this process may use."""
+    """Return one processor of each physical core that this process may use."""
     if not hasattr(os, "sched_getaffinity"):
         return list(range(os.cpu_count() or 1))
     found = {}
@@ -51,7 +51,7 @@ def _pin(chosen: list[int]) -> None:
 
 
 def pinned(count: int = 1) -> ProcessPoolExecutor:
-    """A fresh process on this many cores, always the same ones."""
+    """Return a fresh process on this many cores, always the same ones."""
     spawn = multiprocessing.get_context("spawn")
     return ProcessPoolExecutor(1, spawn, initializer=_pin, initargs=(cores()[-count:],))
 
@@ -60,9 +60,10 @@ _burst: Burst
 
 
 def _prepare_burst(make: Callable[[], Burst]) -> None:
+    """Set up the loop that this worker process will time, and run it once to compile it."""
     global _burst
     _burst = make()
-    _burst()  # it may have to compile
+    _burst()
 
 
 def _take_turn(seconds: float) -> Turn:
@@ -76,7 +77,7 @@ def _take_turn(seconds: float) -> Turn:
 
 
 def take_turns(subjects: dict[str, Subject], rounds: int, seconds: float) -> dict[str, list[Turn]]:
-    """Each subject's turns. They alternate, so that a slow spell of the machine hits all alike."""
+    """Time the subjects in alternation, so that a slow spell of the machine hits all alike."""
     turns: dict[str, list[Turn]] = {name: [] for name in subjects}
     with contextlib.ExitStack() as stack:
         workers = {name: stack.enter_context(pinned(s.cores)) for name, s in subjects.items()}
@@ -89,11 +90,11 @@ def take_turns(subjects: dict[str, Subject], rounds: int, seconds: float) -> dic
 
 
 def rates(turns: Sequence[Turn], by_wall: bool = False) -> list[float]:
-    """Decisions a second in each turn. Processor time leaves out what other programs took."""
+    """Return each turn's decisions a second. CPU time leaves out what other programs took."""
     return [turn.decisions / (turn.wall if by_wall else turn.cpu) for turn in turns]
 
 
 def ratio(ours: Sequence[float], theirs: Sequence[float]) -> dict[str, float]:
-    """The median of the rounds' own ratios, and their range."""
+    """Return the median of the rounds' own ratios, and their range."""
     each = [a / b for a, b in zip(ours, theirs, strict=True)]
     return {"ratio": statistics.median(each), "low": min(each), "high": max(each)}

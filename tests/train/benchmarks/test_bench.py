@@ -8,7 +8,6 @@ from zombi_env import cli
 from zombi_env.train.benchmarks import bench
 from zombi_env.train.benchmarks import figures as speed
 from zombi_env.train.benchmarks import loops as speed_loops
-from zombi_env.train.benchmarks import training as learning
 from zombi_env.train.benchmarks.timing import Turn, pinned, rates, ratio
 
 SHORT = ["--rounds", "2", "--seconds", "0.01"]
@@ -46,7 +45,7 @@ def test_a_comparison_prints_as_markdown(monkeypatch, capsys):
     code, printed = run(capsys, "--only", "aec", *SHORT)
     assert code == 0
     assert printed.startswith(
-        "| loop | decisions/s | games/s |\n| --- | --: | --: |\n| AEC loop | "
+        "| loop | decisions/s | games/s |\n| --- | --- | --- |\n| AEC loop | "
     )
     assert "\n| AEC loop | AEC loop, picking by hand | " in printed
 
@@ -68,12 +67,12 @@ def test_a_worker_has_one_core():
 
 
 @pytest.mark.parametrize(
-    ("loop", "module", "fewest", "most"),
-    [("tictactoe", "pygame", 5, 9), ("hearts", "pyspiel", 52, 64)],
+    ("subject", "fewest", "most"),
+    [("tictactoe", 5, 9), ("hearts", 52, 64)],
 )
-def test_a_peers_decisions_leave_out_dealing_and_dead_steps(loop, module, fewest, most):
-    pytest.importorskip(module)
-    burst = getattr(speed_loops, loop)()
+def test_a_peers_decisions_leave_out_dealing_and_dead_steps(subject, fewest, most):
+    pytest.importorskip(*speed.SUBJECTS[subject].needs)
+    burst = speed.SUBJECTS[subject].make()
     for _ in range(30):
         decisions, games = burst()
         assert games == 1 and fewest <= decisions <= most
@@ -101,7 +100,14 @@ def test_figures_keep_three_digits():
 
 @pytest.mark.parametrize(("score", "met"), [(0, True), (1.1, False)])
 def test_the_time_to_a_score_is_that_of_the_first_snapshot_to_meet_it(score, met, monkeypatch):
-    monkeypatch.setattr(learning, "SCORE", score)
-    monkeypatch.setattr(learning, "DEALS", 2)
-    aim, seconds = learning.time_to_score(0.1)
-    assert aim == f"{score} against bloc" and (seconds is not None) == met
+    monkeypatch.setattr(speed, "SCORE", score)
+    monkeypatch.setattr(speed, "DEALS", 2)
+    assert (speed._time_to_score(0.1) is not None) == met
+
+
+@pytest.mark.parametrize("name", ["training_selfplay", "training_bench_peer"])
+def test_a_trainers_burst_counts_the_samples_of_one_update(name):
+    for module in speed.TRAINERS[name].needs:
+        pytest.importorskip(module)
+    samples, games = speed.TRAINERS[name].make()()
+    assert samples >= 2048 and games == 0

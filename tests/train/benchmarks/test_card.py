@@ -4,7 +4,7 @@ from zombi_env import Rules
 from zombi_env.agents import load
 from zombi_env.eval import Handicap, play_match
 from zombi_env.train.benchmarks.card import HOUSE_RULES, TERSE, card
-from zombi_env.train.benchmarks.omissions import Omission, Uninformed, omissions
+from zombi_env.train.benchmarks.omissions import OTHERS_TALK, Uninformed, omissions
 
 
 def test_the_cards_cells_are_the_matches_that_they_name(capsys):
@@ -48,14 +48,14 @@ def test_the_cards_cells_are_the_matches_that_they_name(capsys):
 
 def test_an_omission_changes_play_only_where_the_policy_reads_the_fact(capsys):
     omissions("champion-v1", deals=20)
-    losses = [row.split(" | ")[2].split()[0] for row in capsys.readouterr().out.splitlines()[2:]]
+    losses = [row.split(" | ")[2].split()[0] for row in capsys.readouterr().out.splitlines()[2:-1]]
     sealed, tied, _, whisper, others_talk = map(float, losses)
     assert sealed == tied == 0 != whisper  # champion-v1 is older than those two options
     assert others_talk != 0
 
 
 def test_a_policy_that_misses_others_talk_still_gives_its_word_and_keeps_it():
-    unhearing = Uninformed(load("champion"), Omission.OTHERS_TALK)
+    unhearing = Uninformed(load("champion"), OTHERS_TALK)
     match = play_match(unhearing, "champion", Rules(), 10, 0, listen=True)
     assert match.conduct["pledge_rate"] > 0.9
     assert match.conduct["pledges_kept_rate"] == 1
