@@ -1,18 +1,22 @@
 """The bots that an operator offers. A client can name these and nothing else."""
 
 import re
+import sys
 from collections.abc import Iterable
 
 from zombi_env.agents.bots.shipped import FROZEN, LEVELS, NAMES, SCRIPTS
 from zombi_env.agents.interface.agent import Agent
 from zombi_env.agents.loading import load
+from zombi_env.agents.table.line_up import training_notes
 from zombi_env.errors import BotError, suggest
 from zombi_env.game import Game
+from zombi_env.rules import Rules
 from zombi_env.views.checks import FieldError, require
 from zombi_env.views.parts import MAX_NAME
 from zombi_env.views.to_sight import to_sight
 
 LABEL = rf"\s*([\w-]{{1,{MAX_NAME}}})\s*="
+MAX_NOTES = 100  # clients choose the rules, and must not be able to fill the log
 
 
 def _name_and_spec(entry: str) -> tuple[str, str]:
@@ -32,6 +36,7 @@ class Offer:
     def __init__(self, entries: Iterable[str] | None, budget: int) -> None:
         self.specs: dict[str, str] = {}  # what `load` takes, by the name that clients use
         self._bots: dict[str, Agent] = {}
+        self._notes: set[str] = set()
         self._budget, game = budget, Game(seed=0)
         view = game.view(game.seat or 0)
         entries = [*reversed(LEVELS), *SCRIPTS] if entries is None else entries
@@ -50,7 +55,15 @@ class Offer:
         if not self.specs:
             raise BotError("offer at least one bot")
 
+    def note_unfamiliar(self, name: str, bot: Agent, rules: Rules) -> None:
+        """Tell the operator, once, that a bot is playing under rules it was not trained on."""
+        for note in training_notes(name, bot, [rules]):
+            if note not in self._notes and len(self._notes) < MAX_NOTES:
+                self._notes.add(note)
+                print(note, file=sys.stderr)
+
     def is_quick(self, name: str) -> bool:
+        """Return whether this bot answers so soon that it need not be given a thread."""
         return self._bots[name].pure and self._bots[name].fast
 
     def choose(self, bot: str | None, budget: int | None) -> str:

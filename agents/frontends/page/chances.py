@@ -29,8 +29,11 @@ def _copies_to_play_on(game: Game, seat: int | None) -> Core:
     return core
 
 
-def _expected_scores(core: Core) -> list[float]:
-    """Play the games out with `diplomat` in every seat, and return each team's mean score."""
+def _expected_scores(game: Game, seat: int | None) -> list[float]:
+    """Play copies of the game out with `diplomat` in every seat. Return each team's mean score."""
+    if game.result:
+        return list(game.result.scores)
+    core = _copies_to_play_on(game, seat)
     arena, firsts = Arena(core, [load("diplomat")]), [team[0] for team in core.rosters()]
     for _ in itertools.islice(arena.play(drop_finished=True), HORIZON):
         pass
@@ -48,13 +51,9 @@ def chances(record: Record, seat: int | None) -> dict[int, list[float]]:
     spans = list(itertools.pairwise([*acts, len(events)]))
     wanted = [end for start, end in spans if any(e["type"] in MOMENTOUS for e in events[start:end])]
     wanted = wanted[:: -(len(wanted) // MOST_MOMENTS + 1)]
-    found = {0: _expected_scores(_copies_to_play_on(game, seat))}
+    found = {0: _expected_scores(game, seat)}
     for start, end in spans:
         game.play(events[start]["move"])
         if end in wanted:
-            found[end] = (
-                list(game.result.scores)
-                if game.result
-                else _expected_scores(_copies_to_play_on(game, seat))
-            )
+            found[end] = _expected_scores(game, seat)
     return found

@@ -9,19 +9,16 @@ from zombi_env.render.table_talk import Standing
 
 
 def shown_to(record: Record, seat: int | None, promises: Promises) -> dict[int, Event]:
-    """Events by their place in the record, as the seat saw them (None: with their secrets).
+    """Return events by their place in the record, as the seat saw them (None: with secrets).
 
     Moves are left out, as other events tell them. An open ballot becomes a `ballot` event, and a
     vote carries the `verdicts` of `promises`, which hears every event. A pledge or a refusal
     carries the `grievance` that its speaker could give.
     """
     drawn, in_the_open = [], record.header.rules.ballots == "open"
-    seats, against = range(record.header.rules.players), False
+    seats, against, claim = range(record.header.rules.players), False, None
     teams = [next(t for t, team in enumerate(record.header.teams) if s in team) for s in seats]
-    standing, claim = (
-        Standing(teams, [True for _ in seats], [[] for _ in seats], [False for _ in seats]),
-        None,
-    )
+    standing = Standing(teams, [True] * len(seats), [[] for _ in seats], [False] * len(seats))
     for place, event in enumerate(record.events):
         kind, fields = event["type"], {"place": place, "day": event["day"]}
         verdicts: list[dict[str, Any]] = [

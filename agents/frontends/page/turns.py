@@ -135,6 +135,7 @@ def _play_on(game: Game, person: int, bot: Agent) -> None:
 def take_turn(save: Save, move: Move | None, seen: int, offer: Offer) -> Turn:
     """Make the person's move, if there is one, and let the bots play on."""
     bot = offer.opponent(save.bot, derive_seed(save.seed, len(save.actions)))
+    offer.note_unfamiliar(save.bot, bot, save.rules)
     game = restore(save)
     if move is not None:
         if game.seat not in (save.seat, None):

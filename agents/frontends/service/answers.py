@@ -19,6 +19,7 @@ _UNSEEDED = random.Random()
 
 @functools.lru_cache(maxsize=2**14)
 def _move_as_dict(fields: tuple[Any, ...]) -> dict[str, Any]:
+    """Return the JSON form of the move with these fields. It is cached, as a reply lists many."""
     return from_fields(fields).model_dump()
 
 

@@ -15,6 +15,7 @@ from pydantic_core import to_json
 from zombi_env.agents.bots.search.race import ROLLOUTS
 from zombi_env.agents.frontends.offer import Offer
 from zombi_env.agents.frontends.page.routes import page_router
+from zombi_env.agents.frontends.service import refusals
 from zombi_env.agents.frontends.service.answers import advise, answer
 from zombi_env.agents.frontends.service.gate import Gate, read_host, read_origin
 from zombi_env.agents.frontends.service.messages import (
@@ -27,11 +28,12 @@ from zombi_env.agents.frontends.service.messages import (
     ReactionRequest,
     read_request,
 )
-from zombi_env.agents.frontends.service.refusals import Refusal, add_refusals, refuse, refuse_fields
+from zombi_env.agents.frontends.service.refusals import Refusal, refuse, refuse_fields
 from zombi_env.agents.interface.agent import Agent
 from zombi_env.agents.interface.guard import Fault, FaultError
 from zombi_env.render.table_talk import reaction
 from zombi_env.views.checks import FieldError, require
+from zombi_env.views.to_sight import default_rules
 
 logger = logging.getLogger(__name__)
 REFUSALS: dict[int | str, dict[str, Any]] = {
@@ -82,8 +84,8 @@ def create_app(
         openapi_url="/v1/openapi.json",
         docs_url=None,  # both pages load their scripts from elsewhere
         redoc_url=None,
+        exception_handlers=dict.fromkeys(refusals.BAD_INPUT, refusals.refuse_bad_input),
     )
-    add_refusals(app)
     app.add_middleware(
         Gate, origins=origins, hosts=None if hosts is None else set(map(read_host, hosts))
     )
@@ -113,10 +115,11 @@ def create_app(
         name = offer.choose(asked.bot, asked.budget)
 
         def reply() -> bytes:
-            return work(offer.make(name, asked.seed, asked.budget), asked)
+            bot, view = offer.make(name, asked.seed, asked.budget), asked.view
+            offer.note_unfamiliar(name, bot, view.rules or default_rules(len(view.players)))
+            return work(bot, asked)
 
         try:
-            # A quick bot is done before a thread could be handed the work.
             body = reply() if offer.is_quick(name) else await run_in_threadpool(reply)
         except FieldError:
             raise

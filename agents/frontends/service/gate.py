@@ -17,12 +17,13 @@ MAX_BODY = 256 * 2**10
 MAX_PAGE_BODY = 4 * 2**20  # the page's routes carry whole records
 MAX_DEPTH = 16
 MAX_KEYS, MAX_PAGE_KEYS = 5000, 100  # in all; 1,024 offers have 4,096
+# A bracket becomes its change of depth, and a colon a zero. All else but quotes is dropped.
 _STEPS = bytes.maketrans(b"[{]}:", b"\x01\x01\xff\xff\x00")
 _OTHERS = bytes(set(range(256)) - set(b'[{]}":'))
 
 
 def read_origin(text: str) -> str:
-    """An origin as browsers send it."""
+    """Return an origin in the form that browsers send. Raises ZombiError if it is not one."""
     origin = text.strip().lower().removesuffix("/")
     if not re.fullmatch(r"[a-z][a-z0-9+.-]*://[a-z0-9_.:\[\]-]+|\*", origin):
         raise ZombiError(f"{text!r:.80} is not an origin, such as http://localhost:5173")
@@ -30,7 +31,7 @@ def read_origin(text: str) -> str:
 
 
 def read_host(text: str) -> str:
-    """A host's name in lower case, without any port; empty if it is malformed."""
+    """Return a host's name in lower case and without any port, or "" if it is malformed."""
     try:
         return (urlsplit(text if "//" in text else f"//{text.strip()}").hostname or "").rstrip(".")
     except ValueError:
@@ -45,12 +46,11 @@ def is_loopback(name: str) -> bool:
 
 
 def shape(text: bytes) -> tuple[int, int]:
-    """How deeply JSON text nests, and its keys, in linear time whether or not it is well formed."""
+    """Return the depth and the number of keys of JSON text, in linear time even if malformed."""
     marks = text.replace(b"\\\\", b"").replace(b'\\"', b"").translate(_STEPS, _OTHERS)
     outside_strings = b"".join(marks.replace(b'""', b"").split(b'"')[::2])
-    return int(
-        np.frombuffer(outside_strings, np.int8).cumsum(dtype=np.int32).max(initial=0)
-    ), outside_strings.count(0)
+    depths = np.frombuffer(outside_strings, np.int8).cumsum(dtype=np.int32)
+    return int(depths.max(initial=0)), outside_strings.count(0)
 
 
 class Gate:
@@ -64,7 +64,7 @@ class Gate:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        body = await self._admit(scope, receive)
+        body = await self._read_checked_body(scope, receive)
         if isinstance(body, Response):
             return await body(scope, receive, send)
         unread: list[Message] = [{"type": "http.request", "body": body}]
@@ -74,24 +74,25 @@ class Gate:
 
         await self._app(scope, replay, send)
 
-    def _welcomes(self, origin: str, headers: Headers) -> bool:
-        """CORS alone would hide the answer from another site, but still do its work."""
+    def _allows_origin(self, origin: str, headers: Headers) -> bool:
+        """Return whether the origin is ours or listed. CORS alone would still do the work."""
         own = origin.partition("://")[2] == headers.get("host")
         own |= headers.get("sec-fetch-site") == "same-origin"  # a proxy may have changed the host
         return own or origin in self._origins or "*" in self._origins
 
-    def _serves(self, host: str) -> bool:
-        """A page whose own name is pointed at this machine sends an origin that matches."""
+    def _allows_host(self, host: str) -> bool:
+        """Return whether this Host header is loopback or listed, which stops DNS rebinding."""
         if self._hosts is None or "*" in self._hosts:
             return True
         name = read_host(host)
         return is_loopback(name) or name == "0.0.0.0" or name in self._hosts
 
-    async def _admit(self, scope: Scope, receive: Receive) -> bytes | Response:
+    async def _read_checked_body(self, scope: Scope, receive: Receive) -> bytes | Response:
+        """Return the request's whole body, or the refusal of the first check that it fails."""
         headers = Headers(scope=scope)
-        if not self._serves(host := headers.get("host", "localhost")):
+        if not self._allows_host(host := headers.get("host", "localhost")):
             return refuse(403, f"host {host!r:.100} is not listed: see zombi serve --allow-host")
-        if (origin := headers.get("origin")) and not self._welcomes(origin, headers):
+        if (origin := headers.get("origin")) and not self._allows_origin(origin, headers):
             return refuse(403, f"origin {origin!r:.100} is not listed: see zombi serve --origin")
         page = scope["path"].startswith("/v1/page/")
         limit, most_keys = (MAX_PAGE_BODY, MAX_PAGE_KEYS) if page else (MAX_BODY, MAX_KEYS)

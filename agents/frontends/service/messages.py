@@ -28,12 +28,8 @@ class ViewRequest(Message):
 
     @field_validator("language", mode="before")
     @classmethod
-    def _from_a_locale(cls, language: object) -> object:
-        return (
-            re.split("[-_.]", language.lower(), maxsplit=1)[0]
-            if isinstance(language, str)
-            else language
-        )
+    def _language_of_locale(cls, locale: object) -> object:
+        return re.split("[-_.]", locale.lower())[0] if isinstance(locale, str) else locale
 
 
 class MoveRequest(ViewRequest):

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 
@@ -14,6 +14,7 @@ from zombi_env.views.checks import FieldError
 from zombi_env.views.parts import FEWEST, PRINTABLE
 
 MAX_PROBLEMS = 5
+BAD_INPUT = RequestValidationError, FieldError, FormError, ZombiError
 
 
 class Refusal(BaseModel):
@@ -30,7 +31,8 @@ def refuse(status: int, detail: str, field: str | None = None, **more: Any) -> R
     return Response(body, status, media_type="application/json")
 
 
-def _problem(error: Mapping[str, Any]) -> tuple[str, str]:
+def _field_and_message(error: Mapping[str, Any]) -> tuple[str, str]:
+    """Put one of pydantic's errors into the dotted path and the words that a client is shown."""
     place, cause = list(error["loc"]), error.get("ctx", {}).get("error")
     if place[:1] == ["body"]:
         del place[0]
@@ -55,28 +57,20 @@ def _problem(error: Mapping[str, Any]) -> tuple[str, str]:
 
 
 def refuse_fields(errors: Sequence[Mapping[str, Any]]) -> Response:
+    """Return a 422 for pydantic's errors, with the first few of them in its `detail`."""
     # A newer view has fields that we do not know, and its version explains them all.
     # So does a table that is too large, for its seats.
     newer = [error for error in errors if error["loc"][-2:] == ("view", "version")]
     newer = newer or [error for error in errors if error["loc"][-2:] == ("view", "players")]
-    problems = [_problem(error) for error in (newer or errors)[:MAX_PROBLEMS]]
+    problems = [_field_and_message(error) for error in (newer or errors)[:MAX_PROBLEMS]]
     detail = "; ".join(f"{field}: {message}" for field, message in problems)
     return refuse(422, detail, problems[0][0])
 
 
-def add_refusals(app: FastAPI) -> None:
-    @app.exception_handler(RequestValidationError)
-    async def invalid(_: Request, error: RequestValidationError) -> Response:
+async def refuse_bad_input(_: Request, error: Exception) -> Response:
+    """Return a 422 for one of BAD_INPUT. It is the app's handler for those errors."""
+    if isinstance(error, RequestValidationError):
         return refuse_fields(error.errors())
-
-    @app.exception_handler(FieldError)
-    async def impossible(_: Request, error: FieldError) -> Response:
-        return refuse(422, str(error), error.field)
-
-    @app.exception_handler(FormError)
-    async def bad_record(_: Request, error: FormError) -> Response:
+    if isinstance(error, FormError):
         return refuse(422, str(error), error.code, line=error.line)
-
-    @app.exception_handler(ZombiError)
-    async def bad_input(_: Request, error: ZombiError) -> Response:
-        return refuse(422, str(error))
+    return refuse(422, str(error), error.field if isinstance(error, FieldError) else None)

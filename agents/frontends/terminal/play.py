@@ -76,6 +76,7 @@ class Person(MoveAgent):
         self._say([f"Your team, {self._team}, scores {score:.2g}."])
 
     def _in_team_colours(self, line: str) -> Text:
+        """Return the line with each name of a seat or team in its team's colour."""
         text = Text(line)
         for team, seats in enumerate(self._game.teams):
             names = [re.escape(self._narrator.cast.labels[seat]) for seat in seats]
@@ -84,6 +85,7 @@ class Person(MoveAgent):
         return text
 
     def _say(self, lines: Iterable[str]) -> None:
+        """Print lines in team colours. One that wraps keeps its indent."""
         for line in lines:
             words = line.lstrip(" ")
             indent = len(line) - len(words)
@@ -91,11 +93,13 @@ class Person(MoveAgent):
             self._console.print(Padding(text, (0, 0, 0, indent), expand=False) if indent else text)
 
     def _tell_new_events(self) -> None:
+        """Print what the seat has seen happen since the last call."""
         events = self._game.events(self._seat, self._told)
         self._say(self._narrator.lines(events))
         self._told += len(events)
 
     def _show_panel(self, scene: Scene, *paragraphs: Iterable[str]) -> None:
+        """Print the paragraphs in a box, titled with the time of day."""
         body = "\n\n".join(filter(None, map("\n".join, paragraphs)))
         self._console.print(
             Panel(self._in_team_colours(body), title=scene.time, title_align="left")
@@ -153,7 +157,7 @@ class Person(MoveAgent):
             self._say([f"That is not a number from 1 to {most}. {KEYS}"])
 
 
-def _check_free(out: Path) -> None:
+def _check_can_save(out: Path) -> None:
     """Find out now, not after the game, that its record cannot be saved."""
     if os.path.lexists(out):
         raise ZombiError(f"{out} exists, and is never overwritten: use another --out")
@@ -189,7 +193,7 @@ def play(
     game = Game(seed=make_seed(seed), rules=make_rules(**options))
     game.view(seat)  # refuses a seat that the table lacks
     if out:
-        _check_free(out)
+        _check_can_save(out)
     line_up = LineUp.of(read_line_up(bots), len(game.teams), game.rules)
     person = Person(game, seat)
     with contextlib.redirect_stdout(sys.stderr):

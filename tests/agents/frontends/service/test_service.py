@@ -4,10 +4,12 @@ import math
 import pytest
 from fastapi.testclient import TestClient
 
+from tests.agents.frontends.page.games import new_game, save_of
 from tests.agents.frontends.service.serving import CHAMPION, plain_view, real_views, served
 from zombi_env import BotError, Game, Move, View, ZombiError
 from zombi_env.agents import load
 from zombi_env.agents.bots.search import race
+from zombi_env.agents.frontends import offer
 from zombi_env.agents.frontends.service.app import create_app
 from zombi_env.agents.frontends.service.messages import MoveReply
 from zombi_env.render.table_talk import lines_in
@@ -359,3 +361,26 @@ def test_a_bot_with_a_hidden_state_is_listed_but_not_asked_from_one_view(route):
     reply = client.post(f"/v1/{route}", json={"view": plain_view()})
     assert (reply.status_code, reply.json()["field"]) == (422, "bot")
     assert "hidden state" in reply.json()["detail"]
+
+
+def test_the_operator_is_told_once_of_rules_that_a_bot_was_not_trained_on(monkeypatch, capsys):
+    def unfamiliar(self, rules):
+        return [] if rules.players == 9 else [f"{rules.players} players, talk {rules.talk}"]
+
+    monkeypatch.setattr(type(load("bloc")), "unfamiliar", unfamiliar)
+    monkeypatch.setattr(offer, "MAX_NOTES", 3)
+    client = TestClient(create_app(["mine=bloc"]))
+    capsys.readouterr()
+    for view in (
+        real_views()[0].model_dump(),
+        *[plain_view(), plain_view(rules={"talk": "none"})] * 2,
+    ):
+        assert client.post("/v1/move", json={"view": view}).status_code == 200
+    for players in 7, 7, 8:
+        save = save_of(new_game(0, players=players), seat=0) | {"bot": "mine"}
+        assert client.post("/v1/page/turn", json={"save": save}).status_code == 200
+    assert capsys.readouterr().err.splitlines() == [
+        "mine: 6 players, talk public.",
+        "mine: 6 players, talk none.",
+        "mine: 7 players, talk public.",
+    ]
