@@ -1,6 +1,7 @@
 import importlib.util
 import json
 import os
+import re
 
 import pytest
 
@@ -37,7 +38,7 @@ def test_without_peers_or_torch_it_measures_ours_and_says_what_to_install(no_ext
     ours = report["speeds"]["batch"]
     assert 300 < ours["decisions_per_second"] / ours["games_per_second"] < 1500
     notes = "\n".join(report["notes"])
-    assert "leduc_holdem" in notes and '"pgx>=' in notes and '"torch>=' in notes
+    assert "leduc_holdem" in notes and '"pgx>=' in notes and re.search('"torch[<>]', notes)
 
 
 def test_a_comparison_prints_as_markdown(monkeypatch, capsys):

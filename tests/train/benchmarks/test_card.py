@@ -59,4 +59,5 @@ def test_a_policy_that_misses_others_talk_still_gives_its_word_and_keeps_it():
     match = play_match(unhearing, "champion", Rules(), 10, 0, listen=True)
     assert match.conduct["pledge_rate"] > 0.9
     assert match.conduct["pledges_kept_rate"] == 1
-    assert match.listening["pledge_follows"].value == 0 == match.listening["moved_by_claim"].value
+    for name in "pledge_follows", "moved_by_claim":  # BLAS may round two equal rows differently
+        assert match.listening[name].value == pytest.approx(0, abs=1e-6)

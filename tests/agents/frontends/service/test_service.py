@@ -371,10 +371,8 @@ def test_the_operator_is_told_once_of_rules_that_a_bot_was_not_trained_on(monkey
     monkeypatch.setattr(offer, "MAX_NOTES", 3)
     client = TestClient(create_app(["mine=bloc"]))
     capsys.readouterr()
-    for view in (
-        real_views()[0].model_dump(),
-        *[plain_view(), plain_view(rules={"talk": "none"})] * 2,
-    ):
+    familiar, silent = real_views()[0].model_dump(), plain_view(rules={"talk": "none"})
+    for view in familiar, plain_view(), silent, plain_view(), silent:
         assert client.post("/v1/move", json={"view": view}).status_code == 200
     for players in 7, 7, 8:
         save = save_of(new_game(0, players=players), seat=0) | {"bot": "mine"}

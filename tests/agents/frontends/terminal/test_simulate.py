@@ -73,14 +73,16 @@ def test_records_are_never_overwritten(tmp_path):
     [
         (["--bots", "block"], "Did you mean 'bloc'"),
         (["--bots", "bloc,"], "name is missing"),
-        (["--bots", "bloc,bloc,bloc", "--players", 8], "1 to 2 names"),
+        (["--bots", "bloc,bloc,bloc", "--players", 8], "has 3 teams, and the table room for 2"),
         (["--players", 5], "players"),
         (["--bots", f"{__name__}:Sulky"], "not today"),
     ],
 )
 def test_bad_input_is_named_and_writes_no_record(tmp_path, flags, cause):
     assert cause in run("--out", tmp_path, *flags)
-    assert not contents(tmp_path)
+    assert set(contents(tmp_path)) <= {".unfinished-0"}
+    assert not run("--out", tmp_path)  # the failed try does not bar another command
+    assert list(contents(tmp_path)) == ["game-0-00001.jsonl"]
 
 
 def test_a_name_that_the_locale_could_not_read_is_kept_as_it_was_typed(tmp_path):

@@ -5,8 +5,9 @@ import re
 import pytest
 
 from tests.zombi_env.render.test_text import views
-from zombi_env import Game, Move, Record, cli
+from zombi_env import Move, Record, cli
 from zombi_env.agents.frontends.terminal.menu import make_menu
+from zombi_env.agents.table import arena
 from zombi_env.story import tell
 
 
@@ -68,11 +69,11 @@ def test_a_whole_game_is_told_as_the_seat_knows_it(play):
 
 
 def test_a_forced_move_is_not_asked(play, monkeypatch):
-    def only_the_hall(game, seat, view=Game.view):
-        seen = view(game, seat)
+    def only_the_hall(*where, view_of=arena.view_of, **how):
+        seen = view_of(*where, **how)
         return seen.model_copy(update={"legal_moves": seen.legal_moves[:1]})
 
-    monkeypatch.setattr(Game, "view", only_the_hall)
+    monkeypatch.setattr(arena, "view_of", only_the_hall)
     assert "Your choice" not in play("", "--max-days", "1")[1]
     assert Record.load("game.jsonl").replay().result
 
