@@ -2,7 +2,7 @@
 
 import statistics
 from collections import ChainMap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import product, starmap
 from typing import Annotated, Any
@@ -46,7 +46,7 @@ HOUSE_RULES: dict[str, dict[str, Any]] = {
 }
 TERSE = "all four, without a view's optional parts"
 HOUSE_RULES["all four"] = HOUSE_RULES[TERSE] = dict(ChainMap(*HOUSE_RULES.values()))
-Rows = Iterator[list[object]]
+Rows = Iterator[Sequence[object]]
 Play = Callable[..., Match]  # `play_match`, with the card's deals and seed as defaults
 
 
@@ -72,7 +72,7 @@ def talk(bot: str, play: Play) -> Rows:
     """What the bot says in self-play, how talk moves it, and what it loses without talk."""
     match = play(bot, bot, Rules(), listen=True)
     yield from ([name, _conduct_rate(match, name)] for name in CONDUCT)
-    yield from map(list, match.listening.items())
+    yield from match.listening.items()
     hindered: dict[int, Match] = {}
     for handicap in (Handicap.MUTE, Handicap.NO_DEALS, Handicap.DEAF):
         hindered[handicap] = play(bot, bot, Rules(), handicap=handicap)

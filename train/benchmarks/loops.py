@@ -148,9 +148,9 @@ class _ConnectFour(gymnasium.Env[Any, Any]):
     """As in PettingZoo's SB3 tutorial, one policy plays both sides of an AEC game."""
 
     def __init__(self) -> None:
-        self._game: Any = pettingzoo.make("aec", "classic/connect_four-v3")
-        self.observation_space = self._game.observation_space("player_0")["observation"]
-        self.action_space = self._game.action_space("player_0")
+        game: Any = pettingzoo.make("aec", "classic/connect_four-v3")
+        self.observation_space = game.observation_space("player_0")["observation"]
+        self.action_space, self._game = game.action_space("player_0"), game
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
         self._game.reset(seed=seed)

@@ -84,7 +84,7 @@ def card_to_keep(sight: Sight) -> int:
     return prefer_card(sight, Action.AMMO if sight.table.weapons else Action.WEAPON)
 
 
-def compile_batch_loop(module_name: str) -> Callable[[Bytes, int, Ints, Ints], None]:
+def compile_batch_loop(module_name: str) -> Callable[..., None]:
     """Compile a loop over sights around that module's rule `choose_action(sight, variant, key)`."""
     # Numba's cache cannot recognise a closure over the rule itself, but can one over its module.
     script = sys.modules[module_name]
@@ -101,7 +101,7 @@ def compile_batch_loop(module_name: str) -> Callable[[Bytes, int, Ints, Ints], N
 class Script(SightBot):
     """A bot that is one compiled rule. Bots that share a rule differ in their `_variant`."""
 
-    _play: Callable[[Bytes, int, Ints, Ints], None]
+    _play: Callable[..., None]  # given sights, the variant and keys, it fills an array of actions
     _variant = 0
 
     def choose_actions(self, sights: Bytes, keys: Ints) -> Ints:
