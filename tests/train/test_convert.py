@@ -42,7 +42,7 @@ def assert_same_chances(model, path, players, shown):
 
 
 def with_keys(keys):
-    parts = spaces.observation_space(6)
+    parts = spaces.observation_space(6, np.float32)
     space = gymnasium.spaces.Dict([(key, parts[key]) for key in keys])
     seat = SeatEnv(players=6)
     return gymnasium.wrappers.TransformObservation(seat, lambda _: space.sample(), space)

@@ -12,7 +12,7 @@ from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.vec_env import SubprocVecEnv, VecMonitor
 
-from tests.agents.test_seat import SHORT, Spy
+from tests.agents.table.test_seat import SHORT, Spy
 from zombi_env import IllegalMoveError, RulesError, ZombiError, named
 from zombi_env.agents import load
 from zombi_env.agents.seat import SeatEnv
