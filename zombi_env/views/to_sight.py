@@ -24,7 +24,7 @@ ROOMS: dict[str | None, int] = {room.word: room.value for room in Room} | {None:
 CARDS: dict[str | None, int] = {card.word: card.value for card in Card} | {None: 0}
 Columns = NDArray[Any]  # from `seat_columns`
 
-_default_rules = functools.cache(lambda players: Rules(players=max(players, 6)))
+default_rules = functools.cache(lambda players: Rules(players=max(players, 6)))
 _parts_of = operator.attrgetter(*(part.word for part in Part))
 ledger_counts = operator.attrgetter(*(column.word for column in Ledger))
 
@@ -129,7 +129,7 @@ def to_sight(view: Position) -> Bytes:
     """The sight of a view that has passed `check_possible`, with our own rules' legal actions."""
     row, count = np.zeros(BOARD_BYTES, np.int8), len(view.players)
     sight, seats = as_sight(row), seat_columns(row, count)
-    table, rules = sight.table, view.rules or _default_rules(count)
+    table, rules = sight.table, view.rules or default_rules(count)
     write_rules(sight, rules)
     _write_house(view, sight, seats)
     _write_question(view, sight, seats)
