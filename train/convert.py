@@ -95,6 +95,7 @@ def _check_size(name: str, size: int, limit: int = MAX_WEIGHT_BYTES) -> None:
 
 
 def _read_plain_tensors(file: io.BytesIO) -> Weights:
+    """Read a torch state dict as finite float32 arrays, without running any code in it."""
     try:
         state = torch.load(file, map_location="cpu", weights_only=True)
         size = sum(4 * tensor.numel() for tensor in state.values())
@@ -108,7 +109,7 @@ def _read_plain_tensors(file: io.BytesIO) -> Weights:
     return arrays
 
 
-def _text(data: dict[str, Any], entry: str, attribute: str) -> str:
+def _described(data: dict[str, Any], entry: str, attribute: str) -> str:
     """The text that SB3 wrote for one attribute of a pickled entry, or "" if there is none."""
     described = data.get(entry)
     return str(described.get(attribute, "")) if isinstance(described, dict) else ""
@@ -116,14 +117,16 @@ def _text(data: dict[str, Any], entry: str, attribute: str) -> str:
 
 def _library_class(data: dict[str, Any], option: str, home: str, default: str) -> str:
     """The class that one of `policy_kwargs` names; in full unless it comes from `home`."""
-    name = _text(data, "policy_kwargs", option).removeprefix("<class '").removesuffix("'>")
+    name = _described(data, "policy_kwargs", option).removeprefix("<class '").removesuffix("'>")
     return name.removeprefix(f"{home}.") if name else default
 
 
 def _policy_weights(data: dict[str, Any], state: Weights) -> Weights:
     """Check that the model is a default MaskablePPO network, and return a flat policy's arrays."""
-    module = _text(data, "policy_class", "__module__")
-    maker = _text(data, "policy_class", "__init__").removeprefix("<function ").partition(".")[0]
+    module = _described(data, "policy_class", "__module__")
+    maker = (
+        _described(data, "policy_class", "__init__").removeprefix("<function ").partition(".")[0]
+    )
     if module != "sb3_contrib.common.maskable.policies" or maker not in POLICIES:
         raise ValueError(
             f"its policy comes from {module!r:.80}, "
@@ -140,15 +143,15 @@ def _policy_weights(data: dict[str, Any], state: Weights) -> Weights:
         raise ValueError("it was trained under VecNormalize, whose statistics the .zip lacks")
     if strange := [name for name in state if not LAYER.fullmatch(name)]:
         raise ValueError(f"its network has a part that the default one lacks: {strange[0]!r:.80}")
-    weights = flat_weights(_inputs(data), actor_layers(state), activation.lower())
+    weights = flat_weights(_input_columns(data), actor_layers(state), activation.lower())
     FlatPolicy(weights)  # refuses layers that do not fit each other
     return weights
 
 
-def _inputs(data: dict[str, Any]) -> Inputs:
+def _input_columns(data: dict[str, Any]) -> Inputs:
     """The columns that the network was given, in its own order."""
     tables = {str(action_count(players)): players for players in range(6, 17)}
-    players = tables.get(_text(data, "action_space", "n"))
+    players = tables.get(_described(data, "action_space", "n"))
     if players is None:
         raise ValueError("its actions are not those of any zombi-env table")
     size = observation_size(players)
@@ -156,12 +159,14 @@ def _inputs(data: dict[str, Any]) -> Inputs:
         ("observation", str(size)): range(size),
         ("action_mask", str(action_count(players))): range(size, size + action_count(players)),
     }
-    if described := _text(data, "observation_space", "spaces"):
+    if described := _described(data, "observation_space", "spaces"):
         parts = BOX.findall(described[:1000])
         fits = 0 < len(parts) == described.count("':")
     else:
-        parts = [("observation", _text(data, "observation_space", "_shape").strip("[]"))]
-        dtype, *bounds = (_text(data, "observation_space", n) for n in ("dtype", "low", "high"))
+        parts = [("observation", _described(data, "observation_space", "_shape").strip("[]"))]
+        dtype, *bounds = (
+            _described(data, "observation_space", n) for n in ("dtype", "low", "high")
+        )
         ends = [set(bound.strip("[]").split()) - {"..."} for bound in bounds]
         fits = dtype == "int8" or (dtype == "float32" and ends == [{"-1."}, {"127."}])
     if not fits or any(part not in known for part in parts):

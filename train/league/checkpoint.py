@@ -21,12 +21,6 @@ CHECKPOINT = "checkpoint.safetensors"
 VERSION = 3
 
 
-def upgrade(settings: Any, parts: dict[str, Weights]) -> tuple[Config, dict[str, Weights]]:
-    """Bring a checkpoint of any version up to date. Only its config and policies have changed."""
-    config = config_file.upgrade(settings, "its config")
-    return config, {name: policy_file.upgrade(part) for name, part in parts.items()}
-
-
 class Spent(BaseModel):
     """How far a run has come. The last three count what was due within the present budget."""
 
@@ -68,7 +62,9 @@ class Checkpoint:
     def load(cls, path: Path) -> Self:
         try:
             header, arrays = read_tensors(path, "checkpoint", VERSION)
-            config, parts = upgrade(json.loads(header["config"]), nest(arrays))
+            # Between versions, only the config and the policies in it have changed.
+            config = config_file.upgrade(json.loads(header["config"]), "its config")
+            parts = {name: policy_file.upgrade(part) for name, part in nest(arrays).items()}
             return cls(config, Spent.model_validate_json(header["spent"]), parts)
         except (KeyError, ValueError) as error:
             raise ZombiError(f"cannot resume from {path}: {error!s:.300}") from None

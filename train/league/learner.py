@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import time
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -29,14 +28,10 @@ from zombi_env.train.settings.config import SNAPSHOT, Config
 from zombi_env.train.support.process_group import ProcessGroup
 
 
-def _load_teacher(config: Config) -> Agent | None:
-    guidance = config.guidance
-    if not guidance.imitation and not any(guidance.imitation_weight):
-        return None
-    teacher = load(guidance.teacher)
-    if not teacher.pure:
-        raise BotError(f"the teacher must be a built-in bot or a policy, not {guidance.teacher}")
-    return teacher
+def _tune_torch(threads: int, flush_denormals: bool) -> None:
+    """Set this thread's torch threads, and whether it flushes denormal floats, which are slow."""
+    torch.set_num_threads(threads)
+    torch.set_flush_denormal(flush_denormals)
 
 
 class Learner:
@@ -51,26 +46,31 @@ class Learner:
         self.ppo = Ppo(self.network, config, group)
         with self._seeded_globals():
             self.league = league = League(config, self.rng)
-        self.teacher, self._rules = _load_teacher(config), config.table_rules()
+        guidance, self._rules = config.guidance, config.table_rules()
+        imitates = guidance.imitation or any(guidance.imitation_weight)
+        self.teacher = load(guidance.teacher) if imitates else None
+        if self.teacher and not self.teacher.pure:
+            raise BotError(
+                f"the teacher must be a built-in bot or a policy, not {guidance.teacher}"
+            )
         self._worker = functools.cache(lambda rules, _copy: RolloutWorker(rules, config, league))
         # Users' code may share state or random generators between calls, so it gets one thread.
         own = config.network.module or OwnPolicy in map(type, [*league.fixed, self.teacher])
         shareable = not own and all(bot.pure for bot in league.fixed)
         threads = config.workers or max(all_cores() // group.neighbours // config.threads, 1)
-        self._pool = ThreadPoolExecutor(threads if shareable else 1, TRAINER_THREADS, self._set_up)
+        self._pool = ThreadPoolExecutor(
+            threads if shareable else 1, TRAINER_THREADS, _tune_torch, (config.threads, True)
+        )
 
     def _seeded_globals(self) -> contextlib.AbstractContextManager[None]:
         """Seed the global generators, for users' code, from `rng`'s state and without a draw."""
         return seeded_globals((), self.rng.bit_generator.state)
 
-    def policy(self) -> LeaguePolicy:
-        return self.network.policy(self.network.export())
-
-    def final_policy(self) -> LeaguePolicy:
-        """The mean of the last `league.averaged` snapshots, or else the present policy."""
+    def policy(self, final: bool = False) -> LeaguePolicy:
+        """The present policy. A `final` one is the mean of the last `league.averaged` snapshots."""
         last = self.league.history[SNAPSHOT][::-1][: self.config.league.averaged]
-        if not last:
-            return self.policy()
+        if not (final and last):
+            return self.network.policy(self.network.export())
         # In double precision, a value that never changed stays exactly what it was.
         means = {
             name: np.array(np.mean([each[name] for each in last], 0, np.float64), array.dtype)
@@ -85,20 +85,6 @@ class Learner:
         drawn = [self._rules[at] for at in places]
         return [self._worker(rules, drawn[:at].count(rules)) for at, rules in enumerate(drawn)]
 
-    def _set_up(self) -> None:
-        """Set torch's thread count, and flush denormals, which make tiny probabilities slow."""
-        torch.set_num_threads(self.config.threads)
-        torch.set_flush_denormal(True)
-
-    @contextlib.contextmanager
-    def _configured_torch(self) -> Iterator[None]:
-        """Apply `_set_up` and one BLAS thread to the calling thread, and undo them afterwards."""
-        with one_blas_thread(), contextlib.ExitStack() as undo:
-            undo.callback(torch.set_num_threads, torch.get_num_threads())
-            undo.callback(torch.set_flush_denormal, False)
-            self._set_up()
-            yield
-
     def update(self, schedules: Schedules) -> tuple[int, dict[str, float]]:
         """Play, then learn. Return this process's sample count, and figures by TensorBoard tag."""
         started, policy = time.perf_counter(), self.policy()
@@ -109,7 +95,9 @@ class Learner:
         def roll_out(worker: RolloutWorker, bots: list[Agent]) -> Samples | None:
             return worker.roll_out(policy, bots, teacher)
 
-        with self._configured_torch(), self._seeded_globals():
+        with one_blas_thread(), self._seeded_globals(), contextlib.ExitStack() as undo:
+            undo.callback(_tune_torch, torch.get_num_threads(), False)
+            _tune_torch(self.config.threads, True)
             rollouts = list(filter(None, self._pool.map(roll_out, workers, line_ups)))
             played = time.perf_counter()
             samples, figures = self.ppo.update(rollouts, schedules, self.rng, self._pool)

@@ -67,6 +67,7 @@ class Matchmaker:
         )
 
     def _draw_bot(self, cumulative: Ints) -> int:
+        """Draw a place in `names`, given the running sum of their weights."""
         return int(cumulative.searchsorted(self.rng.random() * cumulative[-1], "right"))
 
     def _draw_handicap(self) -> int:

@@ -19,8 +19,6 @@ from zombi_env.errors import ZombiError
 from zombi_env.train.settings.config import Config
 from zombi_env.train.support.process_group import ProcessGroup
 
-NO_ARRAY = np.zeros(0, np.float32)
-
 
 class Layer(nn.Module):
     """A linear layer that folds its inputs' scales into its weights, which costs nothing."""
@@ -83,6 +81,7 @@ class Network(nn.Module):
         return logits[:, 0].float()
 
     def layers(self) -> dict[str, Layer]:
+        """Our own layers by name, which leaves out a user's module."""
         return {name: layer for name, layer in self.named_children() if isinstance(layer, Layer)}
 
     @torch.no_grad()
@@ -98,8 +97,8 @@ class Network(nn.Module):
     def take(self, weights: Weights) -> None:
         """The inverse of `export`. A missing or misshapen critic is left as it is."""
         for name, layer in self.layers().items():
-            weight, bias = (weights.get(f"{name}.{part}", NO_ARRAY) for part in ("weight", "bias"))
-            if (weight.shape, bias.shape) == (layer.weight.shape, layer.bias.shape):
+            weight, bias = (weights.get(f"{name}.{part}", ()) for part in ("weight", "bias"))
+            if (np.shape(weight), np.shape(bias)) == (layer.weight.shape, layer.bias.shape):
                 layer.weight.copy_(torch.tensor(weight) / layer.scale.cpu())
                 layer.bias.copy_(torch.tensor(bias))
 

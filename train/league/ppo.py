@@ -180,7 +180,7 @@ class Ppo:
             optimiser.step()
 
     @torch.no_grad()
-    def _finish(self, rollouts: list[Samples]) -> None:
+    def _after_update(self, rollouts: list[Samples]) -> None:
         """Update the network's running statistics, and check that it is fit to be saved."""
         stop_if_diverged("weights", self.network.named_parameters())
         if not rollouts:  # the other processes still wait for this one's statistics
@@ -226,5 +226,5 @@ class Ppo:
                     total.add_(gradient, alpha=1 / size)
             self._step(self.group.average(totals))
             learned += size
-        self._finish(rollouts)
+        self._after_update(rollouts)
         return learned, dict(zip(FIGURES, (sums / max(learned, 1)).tolist(), strict=True))

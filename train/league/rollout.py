@@ -148,9 +148,10 @@ class RolloutWorker:
         arena.actions[games] = self._rng.choice([Action.ATTIC, Action.BASEMENT], len(games))
 
     def _learners_choices(self, learner: LeaguePolicy) -> tuple[Turns, Bytes, Flags] | None:
-        """Move for the others, and where manners leave the learner no choice.
+        """Choose the other bots' actions, and those of the learner that its manners force.
 
-        Returns its other turns as manners narrow them, their full sights, and which seats defect.
+        Returns the learner's remaining turns with the masks of its manners, their sights with the
+        game's own masks, and which of these seats are defectors. None if no turn remains.
         """
         arena, self._learner.turns = self.arena, None
         arena.ask(wait_for_all=True)

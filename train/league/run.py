@@ -12,10 +12,10 @@ from typing import Any
 
 from zombi_env.agents.bots.neural.policy import LeaguePolicy, Weights
 from zombi_env.agents.bots.neural.policy_file import read_policy, write_policy
+from zombi_env.eval.match import play_match
 from zombi_env.files import write_atomically
 from zombi_env.train.league.checkpoint import CHECKPOINT, Checkpoint, Spent
 from zombi_env.train.league.learner import Learner
-from zombi_env.train.league.log import TrainingLog
 from zombi_env.train.league.opening import new_run, restarted_run, resumed_run, warm_up
 from zombi_env.train.league.ppo import Schedules
 from zombi_env.train.league.rollout import training_rules
@@ -23,9 +23,11 @@ from zombi_env.train.settings.config import EXPLOITER, SNAPSHOT, Config, best_re
 from zombi_env.train.settings.config_file import to_toml
 from zombi_env.train.support.folder import write_versions
 from zombi_env.train.support.process_group import ProcessGroup
+from zombi_env.train.support.run_log import RunLog
 
 POLICY = "policy.safetensors"
 SAVE_SECONDS = 20
+REPORT_SEED = 0x7EA1  # apart from the small seeds that published figures use
 
 
 def run_training(out: Path, config: Config, restartable: bool = False) -> tuple[Spent, bool]:
@@ -56,7 +58,7 @@ def _train(out: Path, opening: contextlib.AbstractContextManager[Checkpoint]) ->
             else:
                 group.broadcast(b"")
                 if _policy_is_stale(out / POLICY, spent):
-                    _save_policy(out / POLICY, learner.final_policy(), learner.config, spent)
+                    _save_policy(out / POLICY, learner.policy(final=True), learner.config, spent)
             return spent, spent.share_of(learner.config) >= 1
 
 
@@ -68,8 +70,8 @@ def _train_as_other_process(group: ProcessGroup) -> tuple[Spent, bool]:
         (Path(folder) / CHECKPOINT).write_bytes(data)
         checkpoint = Checkpoint.load(Path(folder) / CHECKPOINT)
     warm_up(checkpoint.config)
-    with _stop_requests() as interrupted:
-        for _ in _updates(checkpoint.restore(group), checkpoint.spent, interrupted):
+    with _stop_requests() as stop:
+        for _ in _updates(checkpoint.restore(group), checkpoint.spent, stop):
             pass
     return checkpoint.spent, checkpoint.spent.share_of(checkpoint.config) >= 1
 
@@ -78,10 +80,13 @@ def _train_and_save(out: Path, learner: Learner, spent: Spent) -> None:
     """Train as the first process, which writes the logs, snapshots, checkpoint and policy."""
     config, snapshots, saved = learner.config, spent.snapshots, spent.seconds
     warm_up(config)
-    with TrainingLog(out / "logs", config, spent) as log, _stop_requests() as interrupted:
-        for figures, stopping in _updates(learner, spent, interrupted):
+    budget = f"{config.samples:,} samples" if config.samples else f"{config.minutes:.3g} minutes"
+    with contextlib.closing(RunLog(out / "logs", spent.samples)) as log, _stop_requests() as stop:
+        log.say(f"Training until {budget} are spent.")
+        for figures, stopping in _updates(learner, spent, stop):
             share = min(spent.share_of(config), 1)
-            log.note(spent, share, figures)
+            log.add(spent.samples, figures)
+            log.advance(share, f"{spent.samples:,} samples")
             if snapshots < spent.snapshots:
                 snapshots, name = spent.snapshots, f"{spent.samples:012}.safetensors"
                 _save_policy(out / "snapshots" / name, learner.policy(), config, spent)
@@ -90,7 +95,21 @@ def _train_and_save(out: Path, learner: Learner, spent: Spent) -> None:
                 _save(out, learner, spent)
                 saved = spent.seconds
             if reported < spent.reports and not stopping:
-                log.report(spent, learner.final_policy() if share == 1 else learner.policy())
+                _evaluate(learner.policy(final=share == 1), config, spent, log)
+
+
+def _evaluate(policy: LeaguePolicy, config: Config, spent: Spent, log: RunLog) -> None:
+    """Log scores against the baselines and conduct in self-play, at the first table size."""
+    started = time.perf_counter()
+    table = config.table_rules()[0], config.report_deals, REPORT_SEED
+    scores = {bot: play_match(policy, bot, *table).estimate.score for bot in config.baselines}
+    figures = {f"score/{name}": score for name, score in scores.items()}
+    for name, rate in play_match(policy, policy, *table).conduct.items():
+        if name.endswith("_rate") and rate is not None:
+            figures[f"conduct/{name}"] = rate
+    log.add(spent.samples, figures | {"time/report": time.perf_counter() - started})
+    against = "".join(f", {score:.2f} against {name}" for name, score in scores.items())
+    log.say(f"{spent.seconds / 60:.1f} min, {spent.samples:,} samples{against}")
 
 
 def _updates(
@@ -164,7 +183,7 @@ def _prepare_folder(out: Path, learner: Learner, spent: Spent) -> None:
 
 def _save(out: Path, learner: Learner, spent: Spent) -> None:
     """Replace the checkpoint and the policy. The policy is built first, to prove that it loads."""
-    policy = learner.final_policy() if spent.share_of(learner.config) >= 1 else learner.policy()
+    policy = learner.policy(final=spent.share_of(learner.config) >= 1)
     Checkpoint.of(learner, spent).save(out / CHECKPOINT)
     _save_policy(out / POLICY, policy, learner.config, spent)
 

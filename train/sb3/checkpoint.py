@@ -51,17 +51,12 @@ def write_checkpoint(
     write_tensors(out / CHECKPOINT, KIND, VERSION, header, flatten(parts))
 
 
-def upgrade(header: dict[str, str], seed: int) -> dict[str, str]:
-    """Release 0.1.0 stored no seconds or seed. Its run counts from 0, and takes the given seed."""
-    return {"seconds": "0", "seed": str(seed)} | header
-
-
 def read_checkpoint(out: Path, rules: Rules, seed: int = 0) -> Checkpoint:
     """Read the checkpoint in `out`, for a command with these rules and this seed."""
     path = out / CHECKPOINT
     try:
         header, arrays = read_tensors(path, KIND, VERSION)
-        header = upgrade(header, seed)
+        header = {"seconds": "0", "seed": str(seed)} | header  # release 0.1.0 stored neither
         before, steps = dict(Rules.model_validate_json(header["rules"])), int(header["steps"])
         seconds, seed = float(header["seconds"]), int(header["seed"])
         if steps < 0:

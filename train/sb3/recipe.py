@@ -8,8 +8,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from rich.console import Console
-from rich.progress import Progress
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import KVWriter, Logger
 
@@ -23,9 +21,9 @@ from zombi_env.train.sb3.checkpoint import CHECKPOINT, Checkpoint, read_checkpoi
 from zombi_env.train.sb3.inputs import Encoded, chosen_inputs
 from zombi_env.train.settings.config import Config
 from zombi_env.train.support.device import find_device
-from zombi_env.train.support.events import EventFile
 from zombi_env.train.support.folder import claim, write_versions
 from zombi_env.train.support.optimisers import stop_if_diverged
+from zombi_env.train.support.run_log import RunLog
 from zombi_env.train.vec_env import SeatVecEnv
 
 GAMES, STEPS, MINIBATCH = 512, 64, 2048  # one update learns from GAMES x STEPS decisions, once
@@ -56,7 +54,7 @@ def _train(config: Config, out: Path, saved: Checkpoint | None, before: float) -
     rng = np.random.default_rng([config.seed, saved.steps if saved else 0])
     games = SeatVecEnv(GAMES, whole_team=True, dtype="int8", rules=rules)
     inputs = chosen_inputs(rules.players)
-    model = _new_model(Encoded(games, inputs), int(rng.integers(2**32)), config.device)
+    model = _new_maskable_ppo(Encoded(games, inputs), int(rng.integers(2**32)), config.device)
     snapshots = saved.restore(model) if saved else [_actor_weights(model, inputs)]
     first_seed = saved.seed if saved else config.seed
 
@@ -68,17 +66,16 @@ def _train(config: Config, out: Path, saved: Checkpoint | None, before: float) -
     spent = before / 60 / minutes
     save()  # first, so that a folder with any file in it can be resumed
     write_versions(out)
-    model.set_logger(Logger(None, [_EventWriter(EventFile(out / "logs", model.num_timesteps + 1))]))
-    progress = Progress(console=Console(stderr=True))
-    with _lean_torch(), progress, contextlib.closing(model.logger):
-        bar = progress.add_task("MaskablePPO", total=1)
+    log = _Log(out / "logs", model.num_timesteps)
+    model.set_logger(Logger(None, [log]))
+    with _lean_torch(), contextlib.closing(log):
         while spent < 1:
             older = snapshots[rng.integers(len(snapshots))]
             games.set_opponents(["bloc", FlatPolicy(snapshots[-1]), FlatPolicy(older)])
             for _ in range(SNAPSHOT_EVERY):
                 _update(model, FIRST_RATE + spent * (LAST_RATE - FIRST_RATE))
                 spent = (time.monotonic() - began) / (60 * minutes)
-                progress.update(bar, completed=spent, description=f"{model.num_timesteps:,} steps")
+                log.advance(spent, f"{model.num_timesteps:,} steps")
                 if spent >= 1:
                     break
             if len(snapshots) == SNAPSHOTS:
@@ -87,21 +84,14 @@ def _train(config: Config, out: Path, saved: Checkpoint | None, before: float) -
             save()
 
 
-class _EventWriter(KVWriter):
-    def __init__(self, file: EventFile) -> None:
-        self._file = file
+class _Log(RunLog, KVWriter):
+    """Takes the figures that Stable-Baselines3 logs."""
 
-    def write(
-        self, key_values: dict[str, Any], key_excluded: dict[str, Any], step: int = 0
-    ) -> None:
-        shown = {k: v for k, v in key_values.items() if "tensorboard" not in key_excluded[k]}
-        self._file.add(step, {name: float(value) for name, value in shown.items()})
-
-    def close(self) -> None:
-        self._file.close()
+    def write(self, values: dict[str, Any], excluded: dict[str, Any], step: int = 0) -> None:
+        self.add(step, {k: float(v) for k, v in values.items() if "tensorboard" not in excluded[k]})
 
 
-def _new_model(env: Encoded, seed: int, device: str) -> MaskablePPO:
+def _new_maskable_ppo(env: Encoded, seed: int, device: str) -> MaskablePPO:
     return MaskablePPO(
         "MlpPolicy",
         env,
@@ -126,6 +116,7 @@ def _update(model: MaskablePPO, rate: float) -> None:
 
 
 def _actor_weights(model: MaskablePPO, inputs: Inputs) -> Weights:
+    """A copy of the model's actor, as a policy file holds it."""
     state = {name: value.cpu().numpy().copy() for name, value in model.policy.state_dict().items()}
     return flat_weights(inputs, actor_layers(state), "relu")
 

@@ -1,1 +1,1 @@
-"""What both trainers stand on: devices, processes, folders and optimiser state."""
+"""What both trainers stand on: devices, processes, folders, logs and optimiser state."""

@@ -45,6 +45,7 @@ from zombi_env.compiled import (
 
 @rule
 def mark(flags: list[int], place: int) -> None:
+    """One-hot encode `place`. Out of range, it sets no flag."""
     if 0 <= place < len(flags):
         flags[place] = 1
 

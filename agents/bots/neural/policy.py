@@ -51,6 +51,7 @@ def _masked_softmax_into(sights: Bytes, logits: Floats, probabilities: Floats) -
 
 @entry
 def _sample_into(probabilities: Floats, keys: Ints, actions: Ints) -> None:
+    """Inverse-CDF sampling, with the top 53 bits of each key as the uniform number."""
     for index in range(len(probabilities)):
         left = (keys[index] >> 10) / 2.0**53
         for action in range(probabilities.shape[1]):

@@ -14,15 +14,13 @@ from zombi_env.files import check_version, write_atomically
 MAX_BYTES = 256 * 2**20
 
 
-def _check_arrays(arrays: Weights) -> None:
+def _check_contents(size: int, arrays: Weights) -> None:
+    """Raise ValueError if a file of this many bytes is too large, or these arrays are unfit."""
+    if size > MAX_BYTES:
+        raise ValueError(f"it is larger than the limit of {MAX_BYTES:,} bytes")
     for name, array in arrays.items():
         if array.dtype != np.float32 or not np.isfinite(array).all():
             raise ValueError(f"its array {name!r:.60} is not finite float32 numbers")
-
-
-def _check_size(size: int) -> None:
-    if size > MAX_BYTES:
-        raise ValueError(f"it is larger than the limit of {MAX_BYTES:,} bytes")
 
 
 def write_tensors(
@@ -38,8 +36,7 @@ def write_tensors(
     ordered += b" " * (-len(ordered) % 8)
     data = len(ordered).to_bytes(8, "little") + ordered + data[end:]
     try:
-        _check_arrays(plain)
-        _check_size(len(data))
+        _check_contents(len(data), plain)
     except ValueError as error:
         raise ZombiError(f"the new {path} was not written, since {error}") from None
     write_atomically(path, data)
@@ -52,7 +49,7 @@ def read_tensors(
     try:
         if Path(path).is_dir():
             raise ValueError("it is a folder, not a file")
-        _check_size(Path(path).stat().st_size)
+        _check_contents(size := Path(path).stat().st_size, {})
         with safetensors.safe_open(path, "numpy") as file:
             header, names = file.metadata() or {}, file.keys()
             if header.get("format") != f"zombi-{kind}":
@@ -65,7 +62,7 @@ def read_tensors(
         raise ValueError(error.strerror or str(error)) from None
     except (safetensors.SafetensorError, TypeError, AttributeError) as error:
         raise ValueError(f"it is damaged, or is not a safetensors file ({error})") from None
-    _check_arrays(arrays)
+    _check_contents(size, arrays)
     return header, arrays
 
 

@@ -254,7 +254,7 @@ def test_a_full_disk_is_one_line_with_the_folder_and_the_way_on(tmp_path, monkey
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr("zombi_env.train.support.events.EventFile.add", full)
+    monkeypatch.setattr("zombi_env.train.support.run_log.RunLog.add", full)
     said = zombi("train", *FLAGS, "--out", tmp_path)
     assert f"cannot write in {tmp_path}: No space left" in said and "--resume" in said
     assert "Traceback" not in capfd.readouterr().err
