@@ -241,7 +241,7 @@ def test_search_reads_the_critic_as_the_trainer_does():
     rows = arena.core.rows[games]
     secrets, zeros = np.zeros((len(rows), CRITIC_WIDTH), np.int8), np.zeros(9, np.int64)
     priors = np.empty((len(rows), 1), np.float32)
-    policy_search._describe(rows, secrets, priors, zeros)
+    policy_search._write_critic_inputs(rows, secrets, priors, zeros)
     network = SeatNetwork(policy.shape)
     network.take(policy.weights)
     judged = network.value_logits(network(*features_of(sights))[1], secrets, priors[:, 0]).sigmoid()

@@ -52,6 +52,7 @@ def test_it_trains_in_the_league_resumes_plays_and_is_exploited(tmp_path, capsys
     assert json.loads(capsys.readouterr().out)["start"].endswith(f"Pointer@{policy}")
 
 
+@pytest.mark.filterwarnings("ignore:.*trained with players=7, not 9")
 def test_one_that_takes_players_fits_one_table(tmp_path):
     flags = "train", *FLAGS, "--set=samples=1", "--network", f"{HERE}:Sized", "--out", tmp_path
     assert "one table size" in zombi(*flags, "--set=tables.players=[6,9]")
