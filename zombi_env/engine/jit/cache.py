@@ -36,6 +36,7 @@ def _private_temporary() -> Path:
 
 
 def _default_folder() -> Path:
+    """Return our folder under NUMBA_CACHE_DIR, else XDG_CACHE_HOME, else the user's cache."""
     base = os.environ.get("NUMBA_CACHE_DIR") or os.environ.get("XDG_CACHE_HOME")
     return Path(base, "zombi-env") if base else user_cache_path("zombi-env", appauthor=False)
 
@@ -58,25 +59,25 @@ def _hash_source(path: Path) -> bytes:
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()
 
 
-def _ingredients(value: Any, names: tuple[str, ...], seen: set[int]) -> Iterator[bytes]:
+def _cache_key_parts(value: Any, names: tuple[str, ...], seen: set[int]) -> Iterator[bytes]:
     """Yield bytes that identify all that compiled code depends on, for the cache's key."""
     if isinstance(value, type) and issubclass(value, enum.Enum):
         yield repr(dict(value.__members__)).encode()
     elif isinstance(value, type) and issubclass(value, ctypes.Structure):
         yield repr(np.dtype(value)).encode()
     elif hasattr(value, "struct"):  # a struct's reader or maker
-        yield from _ingredients(value.struct, names, seen)
+        yield from _cache_key_parts(value.struct, names, seen)
     elif isinstance(value, int | float | str | np.generic):
         yield repr(value).encode()
     elif isinstance(value, np.ndarray):
         yield f"{value.dtype} {value.shape}".encode() + value.tobytes()
     elif isinstance(value, tuple):
         for item in value:
-            yield from _ingredients(item, names, seen)
+            yield from _cache_key_parts(item, names, seen)
     elif isinstance(value, ModuleType):
         for name in names:
             if not isinstance(member := vars(value).get(name), ModuleType):
-                yield from _ingredients(member, names, seen)
+                yield from _cache_key_parts(member, names, seen)
     elif hasattr(value, "py_func") and id(value) not in seen:
         seen.add(id(value))
         function = value.py_func
@@ -84,7 +85,7 @@ def _ingredients(value: Any, names: tuple[str, ...], seen: set[int]) -> Iterator
         cells = [cell.cell_contents for cell in function.__closure__ or ()]
         # Compiled code imports its module by name, so a file that has moved is compiled again.
         yield function.__module__.encode() + _hash_source(Path(inspect.getfile(function)))
-        yield from _ingredients((*map(function.__globals__.get, names), *cells), names, seen)
+        yield from _cache_key_parts((*map(function.__globals__.get, names), *cells), names, seen)
 
 
 def prune(home: Path) -> None:
@@ -95,7 +96,7 @@ def prune(home: Path) -> None:
                 shutil.rmtree(folder)
 
 
-class _Files:
+class _CacheFiles:
     """A file for each signature and processor, named after them, and no index.
 
     Numba numbers its files, so two processes that save at once can swap each other's code.
@@ -136,7 +137,7 @@ def keep(compiled: Any) -> None:
     if (home := root()) is None:
         return
     try:
-        parts = [_hash_source(Path(__file__).parent), *_ingredients(compiled, (), set())]
+        parts = [_hash_source(Path(__file__).parent), *_cache_key_parts(compiled, (), set())]
     except OSError:  # a rule typed at a prompt has no file to watch
         return
     version = hashlib.sha256(repr([parts, numba.__version__, np.__version__]).encode())
@@ -144,7 +145,7 @@ def keep(compiled: Any) -> None:
     numba.config.CACHE_DIR = str(home / version.hexdigest()[:DIGITS])
     try:
         compiled.enable_caching()
-        compiled._cache._cache_file = _Files(compiled._cache._cache_file)
+        compiled._cache._cache_file = _CacheFiles(compiled._cache._cache_file)
     except AttributeError:  # these parts are private to Numba, so another version may lack them
         vars(compiled).update(uncached)
     finally:

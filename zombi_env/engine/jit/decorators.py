@@ -21,7 +21,7 @@ INTERPRETED: bool = bool(numba.config.DISABLE_JIT)
 
 
 class _CodeType(enum.EnumType):
-    pass
+    """The metaclass by which Numba tells a `Code` from other enums."""
 
 
 class Code(enum.IntEnum, metaclass=_CodeType):
@@ -80,7 +80,7 @@ def inlined(function: F) -> F:
 
 
 @contextlib.contextmanager
-def _uncollected() -> Iterator[None]:
+def _gc_paused() -> Iterator[None]:
     """Pause the garbage collector, which would take a tenth of the compiler's time."""
     collecting = gc.isenabled()
     gc.disable()
@@ -97,7 +97,7 @@ def entry(function: F) -> F:
         return function
     compiled = numba.njit(function, nogil=True, _nrt=False, error_model="numpy")
     cache.keep(compiled)
-    compiled.compile = _uncollected()(compiled.compile)
+    compiled.compile = _gc_paused()(compiled.compile)
     return cast(F, compiled)
 
 

@@ -14,10 +14,10 @@ from numba.core.codegen import get_host_cpu_features
 from numba.extending import register_jitable
 
 from zombi_env.arrays import Ints
-from zombi_env.engine.jit.lowering import address_of, lower_in_place
 
 
 def _address(thing: Any) -> int:
+    """Return the memory address of an array's data, or of a ctypes object."""
     return thing.ctypes.data if isinstance(thing, np.ndarray) else ctypes.addressof(thing)
 
 
@@ -71,8 +71,30 @@ def nth_bit(bits: int, skip: int) -> int:
     return lowest_bit(bits)
 
 
+def address_of(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+    if isinstance(kind, types.Array):
+        value = context.make_array(kind)(context, builder, value).data
+    return builder.bitcast(value, cgutils.voidptr_t)
+
+
+def lower_in_place(function: Any, result: Any, lower: Callable[..., Any]) -> None:
+    """Have each call of `function` in compiled code replaced by what `lower` emits.
+
+    Numba's own inlining would not do: it also drops writes to a record's array fields as dead.
+    """
+
+    class Typing(numba.core.typing.templates.AbstractTemplate):  # type: ignore[misc]
+        key = function
+
+        def generic(self, arguments: Any, _: Any) -> Any:
+            return result(*arguments)
+
+    numba.core.typing.templates.infer_global(function, types.Function(Typing))
+    numba.extending.lower_builtin(function, types.VarArg(types.Any))(lower)
+
+
 def _compile_as(function: Any, result: Any, emit: Callable[..., Any]) -> None:
-    """Give a function above its machine code. `emit` gets addresses and 64-bit integers."""
+    """Compile calls of `function` to the LLVM IR that `emit` builds from pointers and int64s."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         operands = [
@@ -87,7 +109,7 @@ def _compile_as(function: Any, result: Any, emit: Callable[..., Any]) -> None:
     lower_in_place(function, result, lower)
 
 
-def _emit_copy(builder: Any, target: Any, at: Any, source: Any, start: Any, count: Any) -> None:
+def _emit_memcpy(builder: Any, target: Any, at: Any, source: Any, start: Any, count: Any) -> None:
     cgutils.raw_memcpy(builder, builder.gep(target, [at]), builder.gep(source, [start]), count, 1)
 
 
@@ -109,6 +131,7 @@ def _emit_atomic_update(operation: str, builder: Any, counter: Any, value: Any) 
 
 
 def _emit_nth_bit(builder: Any, bits: Any, skip: Any) -> Any:
+    """Build LLVM IR for `nth_bit` from x86's bit-deposit instruction, PDEP."""
     shape = ir.FunctionType(bits.type, [bits.type, bits.type])
     deposit = cgutils.get_or_insert_function(builder.module, shape, "llvm.x86.bmi.pdep.64")
     chosen = builder.call(deposit, [builder.shl(bits.type(1), skip), bits])
@@ -116,7 +139,7 @@ def _emit_nth_bit(builder: Any, bits: Any, skip: Any) -> Any:
 
 
 def _emit_matching(builder: Any, rows: Any, at: Any, stride: Any, count: Any, value: Any) -> Any:
-    """Gather the column into one vector and compare it at once. LLVM's loop is twice as slow."""
+    """Build LLVM IR for `matching` as one vector comparison. A loop is twice as slow."""
     lanes, word = ir.VectorType(cgutils.int8_t, 16), count.type
     column = cgutils.alloca_once_value(builder, lanes(None))
     for begin, end in ((0, 9), (9, 12), (12, 16)):  # empty seats would cost cache misses
@@ -137,7 +160,7 @@ _compile_as(shared_read, types.int64, _emit_atomic_read)
 _compile_as(shared_write, types.none, functools.partial(_emit_atomic_update, "xchg"))
 _compile_as(shared_add, types.int64, functools.partial(_emit_atomic_update, "add"))
 _compile_as(matching, types.int64, _emit_matching)
-_compile_as(copy_bytes, types.none, _emit_copy)
+_compile_as(copy_bytes, types.none, _emit_memcpy)
 _compile_as(clear_bytes, types.none, lambda b, target, count: cgutils.memset(b, target, count, 0))
 _compile_as(prefetch, types.none, _emit_prefetch)
 _compile_as(count_bits, types.int64, lambda b, bits: b.ctpop(bits))

@@ -12,7 +12,7 @@ import numba
 import numpy as np
 
 from zombi_env.arrays import Bytes
-from zombi_env.engine.jit.lowering import address_of, lower_in_place
+from zombi_env.engine.jit.primitives import address_of, lower_in_place
 
 Int8: TypeAlias = Annotated[int, ctypes.c_int8]
 Int32: TypeAlias = Annotated[int, ctypes.c_int32]
@@ -21,6 +21,7 @@ S = TypeVar("S", bound=ctypes.Structure)
 
 
 def _c_type(hint: Any) -> Any:
+    """Return the ctypes type for a struct field's annotation: a number, an array or a struct."""
     if typing.get_origin(hint) is not Annotated:
         return hint
     inner, note = typing.get_args(hint)
