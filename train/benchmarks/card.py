@@ -51,6 +51,7 @@ Play = Callable[..., Match]  # `play_match`, with the card's deals and seed as d
 
 
 def _score(match: Match) -> Interval:
+    """Return the match's mean score with its confidence interval."""
     return Interval(*match.estimate[:3])
 
 
@@ -139,20 +140,20 @@ def print_house_rules(bot: str, deals: int, seed: int) -> None:
         rules, bare = Rules(players=players, **HOUSE_RULES[rule]), Handicap.BARE * (rule == TERSE)
         return _score(play_match(bot, "newcomer", rules, deals, seed, handicap=bare, **how))
 
-    def first_try(rule: str, players: int) -> list[object]:
+    def comparison_row(rule: str, players: int) -> list[object]:
         scripts = {each: score(each, rule, players, -(-deals // 4)) for each in HOUSE_SCRIPTS}
         best = max(scripts, key=scripts.__getitem__)
         team, seat = (score(bot, rule, players, deals, adhoc=adhoc) for adhoc in (False, True))
         leads.append((team.value - scripts[best].value, rule, players, best))
         return [rule, players, team, f"{scripts[best]}, {best}", seat]
 
-    def second_try(_: float, rule: str, players: int, script: str) -> list[object]:
+    def repeated_row(_: float, rule: str, players: int, script: str) -> list[object]:
         ours, theirs = (score(each, rule, players, 3 * deals, seed + 100) for each in (bot, script))
         return [rule, players, ours, f"{theirs}, {script}"]
 
-    rows = starmap(first_try, product(HOUSE_RULES, (6, 8, 9)))
+    rows = starmap(comparison_row, product(HOUSE_RULES, (6, 8, 9)))
     print_table(["rule", "players", "as a team", "best script", "as one seat"], rows)
-    rows = starmap(second_try, sorted(leads)[:3])
+    rows = starmap(repeated_row, sorted(leads)[:3])
     print_table(["closest leads", "players", "as a team", "script"], rows)
 
 

@@ -63,7 +63,7 @@ class Save(BaseModel):
         return version
 
     @model_validator(mode="after")
-    def _check_seat(self) -> Self:
+    def _check_seat_exists(self) -> Self:
         if self.seat >= self.rules.players:
             raise ValueError(f"no seat {self.seat} among {self.rules.players} players")
         return self
