@@ -75,7 +75,8 @@ class Chunk:
         pairing, line_ups = self._pairing, self._entrants_by_place()
         with seeded_globals(pairing.line_up.entrants, *self._source):
             bots, entrants, by_rotation = self._load_bots()
-            core = Core(pairing.rules, self._seeds, remember=pairing.listen or pairing.keep)
+            remember = pairing.listen or pairing.keep
+            core = Core(pairing.rules, self._seeds, remember=remember, observed=False)
             arena, teams = GuardedArena(core, bots, self._heartbeat), core.seat_teams()
             for forfeit in earlier:
                 arena.forfeit(forfeit)

@@ -85,6 +85,20 @@ def _queue_turns(
         ends[bot] = at
 
 
+@entry
+def _close_step(actions: Ints, steps: Ints, done: Flags, ended: Ints) -> int:
+    """Count a step in each game that moved, and clear its action. List those that it ended."""
+    count = 0
+    for index in range(len(actions)):
+        if actions[index] >= 0:
+            actions[index] = UNASKED
+            steps[index] += 1
+            if done[index]:
+                ended[count] = index
+                count += 1
+    return count
+
+
 class Arena:
     """Games side by side. Call `seat`, and then `play` or `finish`.
 
@@ -96,7 +110,7 @@ class Arena:
         self.core, self.bots = core, list(bots)
         self.seating, self.handicaps = np.zeros((2, len(core), core.rules.players), np.int64)
         self.actions = np.full(len(core), UNASKED)
-        self.steps, self._queue, self._keys = np.zeros((3, len(core)), np.int64)
+        self.steps, self._queue, self._keys, self._ended = np.zeros((4, len(core)), np.int64)
         self._sights = np.zeros((len(core), BOARD_BYTES), np.int8)
         self._pools: dict[Agent, ThreadPoolExecutor] = {}
         # Dropping finished games moves the others' rows, so the rest goes by a game's first row.
@@ -165,16 +179,15 @@ class Arena:
             wait([future for future in self._thinking if not future.cancel()])  # they are paid for
             self._thinking.clear()
             raise
-        return bool(self.actions.max() >= 0)
+        return self.actions.item(self.actions.argmax()) >= 0  # quicker than `max`
 
     def advance(self) -> None:
         """Take `actions` in the games that have one, and tell the bots of the games that end."""
-        core, moving = self.core, self.actions >= 0
-        core.hold(~moving)
+        core = self.core
+        core.hold(self.actions < 0)
         core.step(self.actions)
-        self.steps += moving
-        self.actions[moving] = UNASKED
-        for game in np.flatnonzero(core.done & moving).tolist():
+        ended = _close_step(self.actions, self.steps, core.done, self._ended)
+        for game in self._ended[:ended].tolist():
             self.rewards[self.numbers[game]] = core.rewards[game]
             for seat in self._followed.pop(self.numbers.item(game), {}).values():
                 with self.answering(bot := self.seating.item(game, seat.seat), [game]):

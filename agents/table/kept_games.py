@@ -59,13 +59,18 @@ class RecordFolder:
                 raise ZombiError(f"another command is writing this seed into {folder}") from None
             if os.name == "posix":  # elsewhere, the library removes its file
                 stack.callback(lock.unlink, missing_ok=True)
-            self._stale = set(folder.glob(f"game-{self._seed}-*.jsonl"))
+            self._stale = set(folder.glob(pattern := f"game-{self._seed}-*.jsonl"))
             if self._stale and not (note.exists() and note.read_bytes() == wanted):
                 raise ZombiError(
                     f"{min(self._stale)} exists, and is never overwritten by another run: "
                     "use another folder or --seed"
                 )
             write_atomically(note, wanted)
-            yield self
+            try:
+                yield self
+            except BaseException:
+                if not any(folder.glob(pattern)):
+                    note.unlink()
+                raise
             for path in (*self._stale, note):
                 path.unlink()

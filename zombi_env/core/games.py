@@ -66,6 +66,7 @@ class Core:
 
     `rows` has a game's bytes in each row. The other arrays are those that `Batch` shows. With
     `remember`, `histories` has each game's actions so far, and `finished` those that have ended.
+    Unless `observed`, `observations` has no rows, which saves time where only bots play.
     """
 
     _pool: ThreadPool | None = None  # until a step needs it
@@ -77,12 +78,13 @@ class Core:
         autoreset: bool = False,
         threads: int = 1,
         remember: bool = False,
+        observed: bool = True,
     ) -> None:
         firsts = np.asarray(seeds, np.int64)
         count, players = len(firsts), rules.players
         self.rules, self.autoreset, self._threads = rules, autoreset, threads
         self.rows = np.zeros((count, STATE_BYTES), np.int8)
-        self.observations = np.zeros((count, observation_size(players)), np.int8)
+        self.observations = np.zeros((count if observed else 0, observation_size(players)), np.int8)
         self.masks = np.zeros((count, action_count(players)), np.int8)
         self.done = np.zeros(count, np.bool_)
         self.rewards = np.zeros((count, players), np.float32)
@@ -141,7 +143,8 @@ class Core:
 
     def look(self, game: int, seat: int) -> tuple[Bytes, Bytes, Bytes]:
         """A seat's sight, observation and mask, in new arrays."""
-        arrays = np.zeros(BOARD_BYTES, np.int8), self.observations[0].copy(), self.masks[0].copy()
+        observation = np.zeros(self.observations.shape[1], np.int8)
+        arrays = np.zeros(BOARD_BYTES, np.int8), observation, self.masks[0].copy()
         kernels.observe(self.rows[game], seat, *arrays)
         return arrays
 
@@ -223,7 +226,7 @@ class Core:
 
     def hold(self, games: Flags) -> None:
         """Have the next step leave these games as they are."""
-        self._status[kernels.LEGAL, games] = 0
+        self._status[kernels.LEGAL][games] = 0
 
     def end(self, game: int) -> None:
         """Stop a game where it stands. It pays nobody."""
@@ -251,7 +254,8 @@ class Core:
 
     def part(self, games: Ints) -> "Core":
         """Return a new Core with copies of these games in their current state."""
-        part = Core(self.rules, np.zeros(len(games)), self.autoreset)
+        observed = len(self.observations) > 0
+        part = Core(self.rules, np.zeros(len(games)), self.autoreset, observed=observed)
         part.rows[:] = self.rows[games]
         part.refresh()
         kept = enumerate(games.tolist())

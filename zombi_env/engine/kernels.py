@@ -79,7 +79,8 @@ def run_games(
 
         viewer = max(table.turn, 0)
         look(game, viewer, sight)
-        write_board(sight, viewer, observations[index])
+        if len(observations):
+            write_board(sight, viewer, observations[index])
         write_mask(sight.legal, masks[index])
         status[LEGAL, index], status[SEAT, index] = sight.legal, table.turn
         status[TEAM, index] = NONE if table.turn == NONE else sight.seats[viewer].team

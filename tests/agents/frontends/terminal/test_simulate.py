@@ -80,7 +80,7 @@ def test_records_are_never_overwritten(tmp_path):
 )
 def test_bad_input_is_named_and_writes_no_record(tmp_path, flags, cause):
     assert cause in run("--out", tmp_path, *flags)
-    assert set(contents(tmp_path)) <= {".unfinished-0"}
+    assert not contents(tmp_path)
     assert not run("--out", tmp_path)  # the failed try does not bar another command
     assert list(contents(tmp_path)) == ["game-0-00001.jsonl"]
 
