@@ -48,7 +48,10 @@ class Chunk:
         self._scored = int(pairing.line_up.places[0].max()) + 1  # entrants on the bot's side
 
     def _load_bots(self) -> tuple[list[Agent], Ints, Ints]:
-        """Return the bots, each one's entrant, and the bot for each rotation and entrant."""
+        """Load the entrants, once for each rotation if they could remember a deal's cards.
+
+        Returns the bots, the index of each one's entrant, and bots' indices, rotations x entrants.
+        """
         bots: dict[tuple[int, Agent], int] = {}
         by_entrant = []
         for entrant, spec in enumerate(self._pairing.line_up.entrants):

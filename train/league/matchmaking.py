@@ -80,11 +80,11 @@ class Matchmaker:
         return handicap
 
     def _draw_teams(self, count: int, home: int) -> list[int]:
-        """Draw each team's bot, with the learner at `home`. An exploiter takes only one team."""
+        """Draw a bot for each of `count` teams. The learner plays the team numbered `home`."""
         if self.rng.random() < self.settings.mixed:
             bots = [self._draw_bot(self._opponents) for _ in range(count)]
         elif self.names[bot := self._draw_bot(self._opponents)] == EXPLOITER:
-            bots = [LEARNER] * count
+            bots = [LEARNER] * count  # it was trained as one team among the learner's
             bots[home - 1] = bot
         else:
             bots = [bot] * count

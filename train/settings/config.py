@@ -89,7 +89,7 @@ class LeagueSettings(Typed, use_attribute_docstrings=True):
         return {name: weight for name, weight in pool.items() if weight}
 
     @model_validator(mode="after")
-    def _refuse_averaging_more_than_are_kept(self) -> Self:
+    def _refuse_averaging_more_snapshots_than_are_kept(self) -> Self:
         if self.averaged > self.snapshots:
             raise ValueError(f"averaged is {self.averaged}, but snapshots only {self.snapshots}")
         return self

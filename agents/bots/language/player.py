@@ -63,7 +63,7 @@ class LanguagePlayer(ModelPlayer):
                 self._asked += 1
                 asker = [self._seed, self._asked]
                 reply = ask(self._seat, prompt, asker, lambda: self._control_prompt(view))
-                self._record(view.seat, prompt, reply)
+                self._log_request(view.seat, prompt, reply)
                 if not reply.refused:
                     return reply
                 refused.append(prompt)
@@ -78,8 +78,8 @@ class LanguagePlayer(ModelPlayer):
         prompter.notes = "?"  # so that it differs from a real first turn
         return prompter.prompt(opening, prompter.question(opening), prompter.least_tokens(opening))
 
-    def _record(self, seat: int, prompt: str, reply: Reply) -> None:
-        """Add an exchange to `requests`. It counts as unusable until its answer has been read."""
+    def _log_request(self, seat: int, prompt: str, reply: Reply) -> None:
+        """Append to `requests`. The entry counts as unusable until `_answer` finds a move in it."""
         request: dict[str, Any] = {
             "seat": seat,
             "requests": 2 if reply.refused else 1,  # a refusal is followed by the control prompt

@@ -78,7 +78,7 @@ class Watched(Body):
 
 
 def _bots_by_seat(header: Header) -> list[str] | None:
-    """Return each seat's bot, if the header's `bots` note, which may hold anything, names them."""
+    """Return each seat's bot from a record's `bots` key, or None if that is no list of names."""
     bots = (header.model_extra or {}).get("bots")
     if not isinstance(bots, list) or list(map(type, bots)) != [str] * len(header.teams):
         return None
