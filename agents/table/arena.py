@@ -179,7 +179,7 @@ class Arena:
             wait([future for future in self._thinking if not future.cancel()])  # they are paid for
             self._thinking.clear()
             raise
-        return self.actions.item(self.actions.argmax()) >= 0  # quicker than `max`
+        return bool(self.actions[self.actions.argmax()] >= 0)  # quicker than `max`
 
     def advance(self) -> None:
         """Take `actions` in the games that have one, and tell the bots of the games that end."""
