@@ -72,10 +72,10 @@ def test_rates_cover_when_cases_come_in_clusters():
 
 
 def stopped(rng, pairing, mean):
-    blocks = []
-    while len(blocks) < pairing.blocks and not pairing.stops_after(blocks):
-        blocks.append(deals(rng, pairing.size, mean))
-    return np.concatenate(blocks)
+    chunks = []
+    while len(chunks) < pairing.chunks and not pairing.stops_after(chunks):
+        chunks.append(deals(rng, pairing.chunk_size, mean))
+    return np.concatenate(chunks)
 
 
 @pytest.mark.parametrize(("mean", "most_deals"), [(1 / 3, 400), (0.4, 380), (0.7, 40)])
@@ -124,8 +124,8 @@ def test_a_match_that_may_stop_early_is_covered(truth, size):
     )
     for _ in range(2000):
         luck = rng.beta(2 * truth, 2 * (1 - truth), (8, size, 1))
-        blocks = list((rng.random((8, size, 3)) < luck).astype(float))
-        played = next((n for n in range(1, 8) if pairing.stops_after(blocks[:n])), 8)
-        _, low, high = pairing.interval(np.concatenate(blocks[:played]))
+        chunks = list((rng.random((8, size, 3)) < luck).astype(float))
+        played = next((n for n in range(1, 8) if pairing.stops_after(chunks[:n])), 8)
+        _, low, high = pairing.interval(np.concatenate(chunks[:played]))
         covered += low <= truth <= high
     assert covered >= 1900
