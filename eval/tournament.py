@@ -157,7 +157,7 @@ def tournament(
         contextlib.closing(open_journal(out / JOURNAL, FILES, settings)) as journal,
         worker_pool(cross + more + trios, workers, move_seconds, out.resolve()) as pool,
     ):
-        with only_own_games(entries, list(tables), journal, pool):
+        with only_own_games(cross + more + trios, journal, pool):
             out_of_play = unplayable(play_all(cross, journal, pool, "cross-play"))
             more = [each for each in more if not {each.bot.name, each.field.name} & out_of_play]
             out_of_play |= unplayable(play_all(more, journal, pool, "ad-hoc play and handicaps"))

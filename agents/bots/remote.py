@@ -14,7 +14,7 @@ import aiohttp
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 
-from zombi_env.agents.interface.guard import Fault, FaultError
+from zombi_env.agents.interface.guard import Fault, FaultError, OutageError
 from zombi_env.errors import BotError, explain
 from zombi_env.move import Move
 from zombi_env.rules import make_seed
@@ -126,7 +126,9 @@ class Remote:
             raise BotError(f"{self._name} did not answer in {self._timeout:g} s") from None
         except (aiohttp.ClientError, ValueError) as error:
             cause = getattr(error, "os_error", error)
-            raise BotError(f"cannot reach {self._name}: {cause!r:.200}") from None
+            down = isinstance(error, aiohttp.ClientConnectorError)  # it never saw this view
+            kind = OutageError if down else BotError
+            raise kind(f"cannot reach {self._name}: {cause!r:.200}") from None
         if len(reply) > MAX_REPLY:
             raise BotError(f"{self._name} gave a reply over the limit of {MAX_REPLY:,} bytes")
         if 300 <= status < 400:

@@ -36,7 +36,7 @@ def to_csv(head: Sequence[str], rows: Sequence[Row]) -> str:
             if isinstance(cell, str):
                 cells.append(as_text(cell))
             else:
-                cells += [f"{value:.6g}" for _, value in cell] if cell else [""] * 3
+                cells += [f"{round(value, 9):z.6g}" for _, value in cell] if cell else [""] * 3
         writer.writerow(cells)
     return text.getvalue()
 

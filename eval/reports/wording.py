@@ -20,7 +20,7 @@ def table(rows: Sequence[Sequence[str]]) -> str:
 
 
 def span(value: float, low: float, high: float, digits: int = 3) -> str:
-    return f"{value:.{digits}f} [{low:.{digits}f}, {high:.{digits}f}]"
+    return f"{value:z.{digits}f} [{low:z.{digits}f}, {high:z.{digits}f}]"
 
 
 def places(place: Place) -> str:

@@ -15,7 +15,7 @@ from zombi_env.eval.played import Match
 from zombi_env.eval.runner.entrants import asks_a_model, enter, is_opaque
 from zombi_env.eval.runner.journal import Journal
 from zombi_env.eval.runner.match_runner import play_all
-from zombi_env.eval.runner.workers import Workers
+from zombi_env.eval.runner.workers import Task, Workers
 from zombi_env.rules import Rules
 
 DEALS, SLOW_DEALS = 60, 6  # in all, shared among the run's tables
@@ -42,23 +42,48 @@ def fingerprint(entry: Entry, tables: Sequence[Rules], workers: Workers) -> str:
     return hashlib.sha256(repr([entry.digest, sorted(moves.items())]).encode()).hexdigest()
 
 
+def _repeats_its_latest_games(
+    entry: Entry, pairings: Sequence[Pairing], journal: Journal, workers: Workers
+) -> bool:
+    """Play the entry's last stored chunks again: it may have changed just before a kill."""
+    its = [
+        each
+        for each in pairings
+        if entry.name in (each.bot.name, each.field.name, *each.field.parts)
+        and not (asks_a_model(each.bot) or asks_a_model(each.field))
+    ]
+    for pairing, index in journal.latest_chunks(its):
+        workers.give(Task(pairing, index))
+        while not (ended := list(workers.collect())):
+            pass
+        again, stored = ended[0][1], journal.get(pairing, index)
+        if not stored or (again.scores != stored.scores).any() or again.conduct != stored.conduct:
+            return False
+    return True
+
+
 @contextlib.contextmanager
 def only_own_games(
-    entries: Sequence[Entry], tables: Sequence[Rules], journal: Journal, workers: Workers
+    pairings: Sequence[Pairing], journal: Journal, workers: Workers
 ) -> Iterator[None]:
-    """Wrap a run, so that an opaque bot keeps old games only if they are surely its own.
+    """Wrap a run, so that an opaque bot keeps old games only if it still plays as it did.
 
-    That is when the run that played them was cut short, and the bot's fingerprint is the same.
+    That is when the run that played them was cut short, and the bot repeats both its fingerprint
+    and its latest games.
     """
-    before = {entry: fingerprint(entry, tables, workers) for entry in filter(is_opaque, entries)}
+    tables = list(dict.fromkeys(each.rules for each in pairings))
+    entries = filter(is_opaque, dict.fromkeys(each.bot for each in pairings))
+    before = {entry: fingerprint(entry, tables, workers) for entry in entries}
     for entry, found in before.items():
-        if journal.fingerprint(entry.name) != found and journal.forget(entry.name):
+        same = journal.fingerprint(entry.name) == found
+        same = same and _repeats_its_latest_games(entry, pairings, journal, workers)
+        if not same and journal.forget(entry.name):
             print(f"{entry.name} may have changed, so its games are played anew.", file=sys.stderr)
         journal.set_fingerprint(entry.name, found)
     yield
     for entry, found in before.items():
+        now = fingerprint(entry, tables, workers)
         journal.set_fingerprint(entry.name, None)
         # A bot that ignores its seed never repeats a fingerprint, and has not changed for that.
-        if (now := fingerprint(entry, tables, workers)) != found:  # noqa: SIM102
-            if now == fingerprint(entry, tables, workers):
-                raise BotError(f"{entry.name} changed while it was being played; play a copy of it")
+        if now != found and now == fingerprint(entry, tables, workers):
+            raise BotError(f"{entry.name} changed while it was being played; play a copy of it")

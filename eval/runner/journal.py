@@ -110,6 +110,13 @@ class Journal:
                 if abandoned_by(chunk) is not None or pairing.stops_after(scores):
                     return
 
+    def latest_chunks(self, pairings: Iterable[Pairing]) -> list[tuple[Pairing, int]]:
+        """Return, for each table size, the chunk of these pairings that was stored last."""
+        by_key = {_key(pairing): pairing for pairing in pairings}
+        rows = self._execute("SELECT pairing, block FROM blocks ORDER BY rowid")
+        stored = [(by_key[key], index) for key, index in rows if key in by_key]
+        return list({pairing.rules.teams: (pairing, index) for pairing, index in stored}.values())
+
     def fingerprint(self, bot: str) -> str | None:
         rows = self._execute("SELECT fingerprint FROM fingerprints WHERE bot = ?", bot)
         return rows[0][0] if rows else None

@@ -156,7 +156,7 @@ def suite(
     with (
         contextlib.closing(open_journal(out / JOURNAL, files, settings)) as journal,
         worker_pool(pairings, workers, move_seconds, out.resolve()) as pool,
-        only_own_games(list(entries.values()), tables, journal, pool),
+        only_own_games(pairings, journal, pool),
     ):
         played = play_all(pairings, journal, pool, "suite")
         cards = {spec: scenarios.scorecard(entry, count, played) for spec, entry in entries.items()}

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import socket
 import sqlite3
 import subprocess
 import sys
@@ -78,6 +79,29 @@ def test_a_killed_run_resumes_only_while_the_bot_plays_the_same(zombi, cut_short
     assert "mine:Agent may have changed" in said and "resuming after 6 of 24" in said
     zombi(line, "fresh")
     assert matches("retrained") == matches("fresh") != matches("same")
+
+
+def test_games_of_a_change_that_was_undone_after_the_kill_are_not_kept(
+    zombi, cut_short, monkeypatch, tmp_path
+):
+    def retrain_then_play(*arguments, play_all=match_runner.play_all):
+        (tmp_path / "weights.txt").write_text("-1")
+        return play_all(*arguments)
+
+    line = f"tournament mine:Agent random {CUP} --out"
+    with monkeypatch.context() as patch:
+        patch.setattr(match_runner, "play_all", retrain_then_play)
+        cut_short(f"{line} used", weights=0)
+    assert "played anew" in zombi(line, "used", weights=0)[2]
+    zombi(line, "new")
+    assert matches("used") == matches("new")
+
+
+def test_a_server_that_is_down_stops_the_run_and_forfeits_nothing(zombi, tmp_path):
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        status = zombi(f"tournament http://127.0.0.1:{held.getsockname()[1]} random {CUP}")[0]
+    assert "cannot reach" in status and not (tmp_path / "tournament/results.json").exists()
 
 
 def test_a_bot_that_ignores_its_seed_plays_anew_and_still_finishes(zombi, cut_short):

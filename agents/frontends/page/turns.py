@@ -10,7 +10,7 @@ from zombi_env.agents.bots.shipped import FIRST_LEVELS
 from zombi_env.agents.frontends.offer import Offer
 from zombi_env.agents.frontends.page.shown import shown_to
 from zombi_env.agents.interface.agent import Agent, MoveAgent, SeatInGame, derive_seed
-from zombi_env.agents.interface.guard import FaultError
+from zombi_env.agents.interface.guard import FaultError, OutageError
 from zombi_env.agents.table.arena import Arena
 from zombi_env.compiled import Step
 from zombi_env.errors import BotError, IllegalMoveError, RecordError
@@ -143,7 +143,7 @@ def take_turn(save: Save, move: Move | None, seen: int, offer: Offer) -> Turn:
         game.play(move)
     try:
         _play_on(game, save.seat, bot)
-    except FaultError as error:
+    except (FaultError, OutageError) as error:  # either may quote a private address
         logger.exception("bot %r failed", save.bot)
         raise BotError("the bot failed to move; the service's log says why") from error
     own = game.view(save.seat)
