@@ -1,6 +1,5 @@
 """Playing a match: one chunk of its deals, or all of them in this process."""
 
-import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -12,7 +11,7 @@ from zombi_env.agents.interface.agent import Agent, derive_seed
 from zombi_env.agents.interface.guard import Fault
 from zombi_env.agents.interface.player import USAGE
 from zombi_env.agents.loading import Entrant, find_factory, load
-from zombi_env.agents.table.line_up import as_list, training_notes
+from zombi_env.agents.table.line_up import as_list, load_for
 from zombi_env.agents.table.seeding import seeded_globals
 from zombi_env.arrays import Ints
 from zombi_env.compiled import NONE, Handicap
@@ -150,10 +149,8 @@ def _as_entry(teams: Sequence[Team], rules: Rules) -> Entry:
     """Describe one side of a match, and warn if `rules` are new to one of its bots."""
     seats = tuple(tuple(as_list(team)) for team in teams)
     with seeded_globals(chain(*seats)):  # building a bot must not use up the caller's numbers
-        bots = [(each, load(each)) for each in chain(*seats)]
-    for note in {note for each in bots for note in training_notes(*each, [rules])}:
-        warnings.warn(note, stacklevel=3)
-    return Entry(seats, all(bot.fast for _, bot in bots))
+        bots = [load_for(each, [rules]) for each in chain(*seats)]
+    return Entry(seats, all(bot.fast for bot in bots))
 
 
 def play_match(

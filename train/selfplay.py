@@ -1,6 +1,7 @@
 """`zombi train`, also a plain script. The loop is in league/run.py."""
 
 import os
+import shlex
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -13,6 +14,7 @@ from zombi_env.rules import make_rules
 from zombi_env.train.league.run import POLICY, resume_training, run_training
 from zombi_env.train.settings.config import Config
 from zombi_env.train.settings.config_file import read_config, read_settings
+from zombi_env.train.support.folder import DiskFullError
 
 Settings = Annotated[
     list[str] | None, typer.Option("--set", help="Change a setting, as in ppo.clip=0.1.")
@@ -65,26 +67,32 @@ def train(
     )
     if resume and restartable:
         raise ZombiError("--restartable goes on by itself: leave out --resume")
-    if algo == "sb3":
-        from zombi_env.train.sb3.recipe import train_sb3
-
-        if config or settings or network:
-            raise ZombiError("--algo sb3 takes no --config, --set or --network")
-        print(printable(train_sb3(Config().changed(changes), out, resume, restartable)))
-        return
+    if algo == "sb3" and (config or settings or network):
+        raise ZombiError("--algo sb3 takes no --config, --set or --network")
     if resume and config:
         raise ZombiError("--resume goes on with the run's own config: leave out --config")
-    if resume:
-        spent, finished = resume_training(out, changes)
-    else:
-        plan = read_config(config) if config else Config()
-        spent, finished = run_training(out, plan.changed(changes), restartable)
+    try:
+        if algo == "sb3":
+            from zombi_env.train.sb3.recipe import train_sb3
+
+            return print(printable(train_sb3(Config().changed(changes), out, resume, restartable)))
+        if resume:
+            spent, finished = resume_training(out, changes)
+        else:
+            plan = (read_config(config) if config else Config()).changed(changes)
+            network = plan.network.module
+            spent, finished = run_training(out, plan, restartable)
+    except DiskFullError as error:
+        flag = "" if resume or restartable else " with --restartable"
+        raise ZombiError(f"{error}. Make room, then repeat the command{flag}") from None
     if os.environ.get("RANK", "0") == "0":
         policy = printable(out / POLICY)
         print(f"{spent.samples:,} samples in {spent.seconds / 60:.1f} minutes: {policy}")
     if not finished:
-        how = "repeat the command" if restartable else f"zombi train --out {out} --resume"
-        typer.echo(f"Stopped. To go on: {printable(how)}", err=True)
+        own = ["--network", network] if network else []
+        again = shlex.join(["zombi", "train", "--out", str(out), "--resume", *own])
+        how = "repeat the command" if restartable else printable(again)
+        typer.echo(f"Stopped. To go on: {how}", err=True)
         raise typer.Exit(130)
 
 

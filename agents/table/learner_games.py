@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from zombi_env import spaces
 from zombi_env.agents.interface.agent import Caller, derive_seed
-from zombi_env.agents.loading import Entrant, load
+from zombi_env.agents.loading import Entrant
 from zombi_env.agents.table.arena import Arena
-from zombi_env.agents.table.line_up import as_list, number_entrants
+from zombi_env.agents.table.line_up import as_list, load_for, number_entrants
 from zombi_env.arrays import Bytes, Ints
 from zombi_env.batch import Batch
 from zombi_env.core.inputs import read_dtype, replaces
@@ -142,7 +142,7 @@ class LearnerGames:
         """Add a pool's bots to the arena, and return each entry's index among the arena's bots."""
         entrants, numbers = number_entrants(as_list(pool))
         first = len(self._arena.bots)
-        self._arena.bots += [load(each) for each in entrants]
+        self._arena.bots += [load_for(each, [self.core.rules]) for each in entrants]
         return np.array([first + number for number in numbers])
 
     def _drop_unused_bots(self) -> None:

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -16,12 +17,22 @@ from zombi_env.errors import BotError, printable
 from zombi_env.rules import Rules
 
 MOST_MARKS = 32  # commas and plus signs in one file's path
+_WARNED: dict[Any, Any] = {}
 
 
 def training_notes(name: object, bot: Agent, tables: Iterable[Rules]) -> list[str]:
     """Return a line that says how these tables differ from the bot's training, if they do."""
     differences = dict.fromkeys(each for rules in tables for each in bot.unfamiliar(rules))
-    return [printable(f"{name}: {'; '.join(differences)}.")] if differences else []
+    shown = name if isinstance(name, str | os.PathLike) else "The policy"
+    return [printable(f"{shown}: {'; '.join(differences)}.")] if differences else []
+
+
+def load_for(entrant: Entrant, tables: Iterable[Rules], seed: int | None = None) -> Agent:
+    """Load a bot, and warn once if these tables differ from those of its training."""
+    bot = load(entrant, seed)
+    for note in training_notes(entrant, bot, tables):
+        warnings.warn_explicit(note, UserWarning, "zombi-env", 0, registry=_WARNED)
+    return bot
 
 
 def _names_a_file(spec: str) -> bool:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tests.train.league.test_run import zombi
@@ -9,7 +10,9 @@ from tests.train.runs import small
 from zombi_env import BotError, Rules
 from zombi_env.agents import load
 from zombi_env.agents.bots.neural.policy_file import read_policy, write_policy
+from zombi_env.agents.seat import SeatEnv
 from zombi_env.eval import play_match
+from zombi_env.train.league.matchmaking import League
 from zombi_env.train.league.run import POLICY, run_training
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -27,6 +30,10 @@ def test_one_trained_at_6_without_talk_says_so_at_9(tmp_path, capsys, module):
         assert load(bot).unfamiliar(QUIET) == []
     with pytest.warns(UserWarning, match="; ".join(said)):
         play_match(bot, "random", Rules(), 1, 0)
+    with pytest.warns(UserWarning, match=f"^The policy: {said[0]}"):
+        SeatEnv(opponents=load(bot))
+    with pytest.warns(UserWarning, match=said[0]):
+        League(small(league__opponents={str(bot): 1}), np.random.default_rng(0))
     assert not zombi("eval", bot, "random", "--deals=1", "--workers=1")
     assert said[0] in " ".join("".join(capsys.readouterr()).split())
 

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from zombi_env.agents import load
 from zombi_env.agents.bots.neural.critic_features import DEFECTOR
 from zombi_env.agents.bots.neural.policy import Weights
 from zombi_env.agents.interface.agent import Agent
 from zombi_env.agents.table.arena import PLACES
+from zombi_env.agents.table.line_up import load_for
 from zombi_env.arrays import Ints
 from zombi_env.compiled import UNTOLD, Handicap
 from zombi_env.train.settings.config import EXPLOITER, SELF, SNAPSHOT, Config, LeagueSettings
@@ -26,7 +26,8 @@ class League:
             self.settings.teammates if self.settings.strangers or config.tables.frontends else ()
         )
         self.names = list(dict.fromkeys(names))
-        self.fixed = [load(name, int(rng.integers(2**63))) for name in self.names[3:]]
+        tables = config.table_rules()
+        self.fixed = [load_for(name, tables, int(rng.integers(2**63))) for name in self.names[3:]]
         self.history: dict[str, list[Weights]] = {SNAPSHOT: [], EXPLOITER: []}
 
     def admit(self, kind: str, weights: Weights, number: int) -> None:

@@ -174,15 +174,13 @@ class OwnNetwork(Network):
 
     @torch.no_grad()
     def update_statistics(self, rest: Bytes | None, group: ProcessGroup) -> None:
-        if not any(each.is_floating_point() for each in self.own.buffers()):
-            return
         if rest is not None:
             self.own.train()
             own_policy.run_module(self.own, self.floats(rest))
             self._behave_as_in_play()
-        buffers = [each for each in self.own.buffers() if each.is_floating_point()]
-        for buffer, mean in zip(buffers, group.average(buffers), strict=True):
-            buffer.copy_(mean)
+        if buffers := [each for each in self.own.buffers() if each.is_floating_point()]:
+            for buffer, mean in zip(buffers, group.average(buffers), strict=True):
+                buffer.copy_(mean)
 
     def export(self) -> Weights:
         return super().export() | own_policy.export_module(self.own)

@@ -77,9 +77,9 @@ def read_config(name: str | Path) -> Config:
     presets = {path.stem: path for path in sorted(PRESETS.glob("*.toml"))}
     path = presets.get(str(name).lower(), Path(name))
     if not path.suffix and not path.exists():
-        raise ZombiError(
-            f"no config file or preset {str(name)!r:.60}. {suggest(str(name), presets)}"
-        )
+        versions = [each for each in presets if each.startswith(f"{name}-v".lower())]
+        hint = f"Choose {' or '.join(versions)}." if versions else suggest(str(name), presets)
+        raise ZombiError(f"no config file or preset {str(name)!r:.60}. {hint}")
     if not (stored := read_toml(path, MAX_BYTES, ZombiError)):
         raise ZombiError(f"{path} is empty; for the default settings, leave out --config")
     return upgrade(stored, str(path))

@@ -17,11 +17,16 @@ LOCK = ".lock"
 PACKAGES = ("zombi-env", "numpy", "numba", "torch", "stable-baselines3")
 
 
+class DiskFullError(ZombiError):
+    """A run stopped for lack of room. Its command knows how to go on."""
+
+
 def check_folder(out: Path, checkpoint: str, resume: bool) -> None:
     """Raise a ZombiError unless `out` is new or empty or, to resume, has the file `checkpoint`."""
     begun = (out / checkpoint).is_file()
     if resume and not begun:
-        raise ZombiError(f"{out} holds no such run to resume: it has no {checkpoint}")
+        other = ". Give the run's own --algo" if any(out.glob("*checkpoint.safetensors")) else ""
+        raise ZombiError(f"{out} holds no such run to resume: it has no {checkpoint}{other}")
     if not resume and out.exists() and set(out.iterdir()) - {out / LOCK, *drafts_in(out)}:
         more = ", or go on with its run by --resume" if begun else ""
         raise ZombiError(f"{out} is not empty: choose another folder{more}")
@@ -45,10 +50,7 @@ def claim(out: Path, checkpoint: str, resume: bool) -> Iterator[None]:
         except OSError as error:
             if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
                 raise
-            how = "with --resume" if (out / checkpoint).is_file() else "as it was"
-            raise ZombiError(
-                f"cannot write in {out}: {error.strerror}. Make room, then repeat the command {how}"
-            ) from None
+            raise DiskFullError(f"cannot write in {out}: {error.strerror}") from None
         finally:
             with contextlib.suppress(OSError):
                 (out / LOCK).unlink()

@@ -91,6 +91,8 @@ def _to_json(value: Any) -> Any:
     """Turn tensors and containers into lists that begin with their type, so that JSON keeps it."""
     if value is None or isinstance(value, int | float | str):
         return value
+    if isinstance(value, np.number | np.bool_):
+        return value.item()
     if isinstance(value, Tensor):
         return [str(value.dtype), value.tolist()]
     for name, container in _CONTAINERS.items():

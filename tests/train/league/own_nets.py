@@ -86,6 +86,22 @@ class Noted(Sized):
         return super().forward(observation)
 
 
+class Counting(Sized):
+    """Its only running statistic is extra state."""
+
+    passes = np.float32(0)
+
+    def get_extra_state(self):
+        return self.passes
+
+    def set_extra_state(self, state):
+        self.passes = np.float32(state)
+
+    def forward(self, observation):
+        self.passes += self.training
+        return super().forward(observation)
+
+
 class Unstorable(Noted):
     def get_extra_state(self):
         return {"when": object()}

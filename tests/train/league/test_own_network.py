@@ -1,5 +1,7 @@
 import json
 import math
+import shlex
+import signal
 
 import numpy as np
 import pytest
@@ -16,6 +18,7 @@ from zombi_env.train.league.network import make_network
 from zombi_env.train.league.ppo import Schedules
 from zombi_env.train.league.run import POLICY, resume_training, run_training
 from zombi_env.train.support.process_group import ProcessGroup
+from zombi_env.train.support.run_log import RunLog
 
 HERE = "tests.train.league.own_nets"
 LEAGUE = [
@@ -110,6 +113,21 @@ def test_a_seed_repeats_a_run_and_its_resume_that_draw_from_global_generators(tm
         resume_training(tmp_path / name, changes | {"samples": spent.samples + 1})
         written.append((tmp_path / name / POLICY).read_bytes())
     assert written[:2] == written[2:] and written[0] != written[1]
+
+
+def test_a_network_without_buffers_also_gets_one_training_pass_in_each_update(tmp_path):
+    config = small(samples=1500, reports=0, league__averaged=0, network__module=f"{HERE}:Counting")
+    spent, _ = run_training(tmp_path, config)
+    assert load(f"{HERE}:Counting@{tmp_path / POLICY}")._module.passes == spent.updates > 1
+
+
+def test_the_advice_after_ctrl_c_resumes_it(tmp_path, monkeypatch, capsys):
+    command = "train", *FLAGS, f"--network={HERE}:Pointer", "--out", tmp_path / "my run"
+    with monkeypatch.context() as patch:
+        patch.setattr(RunLog, "say", lambda *_: signal.raise_signal(signal.SIGINT))
+        assert zombi(*command, "--set=samples=3000", "--set=reports=0") == 130
+    advice = capsys.readouterr().err.partition("To go on: zombi ")[2]
+    assert not zombi(*shlex.split(advice))
 
 
 def test_extra_state_and_odd_buffers_survive_averaging_a_resume_and_a_load(tmp_path):

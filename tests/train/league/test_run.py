@@ -250,14 +250,26 @@ def test_a_restart_goes_on_to_the_same_total_and_drops_the_lost_stretch(tmp_path
     assert spent.updates > before.spent.updates and not any(path.exists() for path in lost)
 
 
-def test_a_full_disk_is_one_line_with_the_folder_and_the_way_on(tmp_path, monkeypatch, capfd):
+@pytest.mark.parametrize(
+    ("flags", "added"),
+    [
+        ([*FLAGS, "--set=samples=1500"], ["--restartable"]),
+        ([*FLAGS, "--set=samples=1500", "--restartable"], []),
+        (["--algo=sb3", "--minutes=1e-9", "--players=6"], ["--restartable"]),
+    ],
+)
+def test_the_advice_after_a_full_disk_works(tmp_path, monkeypatch, capfd, flags, added):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr("zombi_env.train.support.run_log.RunLog.add", full)
-    said = zombi("train", *FLAGS, "--out", tmp_path)
-    assert f"cannot write in {tmp_path}: No space left" in said and "--resume" in said
+    monkeypatch.setattr("zombi_env.train.sb3.recipe.GAMES", 8)
+    with monkeypatch.context() as patch:
+        patch.setattr("zombi_env.train.support.run_log.RunLog.add", full)
+        said = zombi("train", *flags, "--out", tmp_path)
+    assert f"cannot write in {tmp_path}: No space left" in said
+    assert said.partition("repeat the command")[2].split()[1:] == added
     assert "Traceback" not in capfd.readouterr().err
+    assert not zombi("train", *flags, *added, "--out", tmp_path)
 
 
 def test_a_seeded_run_writes_the_same_bytes_with_any_number_of_workers(tmp_path):

@@ -84,7 +84,7 @@ def test_settings_from_the_command_line():
         Config().changed({"leage.mute": 1})
     with pytest.raises(ZombiError, match=r"section\.key=value"):
         read_settings(["ppo.clip"])
-    with pytest.raises(ZombiError, match="Did you mean 'champion-v"):
+    with pytest.raises(ZombiError, match="Choose champion-v1 or champion-v2"):
         read_config("champion")
     with pytest.raises(ZombiError, match=r"ppo\.step_size is now ppo\.learning_rate"):
         read_settings(["ppo.step_size=0.1"])
