@@ -16,18 +16,34 @@ Problem: TypeAlias = Literal["no_json", "no_number", "cut_off"]
 # As in <think>, </seed:think>, [THINK], ◁/think▷, <|begin_of_thought|> and <|END_THINKING|>.
 _TAG = re.compile(
     r"(?:<\|?|\[|◁)(?:(?P<closes>/|end_(?:of_)?)|begin_of_|start_)?(?:\w{1,12}[:_])?"
-    r"(?P<name>think|thought|reason|reflect|analysis|scratch_?pad|monologue)(?:ing|ion|s)?"
-    r"(?:(?: [^<>]{0,80})?\|?>|\]|▷)",
+    r"(?P<name>think|thought|reason|reflect|analysis|scratch_?pad|monologue|details)"
+    r"(?:ing|ion|s)?(?:(?: [^<>]{0,200})?\|?>|\]|▷)",
     re.IGNORECASE,
 )
-# gpt-oss and Gemma reason in a channel. A server may strip gpt-oss's markers and leave the names.
-_CHANNEL = re.compile(
-    r"<\|channel\|?>(?:analysis|commentary|thought)|\Aanalysis(?=[A-Z])"
-    r"|(?P<closes><\|channel\|>final<\|message\|>|<channel\|>|assistantfinal)"
+# Reasoning that is not between tags. gpt-oss and Gemma use a channel, whose markers a server may
+# strip down to their names. Ollama prints a line on each side. A code fence may be named for it.
+_BLOCK = re.compile(
+    r"(?P<closes><\|channel\|>final<\|message\|>|<channel\|>|assistantfinal|<unused95>"
+    r"|\.\.\.done thinking\.|```(?i:think|thought|reason)(?:(?!```).)*+```(?!\w))"
+    r"|<\|channel\|?>(?:analysis|commentary|thought)|\Aanalysis(?=[A-Z])|<unused94>"
+    r"|^Thinking\.\.\.$|```(?i:think|thought|reason)",
+    re.DOTALL | re.MULTILINE,
 )
-_ANOTHER_TRY = re.compile(r"""[{}]|move["']|\b(?:move|answer|ход|ответ)\W{0,2}[:=]""", re.I)
+_OBJECT = "\0"  # stands for a JSON object with a "move", in the text around it
+_MARKUP = re.compile(r"```(?:json)?|<[^<>\0]{1,40}>|[`*#>\ufeff]", re.I)
+_LABEL = re.compile(
+    r"(?:here(?: is|'s| it is) ?)?(?:(?:my|the|мой) )?(?:final ?)?"
+    r"(?:answer|move|action|choice|response|json|ход|ответ|i(?: will|'ll)? (?:choose|go with))?"
+    r"(?: is)? ?[:—]?",
+    re.I,
+)
+_HEDGE = re.compile(r"\b(?:example|draft|reject|alternativ|could|said|not\b|например)", re.I)
+_GARBLED = re.compile(r"""\{\s*(?:["'“]|move)""", re.I)
+# "Answer: 2" or "I pick 2", but not "Move 2 would be risky". The number may be missing.
 _NAMED_MOVE = re.compile(
-    r"\b(?:move|answer|choose|pick|play|ход|ответ|выбираю)(?: is)?\W{1,4}([0-9]{1,4})", re.I
+    r"\b(?:move|answer|choose|pick|play|ход|ответ|выбираю)(?: is)?"
+    r"(?:[^\w\0]{1,5}([0-9]{1,4})\b(?! would (?!be \w+er\b))|\W{0,2}[:=](?!\s*[\0\d]))",
+    re.I,
 )
 
 
@@ -45,15 +61,13 @@ def read_answer(reply: str, choices: int, cut_off: bool = False) -> Answer | Pro
     """
     if cut_off:
         return "cut_off"
-    if (found := _last_move_object(reply)) is None:
+    if (found := _final_object(reply)) is None:
         return "no_json"
-    before, fields, after = found
-    if _leaves_reasoning_open(before) or _is_only_mentioned(before, after):
-        return "no_json"
+    fields, after = found
     digits = re.fullmatch(r"\s*\[?([0-9]{1,4})(\.0)?\]?\s*", str(fields["move"]))
     if not digits or (number := int(digits[1])) >= choices:
         return "no_number"
-    if any(int(named) != number for named in _NAMED_MOVE.findall(after)):
+    if any(named != str(number) for named in _NAMED_MOVE.findall(after)):
         return "no_json"
     say, notes = (
         fields[key].encode(errors="replace").decode() if isinstance(fields.get(key), str) else None
@@ -63,47 +77,66 @@ def read_answer(reply: str, choices: int, cut_off: bool = False) -> Answer | Pro
     return Answer(number, say[:MAX_WORDS], notes and notes[:MAX_NOTES])
 
 
-def _last_move_object(reply: str) -> tuple[str, dict[str, Any], str] | None:
-    """Split a reply at its last JSON object with a "move": text before, fields, text after."""
-    head, tail, found, end = reply[:-MAX_ANSWER], reply[-MAX_ANSWER:], None, 0
-    for brace in re.finditer(r'\{\s*"', tail):
+def _final_object(reply: str) -> tuple[dict[str, Any], str] | None:
+    """Return the first object that stands alone after any reasoning, and the text after it.
+
+    Returns None if there is none, or if a different object or a garbled one casts doubt on it.
+    """
+    text, objects = _cut_out_objects(reply)
+    markers = _reasoning_markers(text)
+    if any({name: opens for _, name, opens in markers}.values()):  # a name's last marker counts
+        return None
+    text = _MARKUP.sub("", text[max(markers)[0] if markers else 0 :])
+    if _GARBLED.search(text):
+        return None
+    pieces = text.split(_OBJECT)
+    objects = objects[len(objects) + 1 - len(pieces) :]
+    for at, fields in enumerate(objects):
+        if _stands_alone(_OBJECT * bool(at) + pieces[at], pieces[at + 1]):
+            agree = all(later == fields for later in objects[at + 1 :])
+            return (fields, _OBJECT.join(pieces[at + 1 :])) if agree else None
+    return None
+
+
+def _cut_out_objects(reply: str) -> tuple[str, list[dict[str, Any]]]:
+    """Return the reply with _OBJECT for each JSON object that has a "move", and those objects."""
+    reply, pieces, objects, start, end = reply.replace(_OBJECT, " "), [], [], 0, 0
+    decoder = json.JSONDecoder(strict=False, object_pairs_hook=_without_repeats)
+    for brace in re.compile(r'\{\s*"').finditer(reply, len(reply) - MAX_ANSWER):
         if brace.start() < end:
             continue
         try:
-            fields, end = json.JSONDecoder(strict=False).raw_decode(tail, brace.start())
+            fields, length = decoder.raw_decode(reply[brace.start() :])
         except (ValueError, RecursionError):
             continue
+        end = brace.start() + length
         if "move" in fields:
-            found = head + tail[: brace.start()], fields, tail[end:]
-    return found
+            pieces.append(reply[start : brace.start()])
+            objects.append(fields)
+            start = end
+    return _OBJECT.join([*pieces, reply[start:]]), objects
 
 
-def _reasoning_markers(text: str) -> list[tuple[str, bool]]:
-    """List the markers of reasoning in a text: the name of each, and whether it opens a block."""
-    tags = [(tag["name"].lower(), not tag["closes"]) for tag in _TAG.finditer(text)]
-    return tags + [("channel", not marker["closes"]) for marker in _CHANNEL.finditer(text)]
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(fields := dict(pairs)) < len(pairs):
+        raise ValueError("a key is given twice")
+    return fields
 
 
-def _leaves_reasoning_open(text: str) -> bool:
-    """Tell whether the text opens a block of reasoning and does not close it."""
-    return any(dict(_reasoning_markers(text)).values())  # the last marker of each name counts
+def _reasoning_markers(text: str) -> list[tuple[int, str, bool]]:
+    """List the markers of reasoning: where each ends, its name, and whether it opens a block."""
+    tags = [(tag.end(), tag["name"].lower(), not tag["closes"]) for tag in _TAG.finditer(text)]
+    return tags + [(each.end(), "block", not each["closes"]) for each in _BLOCK.finditer(text)]
 
 
-def _is_only_mentioned(before: str, after: str) -> bool:
-    """Tell from the text on each side of a JSON object that it is not the model's last word.
-
-    That is so if reasoning or another try at an answer follows it, if it is a value inside broken
-    JSON, or if it is part of a sentence and the reply goes on.
-    """
-    lead_in = before.rpartition("\n")[2].rstrip(" \t`*")
-    if _reasoning_markers(after) or _ANOTHER_TRY.search(after) or lead_in.endswith('":'):
-        return True
-    prose = re.sub(r"<[^<>]*>", "", after)  # a closing tag such as </answer> is no prose
-    starts_mid_sentence = lead_in[-1:].isalnum() and not lead_in.endswith(
-        ("json", "assistantfinal")
-    )
-    ends_mid_sentence = prose.lstrip(" \t`*,;)-—")[:1].islower()
-    return ends_mid_sentence or (starts_mid_sentence and any(map(str.isalnum, prose)))
+def _stands_alone(before: str, after: str) -> bool:
+    """Tell from the text on each side that an object is given as the answer, and not mentioned."""
+    if after.lstrip(" \t,;")[:1].islower():  # its sentence goes on
+        return False
+    sentence = re.split(r"\n|(?<=\w\w)[.!](?!\S)", before.rstrip())[-1].strip()
+    if "\n" in before[len(before.rstrip()) :]:
+        return not (sentence.endswith(":") and _HEDGE.search(sentence))
+    return bool(_LABEL.fullmatch(sentence))
 
 
 def harmless_move(view: View) -> Move:
