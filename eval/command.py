@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from zombi_env.agents.table.kept_games import RecordFolder
+from zombi_env.agents.table.model_run import identify
 from zombi_env.commands.flags import Json, Seed, with_rule_flags
 from zombi_env.errors import BotError
 from zombi_env.eval.flags import (
@@ -78,10 +79,10 @@ def evaluate(
     plan = *sides, rules, count_deals(games, deals, rules), seed, condition
     pairing, keep = Pairing(*plan, stop_early=stop_early, keep=bool(records)), None
     with contextlib.ExitStack() as stack:
-        place = records and records.resolve()
-        pool = stack.enter_context(worker_pool([pairing], workers, move_seconds, place))
+        pool = stack.enter_context(worker_pool([pairing], workers, move_seconds))
         if records:
-            named = [bot, field, rules.model_dump(), pairing.deals, condition, stop_early]
+            seated = [identify(side.teams) for side in sides]
+            named = [*seated, rules.model_dump(), pairing.deals, condition, stop_early]
             folder = stack.enter_context(RecordFolder(records, seed).claim(named))
             keep = functools.partial(_keep_records, folder)
         journal = stack.enter_context(contextlib.closing(Journal()))

@@ -155,7 +155,7 @@ def tournament(
     }
     with (
         contextlib.closing(open_journal(out / JOURNAL, FILES, settings)) as journal,
-        worker_pool(cross + more + trios, workers, move_seconds, out.resolve()) as pool,
+        worker_pool(cross + more + trios, workers, move_seconds) as pool,
     ):
         with only_own_games(cross + more + trios, journal, pool):
             out_of_play = unplayable(play_all(cross, journal, pool, "cross-play"))

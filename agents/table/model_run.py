@@ -6,14 +6,15 @@ import json
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import filelock
 import platformdirs
 
-from zombi_env.agents.bots.language.seat_file import read_seat
+from zombi_env.agents.bots.language.seat_file import is_seat_file, read_seat
 from zombi_env.agents.bots.language.store import STORE_VARIABLE, Store
+from zombi_env.agents.interface.guard import OutageError
 from zombi_env.errors import BotError, printable
 
 
@@ -22,30 +23,46 @@ def announce(requests: Counter[str]) -> None:
         print(f"{printable(spec)}: about {int(float(f'{count:.2g}')):,} requests.", file=sys.stderr)
 
 
+def identify(teams: Iterable[Iterable[object]]) -> list[list[str]]:
+    """Name a line-up in a plan. A seat file goes by its digest, however its path is spelled."""
+    return [
+        [read_seat(spec).digest if is_seat_file(spec) else spec for spec in map(str, team)]
+        for team in teams
+    ]
+
+
 @contextlib.contextmanager
 def model_run(requests: Counter[str], plan: object) -> Iterator[None]:
-    """Keep the replies until the command ends well, so that the same `plan` never pays twice.
+    """Keep the replies until the command ends well, so that the same `plan` can resume.
 
     `requests` has the expected number for each seat file. Raises BotError if a command with the
-    same plan is running.
+    same plan is running. Ends by printing what was sent, whether or not the command ends well.
     """
     if not requests:
         yield
         return
-    digests = [read_seat(spec).digest for spec in requests]
+    seats = {read_seat(spec): spec for spec in requests}
+    digests = sorted({seat.digest for seat in seats})
     name = hashlib.sha256(json.dumps([plan, digests]).encode()).hexdigest()[:16]
     path = platformdirs.user_state_path("zombi-env", appauthor=False) / "replies" / f"{name}.sqlite"
     with _locked(path):
         announce(requests)
         kept, largest_run = Store(path).start_run(requests.total())
         if kept:
-            note = f"Resuming: {kept:,} replies in {path} are not asked for again."
+            note = (
+                f"Resuming: {kept:,} replies are kept in {path}. Any that fit this run are reused."
+            )
             print(printable(note), file=sys.stderr)
         os.environ[STORE_VARIABLE] = str(path)
         try:
             yield
         finally:
             os.environ.pop(STORE_VARIABLE, None)
+            with contextlib.suppress(OutageError):  # a broken store must not hide the first error
+                for seat, spec in seats.items():
+                    sent, tokens = Store(path).spend(seat.account)
+                    note = f"{spec}: this start sent {sent:,} requests, for {tokens:,} tokens."
+                    print(printable(note), file=sys.stderr)
         # A trial with fewer games must not drop what a longer, stopped run has paid for.
         if requests.total() >= largest_run or not kept:
             path.unlink(missing_ok=True)

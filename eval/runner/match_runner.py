@@ -8,7 +8,7 @@ from typing import TypeAlias
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from zombi_env.agents.table.model_run import model_run
+from zombi_env.agents.table.model_run import identify, model_run
 from zombi_env.agents.table.requests import expected_requests
 from zombi_env.core.threads import all_cores
 from zombi_env.eval.pairing import Pairing
@@ -22,12 +22,9 @@ OnChunk: TypeAlias = Callable[[Pairing, int, Match], None]
 
 @contextlib.contextmanager
 def worker_pool(
-    pairings: Sequence[Pairing], count: int | None, move_seconds: float, place: object
+    pairings: Sequence[Pairing], count: int | None, move_seconds: float
 ) -> Iterator[Workers]:
-    """Provide the workers for a command's pairings, and keep the replies of any language model.
-
-    `place`, such as the output folder, tells this command's replies from another's.
-    """
+    """Provide the workers for a command's pairings, and keep the replies of any language model."""
     requests: Counter[str] = Counter()
     for each in pairings:
         if asks_a_model(each.bot) or asks_a_model(each.field):
@@ -36,11 +33,18 @@ def worker_pool(
             games = each.deals * len(each.rules.teams)
             requests += expected_requests(each.line_up._replace(places=places), each.rules, games)
     plan = [
-        (each.bot.name, each.field.name, each.rules.model_dump(), each.seed) for each in pairings
+        (
+            identify(p.bot.teams + p.field.teams),
+            p.rules.model_dump(),
+            p.seed,
+            p.condition,
+            p.stop_early,
+        )
+        for p in pairings
     ]
     # With a model there is one worker, so that its limit on concurrency holds.
     workers = Workers(1 if requests else count or all_cores(), move_seconds)
-    with model_run(requests, [plan, str(place)]), contextlib.closing(workers):
+    with model_run(requests, plan), contextlib.closing(workers):
         yield workers
 
 

@@ -155,7 +155,7 @@ def suite(
     settings = {"the suite's version": scenarios.VERSION, "--move-seconds": move_seconds}
     with (
         contextlib.closing(open_journal(out / JOURNAL, files, settings)) as journal,
-        worker_pool(pairings, workers, move_seconds, out.resolve()) as pool,
+        worker_pool(pairings, workers, move_seconds) as pool,
         only_own_games(pairings, journal, pool),
     ):
         played = play_all(pairings, journal, pool, "suite")

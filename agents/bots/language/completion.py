@@ -44,10 +44,15 @@ class _Choice(BaseModel):
     error: Any = None
 
 
+class _Details(BaseModel):
+    reasoning_tokens: _Count | None = None
+
+
 class _Usage(BaseModel):
     prompt_tokens: _Count | None = None
     completion_tokens: _Count | None = None
     total_tokens: _Count | None = None
+    completion_tokens_details: _Details | None = None
 
 
 class _Completion(BaseModel):
@@ -80,7 +85,7 @@ def true_status(status: int, body: str) -> int:
 
 
 def read_reply(body: str, prompt: str) -> Reply:
-    """Read the text and the token counts. Counts that a reply lacks are estimated."""
+    """Read the text and the token counts. Counts that are missing or zero are estimated."""
     completion = _parse(body)
     choice = (completion.choices or [_Choice()])[0]
     message, usage = choice.message or _Message(), completion.usage or _Usage()
@@ -88,12 +93,15 @@ def read_reply(body: str, prompt: str) -> Reply:
     parts = [_Part(text=parts)] if isinstance(parts, str) else parts
     text = "".join(part.text for part in parts if part.type in ("text", "output_text"))
     sent, written = usage.prompt_tokens, usage.completion_tokens
-    if sent is None:
+    if not sent:
         sent = min(estimate_tokens(prompt) if choice.message else 0, usage.total_tokens or 2**40)
-    if written is None and not usage.total_tokens:
+    if not written and not usage.total_tokens:
         reasoning = str(message.reasoning or message.reasoning_content or "")
         written = estimate_tokens(reasoning + "".join(part.text for part in parts))
-    # Some servers count reasoning in the total alone.
+    # Some servers count reasoning in the details alone, or in the total alone.
+    reasoned = (usage.completion_tokens_details or _Details()).reasoning_tokens or 0
+    if reasoned > (usage.completion_tokens or 0):
+        written = reasoned + (usage.completion_tokens or 0)
     written = max(written or 0, (usage.total_tokens or 0) - sent)
     cut_off = (choice.finish_reason or "").lower() in _CUT_OFF
     return Reply(text.encode(errors="replace").decode(), cut_off, sent, written)

@@ -12,7 +12,7 @@ from pathlib import Path
 import openai
 
 from zombi_env.agents.bots.language.completion import REFUSED, Reply, read_reply
-from zombi_env.agents.bots.language.http_client import BoundedClient, CapError
+from zombi_env.agents.bots.language.http_client import BoundedClient, CapError, without_key
 from zombi_env.agents.bots.language.seat_file import SAMPLING, SeatFile
 from zombi_env.agents.bots.language.store import Store
 from zombi_env.agents.interface.guard import OutageError
@@ -49,7 +49,9 @@ def _request(seat: SeatFile, store: Store, prompt: str) -> Reply:
         client, loop = _client(seat, store.path, os.getpid()), _event_loop(os.getpid())
     future = asyncio.run_coroutine_threadsafe(_post(client, seat, prompt), loop)
     try:
-        return read_reply(future.result(), prompt)
+        reply = read_reply(future.result(), prompt)
+        # Decoding, and joining a reply's parts, may spell out a key that the body did not show.
+        return reply._replace(text=without_key(reply.text, seat, is_error=False))
     except CapError as error:
         kind, why = OutageError, str(error)
     except openai.APIStatusError as error:
@@ -57,7 +59,8 @@ def _request(seat: SeatFile, store: Store, prompt: str) -> Reply:
         status, body = error.response.extensions["sent_status"], error.response.content.decode()
         why = f"failed with status {status}: {body!r:.300}"
     except openai.OpenAIError as error:
-        kind, why = OutageError, f"failed: {str(error.__cause__ or '') or str(error)!r:.300}"
+        cause = without_key(str(error.__cause__ or "") or str(error), seat, is_error=True)
+        kind, why = OutageError, f"failed: {cause!r:.300}"
     finally:
         future.cancel()  # after Ctrl-C, the retries must not go on
     advice = " Repeat the command to resume, once that is mended." if store.path else ""

@@ -30,21 +30,20 @@ class BoundedClient(openai.DefaultAsyncHttpxClient):
 
     def __init__(self, seat: SeatFile, store: Store) -> None:
         super().__init__(trust_env=False, follow_redirects=False)
-        self._seat, self._store, self._account = seat, store, seat.model_dump_json()
+        self._seat, self._store, self._account = seat, store, seat.account
 
     async def send(self, request: httpx2.Request, **_: Any) -> httpx2.Response:
-        key = os.environ.get(self._seat.api_key_env or "", "").strip()
         for name in set(request.headers) - _HEADERS_SENT:
             del request.headers[name]
         request.headers["accept-encoding"] = "identity"
-        if key:
+        if key := _key_of(self._seat):
             request.headers["authorization"] = f"Bearer {key}"
         self._count_request()
         response, body = await self._download(request)
         reply = read_reply(body, json.loads(request.content)["messages"][0]["content"])
         self._store.spend(self._account, tokens=reply.prompt_tokens + reply.completion_tokens)
         status = true_status(response.status_code, body)
-        body = _without_key(body, key, is_error=status != 200)
+        body = without_key(body, self._seat, is_error=status != 200)
         response.headers.pop("content-encoding", None)
         return httpx2.Response(
             status,
@@ -58,9 +57,13 @@ class BoundedClient(openai.DefaultAsyncHttpxClient):
         """Count one more request, or raise CapError if a cap does not allow it."""
         seat, (requests, tokens) = self._seat, self._store.spend(self._account, requests=1)
         if requests > (seat.max_requests or math.inf):
-            raise CapError(f"has spent its cap, max_requests = {seat.max_requests:,}")
-        if tokens >= (seat.max_total_tokens or math.inf):
-            raise CapError(f"has spent its cap, max_total_tokens = {seat.max_total_tokens:,}")
+            cap = f"max_requests = {seat.max_requests:,}"
+        elif tokens >= (seat.max_total_tokens or math.inf):
+            cap = f"max_total_tokens = {seat.max_total_tokens:,}"
+        else:
+            return
+        self._store.spend(self._account, requests=-1)  # it is never sent
+        raise CapError(f"has spent its cap, {cap}")
 
     async def _download(self, request: httpx2.Request) -> tuple[httpx2.Response, str]:
         """Send a request and read its body, giving up at the timeout or at MAX_REPLY_BYTES."""
@@ -80,13 +83,24 @@ class BoundedClient(openai.DefaultAsyncHttpxClient):
         return response, body.decode("utf-8-sig", errors="replace")
 
 
-def _without_key(body: str, key: str, is_error: bool) -> str:
+def _key_of(seat: SeatFile) -> str:
+    return os.environ.get(seat.api_key_env or "", "").strip()
+
+
+def _spellings(character: str) -> str:
+    """Return a pattern for a character, plain or escaped, in JSON up to three strings deep."""
+    plain = character if character.isalnum() else rf"\\{{0,7}}{re.escape(character)}"
+    return rf"(?:{plain}|\\{{1,4}}u(?i:{ord(character):04x}))"
+
+
+def without_key(body: str, seat: SeatFile, is_error: bool) -> str:
     """Blank out the API key, which some servers quote back.
 
     A placeholder such as "1" or "anything" may be part of an honest reply, so it is blanked only
     in an error, as a whole word.
     """
-    escaped = r"\\?".join(map(re.escape, key))  # JSON may put a backslash before a character
+    key = _key_of(seat)
+    escaped = "".join(map(_spellings, key))
     if len(key) >= (16 if key.isalpha() or key.isdigit() else 8):
         return re.sub(escaped, "[key]", body)
     return re.sub(rf"(?<!\w){escaped}(?!\w)", "[key]", body) if key and is_error else body

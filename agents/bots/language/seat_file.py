@@ -121,6 +121,11 @@ class SeatFile(Typed):
         return max(window - min(reply, window // 2) - TEMPLATE_TOKENS, least)
 
     @property
+    def account(self) -> str:
+        """The name under which a store counts what this seat has spent."""
+        return self.model_dump_json()
+
+    @property
     def digest(self) -> str:
         """A hash of the keys that decide the seat's play. A model's name alone does not."""
         deciding = {"base_url", "model", "language", "prompt", "context_window", *SAMPLING}

@@ -18,7 +18,7 @@ from zombi_env.agents.interface.player import USAGE
 from zombi_env.agents.table.arena import Arena
 from zombi_env.agents.table.kept_games import RecordFolder
 from zombi_env.agents.table.line_up import LineUp, read_line_up
-from zombi_env.agents.table.model_run import model_run
+from zombi_env.agents.table.model_run import identify, model_run
 from zombi_env.agents.table.requests import expected_requests
 from zombi_env.agents.table.seeding import seeded_globals
 from zombi_env.arrays import Ints
@@ -62,7 +62,7 @@ def simulate(
     # The first draws are skipped, so that a seed deals the games that it always has.
     seeds = np.random.default_rng(seed).integers(2**63, size=teams + games)[teams:]
     console, usage, scores = Console(stderr=True), Counter[str](), np.zeros(teams)
-    plan = [seated, rules.model_dump(), seed, str(out.resolve())]
+    plan = [identify(names[team % len(names)] for team in range(teams)), rules.model_dump(), seed]
     with (
         contextlib.redirect_stdout(sys.stderr),  # what a bot prints must not spoil --json
         seeded_globals(line_up.entrants, seed),

@@ -127,6 +127,8 @@ def test_a_seat_can_act_inside_a_running_event_loop(server):
         ({}, {"prompt_tokens": 10, "completion_tokens": 2, "total_tokens": 3010}),
         ({}, {"prompt_tokens": 10, "completion_tokens": 3000}),
         ({}, {"total_tokens": 4000}),
+        ({}, {"completion_tokens": 2, "completion_tokens_details": {"reasoning_tokens": 2998}}),
+        ({"reasoning": " well" * 3000}, {"prompt_tokens": 0, "completion_tokens": 0}),
         ({"reasoning_content": " well" * 3000}, None),
     ],
 )
@@ -163,6 +165,21 @@ def test_a_key_that_the_server_quotes_is_neither_stored_nor_logged(
     (kept,) = (tmp_path / "state").rglob("*.sqlite")
     assert b"[key]" in kept.read_bytes() and b"0123secret" not in kept.read_bytes()
     assert "0123secret" not in caplog.text + str(outage.value)
+
+
+@pytest.mark.parametrize(
+    "parts", [[r"sk-a\/B\u002B12345"], [r"\u0073k-a\u002fB\u002b12345"], ["sk-a/B", r"\u002B12345"]]
+)
+def test_a_key_is_masked_however_json_spells_it(server, monkeypatch, parts):
+    monkeypatch.setenv("MINE", "sk-a/B+12345")
+    texts = '{"move": 1, "say": "', *parts, '"}'
+    error = f'{{"error": "wrong key {"".join(parts)}"}}'.encode()
+    answers(server, completion([{"text": text} for text in texts]), (401, error))
+    game, player = Game(seed=0, players=6), load(server.seat('api_key_env = "MINE"'))
+    view = game.view(game.seat)
+    assert player.say(view, player.act(view)) == "[key]"
+    with pytest.raises(OutageError, match=r'wrong key \[key\]"'):
+        player.act(view)
 
 
 def test_only_the_named_key_is_sent_and_it_is_never_shown(server, monkeypatch, tmp_path, capfd):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.agents.bots.language.stand_in import BRIEF, first_move, last_move, zombi
+from tests.agents.bots.language.stand_in import BRIEF, completion, first_move, last_move, zombi
 from zombi_env import BotError, Game
 from zombi_env.agents import load
 from zombi_env.agents.interface.guard import OutageError
@@ -33,6 +33,44 @@ def test_a_stopped_run_resumes_without_paying_twice_and_scores_the_same(server, 
     server.answer = last_move
     assert not zombi("eval", server.seat(), *flags)
     assert capfd.readouterr().out == whole and len(server.seen) == needed - before
+
+
+@pytest.mark.parametrize("command", ["eval", "simulate"])
+def test_replies_follow_a_command_to_another_spelling_and_folder(
+    server, tmp_path, monkeypatch, command
+):
+    def run(seat, folder):
+        if command == "eval":
+            return zombi("eval", seat, "bloc", *BRIEF, "--deals", 1, "--records", folder)
+        return zombi("simulate", "--bots", f"{seat},bloc", *BRIEF, "--out", folder)
+
+    monkeypatch.chdir(tmp_path)
+    assert not run(server.seat(), "whole")
+    needed = len(server.seen)
+    assert "cap" in run(server.seat("max_requests = 3"), "stopped")
+    server.seat()
+    assert not run("./seat.toml", "resumed") and len(server.seen) == 2 * needed
+
+
+@pytest.mark.parametrize("other", ["--adhoc", "--stop-early"])
+def test_another_command_leaves_a_stopped_ones_replies(server, tmp_path, other):
+    flags = "bloc", *BRIEF, "--deals"
+    assert "cap" in zombi("eval", server.seat("max_requests = 3"), *flags, 1)
+    assert not zombi("eval", server.seat(), *flags, 4, other)
+    assert len(list((tmp_path / "state").rglob("*.sqlite"))) == 1
+
+
+def test_a_command_ends_by_saying_what_this_start_sent(server, capsys):
+    replies = iter([completion("", "error"), *[completion('{"move": 1}')] * 2])
+    server.answer = lambda _: next(replies)
+    requests, game = Counter([seat := server.seat("max_requests = 2")]), Game(seed=0, players=7)
+    with pytest.raises(OutageError, match="cap"), model_run(requests, "plan"):
+        first_move(seat)
+        load(seat).act(game.view(game.seat))
+    assert capsys.readouterr().err.endswith("sent 2 requests, for 24 tokens.\n")
+    with model_run(requests, "plan"):
+        first_move(seat)
+    assert capsys.readouterr().err.endswith("sent 0 requests, for 0 tokens.\n")
 
 
 def test_games_that_start_at_once_share_one_cap(server, tmp_path):
