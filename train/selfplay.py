@@ -32,7 +32,7 @@ def changes_from(
     if options.keys() & {"players", "teams"}:
         changes["tables.players"] = []
     if flags.get("minutes") is not None:
-        changes["samples"] = 0
+        changes |= {"samples": 0, "games": 0}
     flags["network.module"] = flags.pop("network", None)
     given = {name: value for name, value in flags.items() if value is not None}
     return changes | given | read_settings(settings or [])

@@ -22,6 +22,7 @@ COMMANDS = {
     "suite": ("eval.suite.command:suite", "Score bots on the fixed benchmark scenarios."),
     "train": ("train.selfplay:train", "Train a policy by self-play."),
     "exploit": ("train.exploit:exploit", "Train a best response to a frozen bot."),
+    "talk-study": ("train.talk_study:talk_study", "Train with and without talk, and compare."),
     "convert": ("train.convert:convert", "Turn a MaskablePPO .zip into a policy file."),
     "bench": ("train.benchmarks.bench:bench", "Measure speed, beside other libraries' games."),
 }

@@ -6,6 +6,7 @@ It is private to the project. A new version of the game has only these names to 
   rules call. Neither may allocate. `struct`, `reader` and `maker` give records over plain bytes.
 - Records: a `Sight` is what one seat knows, and all that a bot may read. A `State` has every
   secret, and is for measures and critics. `look` and `hinder` make the first from the second.
+- Lanes: floats in vector registers, for the layers of networks.
 - Codes: the game's words as numbers, such as `Phase.VOTE` and `Action.PASS`.
 - Questions about a sight, such as `survivors` and `legal_seats`. A set of seats or of actions is
   an integer with a bit for each.
@@ -55,12 +56,22 @@ from zombi_env.engine.codes import (
     Vote,
 )
 from zombi_env.engine.drafts import read_sights
-from zombi_env.engine.jit.decorators import Code, entry, rule
+from zombi_env.engine.jit.decorators import Code, entry, inlined, rule
+from zombi_env.engine.jit.lanes import (
+    LANES,
+    add_scaled,
+    dot_lanes,
+    load_lanes,
+    nonzero_lanes,
+    store_lanes,
+    where_positive,
+)
 from zombi_env.engine.jit.primitives import clear_bytes, copy_bytes, count_bits, lowest_bit
 from zombi_env.engine.jit.structs import Int8, Int32, Int64, maker, reader, struct
 from zombi_env.engine.promises import strays, truces_broken
-from zombi_env.engine.secrecy.handicaps import UNTOLD, Handicap, hinder
+from zombi_env.engine.secrecy.handicaps import NO_PLEDGES, UNTOLD, Handicap, hinder
 from zombi_env.engine.secrecy.positions import look
+from zombi_env.engine.secrecy.scrambling import SCRAMBLED, scramble
 from zombi_env.engine.state import (
     BOARD_BYTES,
     LogEntry,

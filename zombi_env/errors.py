@@ -69,7 +69,7 @@ EXTRAS = {
     "llm": ("openai",),
     "train": ("torch", "stable_baselines3", "sb3_contrib", "tensorboard", "tomli_w"),
     "serve": ("fastapi", "starlette", "uvicorn"),
-    "peers": ("pgx", "pyspiel", "pygame"),
+    "peers": ("pgx", "pyspiel", "pygame", "rejax"),
 }
 
 

@@ -19,7 +19,7 @@ from zombi_env.views.to_sight import to_sight
 from zombi_env.views.view import View
 
 ACTIONS = action_count(MAX_PLAYERS)
-_ONLY = np.eye(ACTIONS, dtype=np.float32)  # row a: action a is certain
+CERTAIN = np.eye(ACTIONS, dtype=np.float32)  # row a: action a is certain
 _TRIALS = np.random.default_rng(0).integers(2**63, size=64)
 
 
@@ -48,7 +48,7 @@ class SightBot(Agent):
     def action_probabilities(self, sights: Bytes) -> Floats:
         """Return the action probabilities, sights x ACTIONS. By default they come from trials."""
         actions = self.choose_actions(sights.repeat(len(_TRIALS), 0), np.tile(_TRIALS, len(sights)))
-        return np.asarray(_ONLY[actions.reshape(len(sights), -1)].mean(1), np.float32)
+        return np.asarray(CERTAIN[actions.reshape(len(sights), -1)].mean(1), np.float32)
 
     def _sample_actions(self, sights: Bytes) -> Ints:
         """Choose actions with keys from this bot's own generator, outside any arena."""
@@ -57,7 +57,7 @@ class SightBot(Agent):
     def act(self, view: View) -> Move:
         """Return one of `view.legal_moves`."""
         taken = walk(
-            to_sight(view), legal_paths(view), lambda rows: _ONLY[self._sample_actions(rows)]
+            to_sight(view), legal_paths(view), lambda rows: CERTAIN[self._sample_actions(rows)]
         )
         if not taken.any():
             raise BotError(f"{type(self).__name__} chose an action that is not legal")

@@ -28,6 +28,7 @@ from zombi_env.compiled import (
     look,
     lowest_bit,
     mix,
+    scramble,
 )
 from zombi_env.core.games import Core
 from zombi_env.records.scribe import Scribe
@@ -77,10 +78,12 @@ def _queue_turns(
             game, sight = as_state(games[index]), as_sight(sights[at])
             look(game, seat, sight)
             hinder(sight, int(handicaps[index, seat]))
+            key = mix(mix(game.seed, Purpose.BOT), steps[index] + 1)
+            scramble(sight, handicaps[index], key)
             if not sees_forced[bot] and not sight.legal & (sight.legal - 1):
                 actions[index] = lowest_bit(sight.legal)
             else:
-                queue[at], keys[at] = index, mix(mix(game.seed, Purpose.BOT), steps[index] + 1)
+                queue[at], keys[at] = index, key
                 at += 1
         ends[bot] = at
 

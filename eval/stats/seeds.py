@@ -1,10 +1,10 @@
 """95% intervals for a method that was trained with several seeds.
 
-The two figures are those of Agarwal et al. 2021 (rliable), but the intervals are not: one policy
-gives a run's score in every scenario, so runs are resampled whole.
+The suite's two figures are those of Agarwal et al. 2021 (rliable), but the intervals are not: one
+policy gives a run's score in every scenario, so runs are resampled whole.
 
-Scores are arrays of runs x scenarios x deals, from 0 to 1, with 2 or more runs. Every run plays the
-same deals. An interval is for the figure that endless runs and deals would give in these scenarios.
+Its scores are arrays of runs x scenarios x deals, from 0 to 1, with 2 or more runs. Every run plays
+the same deals. An interval is for the figure that endless runs and deals would give.
 """
 
 import math
@@ -89,6 +89,18 @@ def improvement(ours: Floats, theirs: Floats) -> Interval:
     reliability = _reliability(gaps, mine, other)
     ends = special.ndtr(special.ndtri([low, high]) / math.sqrt(reliability))
     return Interval(value, min(low, float(ends[0])), max(high, float(ends[1])))
+
+
+def cross_play_mean(scores: Floats, least: float = 0, most: float = 1) -> Interval:
+    """The mean of a table of seeds x seeds, whose diagonal may be NaN, from `least` to `most`.
+
+    The matches of one seed are not independent, so the jackknife leaves out a row and its column
+    at a time. It needs 3 seeds or more.
+    """
+    seeds, value = len(scores), float(np.nanmean(scores))
+    left_out = [np.nanmean(np.delete(np.delete(scores, at, 0), at, 1)) for at in range(seeds)]
+    margin = _student(seeds - 1) * math.sqrt((seeds - 1) * np.var(left_out))
+    return Interval(value, max(value - margin, least), min(value + margin, most))
 
 
 def _scenario_means(scores: Floats) -> Floats:

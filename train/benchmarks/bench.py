@@ -16,7 +16,7 @@ from zombi_env.errors import ZombiError, suggest
 from zombi_env.train.benchmarks import figures, print_table
 
 PARTS = (*figures.COMPARISONS, "memory", "start", "training", "learning")
-LIBRARIES = ("numba", "numpy", "pettingzoo", "open-spiel", "pgx", "jax", "torch", "sb3-contrib")
+LIBRARIES = ("numba", "numpy", "pettingzoo", "open-spiel", "pgx", "jax", "torch", "rejax")
 
 
 def machine() -> dict[str, Any]:
@@ -72,7 +72,7 @@ def bench(
     others = {
         "memory": lambda: figures.measure_memory(report),
         "start": lambda: figures.measure_start(report),
-        "training": lambda: figures.measure_training(report, min(rounds, 2), 15 * seconds),
+        "training": lambda: figures.measure_training(report, rounds, 10 * seconds),
         "learning": lambda: figures.measure_learning(report, 900 * seconds),
     }
     for part in filter(others.__contains__, parts):

@@ -40,14 +40,18 @@ SUBJECTS = {
 }
 TRAINERS = {
     "training_selfplay": Subject("`zombi train`, one core", loops.selfplay, ("torch",)),
+    "training_bench_peer": Subject("Rejax's PPO, one core", loops.rejax_ppo, ("rejax",)),
     "training_all_cores": Subject(
         "`zombi train`, all cores", loops.selfplay, ("torch",), len(cores())
     ),
-    "training_bench_peer": Subject(
-        "MaskablePPO on connect_four", loops.maskable_ppo, ("sb3_contrib", "pygame")
+    "training_peer_all_cores": Subject(
+        "Rejax's PPO, all cores", loops.rejax_ppo, ("rejax",), len(cores())
     ),
 }
-RATIOS = {"training_ratio": "training_selfplay", "training_all_cores_ratio": "training_all_cores"}
+RATIOS = {
+    "training_ratio": ("training_selfplay", "training_bench_peer"),
+    "training_all_cores_ratio": ("training_all_cores", "training_peer_all_cores"),
+}
 OPPONENT, SCORE, DEALS = "bloc", 0.55, 300  # the aim of the part "learning"
 # Each part compares pairs: ours, and what it is held against.
 COMPARISONS = {
@@ -165,9 +169,9 @@ def measure_training(report: Report, rounds: int, seconds: float) -> None:
     found = {name: rates(each, by_wall=True) for name, each in turns.items()}
     for name, each in found.items():
         report.add(name, f"Training, {ready[name].label}", statistics.median(each), "samples/s")
-    for name, ours in RATIOS.items() if ready == TRAINERS else ():
-        times = ratio(found[ours], found["training_bench_peer"])["ratio"]
-        report.add(name, f"{ready[ours].label}, to MaskablePPO", times, "×")
+    for name, (ours, theirs) in RATIOS.items() if ready == TRAINERS else ():
+        times = ratio(found[ours], found[theirs])["ratio"]
+        report.add(name, f"{ready[ours].label}, to Rejax's", times, "×")
 
 
 def _time_to_score(budget: float) -> float | None:

@@ -8,7 +8,6 @@ import itertools
 import random
 from typing import Any
 
-import gymnasium
 import numpy as np
 import pettingzoo
 
@@ -133,43 +132,39 @@ def leduc_holdem() -> Burst:
 
 
 def selfplay() -> Burst:
-    """One PPO update with the quickstart's settings. It counts samples, and no games."""
+    """One PPO update with the default settings, midway through a run. It counts no games."""
     from zombi_env.train.league.learner import Learner
     from zombi_env.train.league.ppo import Schedules
-    from zombi_env.train.settings.config_file import read_config
+    from zombi_env.train.settings.config import SNAPSHOT, Config
     from zombi_env.train.support.process_group import ProcessGroup
 
-    config = read_config("quickstart")
-    learner, schedules = Learner(config, ProcessGroup()), Schedules.at(config, 0)
-    return lambda: (learner.update(schedules)[0], 0)
+    config = Config()
+    learner = Learner(config, ProcessGroup())
+    for _ in range(5):  # an untrained network plays other games than a trained one
+        learner.update(Schedules.at(config, 0))
+    learner.league.admit(SNAPSHOT, learner.network.export(), 0)
+    return lambda: (learner.update(Schedules.at(config, 0.5))[0], 0)
 
 
-class _ConnectFour(gymnasium.Env[Any, Any]):
-    """As in PettingZoo's SB3 tutorial, one policy plays both sides of an AEC game."""
+def rejax_ppo() -> Burst:
+    """One update of Rejax's PPO on CartPole, with an actor and a critic as large as our network."""
+    import jax
+    from rejax import PPO
 
-    def __init__(self) -> None:
-        game: Any = pettingzoo.make("aec", "classic/connect_four-v3")
-        self.observation_space = game.observation_space("player_0")["observation"]
-        self.action_space, self._game = game.action_space("player_0"), game
+    ppo = PPO.create(
+        env="CartPole-v1",
+        agent_kwargs={"hidden_layer_sizes": (180, 180), "activation": "relu"},
+        num_envs=GAMES,
+        num_steps=64,
+        num_epochs=1,
+        num_minibatches=16,
+    )
+    update, state = jax.jit(ppo.train_iteration), ppo.init_state(jax.random.PRNGKey(0))
+    state = update(state)  # its types settle in the first update, so the second compiles again
 
-    def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
-        self._game.reset(seed=seed)
-        self._seen = self._game.observe(self._game.agent_selection)
-        return self._seen["observation"], {}
+    def burst() -> tuple[int, int]:
+        nonlocal state
+        state = jax.block_until_ready(update(state))
+        return ppo.iteration_size, 0
 
-    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        game, mover = self._game, self._game.agent_selection
-        game.step(action)
-        self._seen = game.observe(game.agent_selection)
-        return self._seen["observation"], game.rewards[mover], game.terminations[mover], False, {}
-
-    def action_masks(self) -> Any:
-        return self._seen["action_mask"]
-
-
-def maskable_ppo() -> Burst:
-    """One update of MaskablePPO with SB3's defaults, on connect_four."""
-    from sb3_contrib import MaskablePPO
-
-    model = MaskablePPO("MlpPolicy", _ConnectFour(), seed=0, device="cpu")
-    return lambda: (model.learn(model.n_steps, reset_num_timesteps=False).n_steps, 0)
+    return burst

@@ -26,6 +26,7 @@ class Spent(BaseModel):
 
     updates: NonNegativeInt = 0
     samples: NonNegativeInt = 0
+    games: NonNegativeInt = 0
     seconds: NonNegativeFloat = 0.0
     reports: NonNegativeInt = 0
     snapshots: NonNegativeInt = 0
@@ -35,6 +36,8 @@ class Spent(BaseModel):
         """The share of the config's budget that is spent. From 1 on, the run is finished."""
         if config.samples:
             return self.samples / config.samples
+        if config.games:
+            return self.games / config.games
         return self.seconds / 60 / config.minutes
 
 

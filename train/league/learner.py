@@ -4,18 +4,14 @@ import contextlib
 import functools
 import time
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
 from zombi_env.agents import load
 from zombi_env.agents.bots.neural.own_policy import OWN_JSON, OwnPolicy
-from zombi_env.agents.bots.neural.policy import (
-    TRAINER_THREADS,
-    LeaguePolicy,
-    Weights,
-    one_blas_thread,
-)
+from zombi_env.agents.bots.neural.policy import LeaguePolicy, Weights
 from zombi_env.agents.interface.agent import Agent
 from zombi_env.agents.table.seeding import seeded_globals
 from zombi_env.core.threads import all_cores
@@ -23,7 +19,8 @@ from zombi_env.errors import BotError
 from zombi_env.train.league.matchmaking import League
 from zombi_env.train.league.network import make_network
 from zombi_env.train.league.ppo import Ppo, Schedules
-from zombi_env.train.league.rollout import RolloutWorker, Samples
+from zombi_env.train.league.rollout import RolloutWorker
+from zombi_env.train.league.samples import Samples
 from zombi_env.train.settings.config import SNAPSHOT, Config
 from zombi_env.train.support.process_group import ProcessGroup
 
@@ -32,6 +29,14 @@ def _tune_torch(threads: int, flush_denormals: bool) -> None:
     """Set this thread's torch threads, and whether it flushes denormal floats, which are slow."""
     torch.set_num_threads(threads)
     torch.set_flush_denormal(flush_denormals)
+
+
+class Update(NamedTuple):
+    """What one process did in an update."""
+
+    samples: int
+    figures: dict[str, float]  # by TensorBoard tag
+    games: int  # that ended
 
 
 class Learner:
@@ -59,7 +64,7 @@ class Learner:
         shareable = not own and all(bot.pure for bot in league.fixed)
         threads = config.workers or max(all_cores() // group.neighbours // config.threads, 1)
         self._pool = ThreadPoolExecutor(
-            threads if shareable else 1, TRAINER_THREADS, _tune_torch, (config.threads, True)
+            threads if shareable else 1, "zombi-train", _tune_torch, (config.threads, True)
         )
 
     def _seeded_globals(self) -> contextlib.AbstractContextManager[None]:
@@ -85,8 +90,8 @@ class Learner:
         drawn = [self._rules[at] for at in places]
         return [self._worker(rules, drawn[:at].count(rules)) for at, rules in enumerate(drawn)]
 
-    def update(self, schedules: Schedules) -> tuple[int, dict[str, float]]:
-        """Play, then learn. Return this process's sample count, and figures by TensorBoard tag."""
+    def update(self, schedules: Schedules) -> Update:
+        """Play, then learn."""
         started, policy = time.perf_counter(), self.policy()
         teacher = self.teacher if schedules.imitation_weight else None
         workers = self._draw_workers()
@@ -95,15 +100,16 @@ class Learner:
         def roll_out(worker: RolloutWorker, bots: list[Agent]) -> Samples | None:
             return worker.roll_out(policy, bots, teacher)
 
-        with one_blas_thread(), self._seeded_globals(), contextlib.ExitStack() as undo:
+        with self._seeded_globals(), contextlib.ExitStack() as undo:
             undo.callback(_tune_torch, torch.get_num_threads(), False)
             _tune_torch(self.config.threads, True)
             rollouts = list(filter(None, self._pool.map(roll_out, workers, line_ups)))
             played = time.perf_counter()
             samples, figures = self.ppo.update(rollouts, schedules, self.rng, self._pool)
         ended = time.perf_counter()
-        return samples, {f"loss/{name}": value for name, value in figures.items()} | {
+        tagged = {f"loss/{name}": value for name, value in figures.items()} | {
             "time/play": played - started,
             "time/learn": ended - played,
             "time/samples_per_second": samples * self.group.count / (ended - started),
         }
+        return Update(samples, tagged, sum(worker.games_ended for worker in workers))

@@ -10,9 +10,11 @@ from zombi_env.agents.interface.agent import Agent
 from zombi_env.agents.table.arena import PLACES
 from zombi_env.agents.table.line_up import load_for
 from zombi_env.arrays import Ints
-from zombi_env.compiled import UNTOLD, Handicap
+from zombi_env.compiled import SCRAMBLED, UNTOLD, Handicap
+from zombi_env.errors import BotError
 from zombi_env.train.settings.config import EXPLOITER, SELF, SNAPSHOT, Config, LeagueSettings
 
+SELVES = SELF, SNAPSHOT, EXPLOITER
 LEARNER = 0
 
 
@@ -21,13 +23,17 @@ class League:
 
     def __init__(self, config: Config, rng: np.random.Generator) -> None:
         self.settings, self.rng = config.league, rng
-        names = [SELF, SNAPSHOT, EXPLOITER, *self.settings.opponents]
+        names = [*SELVES, *self.settings.opponents]
         names += (
             self.settings.teammates if self.settings.strangers or config.tables.frontends else ()
         )
         self.names = list(dict.fromkeys(names))
         tables = config.table_rules()
-        self.fixed = [load_for(name, tables, int(rng.integers(2**63))) for name in self.names[3:]]
+        others = self.names[len(SELVES) :]
+        self.fixed = [load_for(name, tables, int(rng.integers(2**63))) for name in others]
+        for name, bot in zip(others, self.fixed, strict=True):
+            if self.settings.scrambled and not bot.pure:
+                raise BotError(f"league.scrambled needs built-in bots or policies, not {name}")
         self.history: dict[str, list[Weights]] = {SNAPSHOT: [], EXPLOITER: []}
 
     def admit(self, kind: str, weights: Weights, number: int) -> None:
@@ -114,8 +120,6 @@ class Matchmaker:
         handicaps = np.array(of_learners)[:, None] * (line_up == LEARNER)
         if not defector and rng.random() < settings.silent:
             handicaps[np.arange(count) != home] |= Handicap.MUTE
-        if settings.mute == 1:  # a learner that is always mute has no past self that speaks
-            handicaps[np.isin(np.array(self.names)[line_up], (SNAPSHOT, EXPLOITER))] |= (
-                Handicap.MUTE
-            )
+        if always := Handicap.MUTE * (settings.mute == 1) | SCRAMBLED * settings.scrambled:
+            handicaps[line_up < len(SELVES)] |= always
         return line_up, handicaps

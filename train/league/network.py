@@ -1,6 +1,6 @@
-"""The networks in torch, each with a critic. The policies that they export run in NumPy."""
+"""The networks in torch, each with a critic. The policies that they export need no torch."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,11 +11,21 @@ from zombi_env.agents.bots.neural import own_policy
 from zombi_env.agents.bots.neural.critic_features import CRITIC_WIDTH, CriticFeatures
 from zombi_env.agents.bots.neural.features import SeatFeatures, TableFeatures, scales
 from zombi_env.agents.bots.neural.policy import MANNERS, LeaguePolicy, Weights
-from zombi_env.agents.bots.neural.seat_policy import PLAIN, UNSEATED, SeatPolicy, Shape, memberships
+from zombi_env.agents.bots.neural.seat_policy import (
+    ME,
+    PLAIN,
+    POOL_SCALES,
+    TEAMMATE,
+    UNSEATED,
+    SeatPolicy,
+    Shape,
+)
 from zombi_env.agents.loading import find_class
 from zombi_env.agents.table.seeding import seeded_globals
 from zombi_env.arrays import Bytes, Floats
 from zombi_env.errors import ZombiError
+from zombi_env.train.league.backprop import seat_gradients
+from zombi_env.train.league.loss import Piece, output_gradients
 from zombi_env.train.settings.config import Config
 from zombi_env.train.support.process_group import ProcessGroup
 
@@ -66,6 +76,30 @@ class Network(nn.Module):
         """Build the bot that plays with these exported weights."""
         raise NotImplementedError
 
+    def trained_parameters(self) -> dict[str, nn.Parameter]:
+        return {name: each for name, each in self.named_parameters() if each.requires_grad}
+
+    def autograd(self, piece: Piece, bf16: bool = False) -> Sequence[Tensor]:
+        """Return the gradient of the piece's loss at each trained parameter."""
+        samples, rows, device = piece.samples, piece.rows, self.value.bias.device
+        with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
+            logits, hidden = self(samples.tables.take(rows, 0), samples.rest.take(rows, 0))
+            secrets = samples.critic_features.take(rows, 0)
+            outputs = logits.float(), self.value_logits(hidden, secrets, samples.priors[rows])
+        found = [each.detach().cpu().contiguous().numpy() for each in outputs]
+        slopes = [np.empty_like(each) for each in found]
+        output_gradients(piece, *found, *slopes)
+        # A user's logits may depend on no weight, so they are joined with the critic's.
+        pairs = zip(outputs, slopes, strict=True)
+        total = torch.stack([(each * self.floats(slope)).sum() for each, slope in pairs]).sum()
+        return torch.autograd.grad(
+            total, [*self.trained_parameters().values()], materialize_grads=True
+        )
+
+    def differentiator(self, bf16: bool) -> Callable[[Piece], Sequence[Tensor]]:
+        """Return the quickest function that does as `autograd` does, until the weights change."""
+        return lambda piece: self.autograd(piece, bf16)
+
     def update_statistics(self, rest: Bytes | None, group: ProcessGroup) -> None:
         """Update any running statistics from these inputs. Call it between PPO's updates."""
 
@@ -106,12 +140,12 @@ class Network(nn.Module):
 class SeatNetwork(Network):
     def __init__(self, shape: Shape, manners: bool = False) -> None:
         super().__init__(manners)
-        self.shape, sizes = shape, shape.layers()
+        self.shape, sizes = shape, {name: each.shape for name, each in shape.layouts().items()}
         self.seat = Layer(*sizes["seat"], 1.4, scales(SeatFeatures)[: shape.seat_inputs])
         self.trunk = Layer(*sizes["trunk"], 1.4, scales(TableFeatures)[: shape.table_inputs])
         self.thought = Layer(*sizes["thought"], 1.4)  # as policy files name it
         self.heads = Layer(*sizes["heads"], 0.1)
-        self.add_critic(shape.critic_inputs, [1.0] * shape.hidden, 32)
+        self.add_critic(shape.critic_inputs, [1.0] * shape.hidden, shape.critic)
         self.hidden_matrices = [self.seat.weight, self.trunk.weight, self.thought.weight]
 
     def forward(self, tables: Bytes, rest: Bytes) -> tuple[Tensor, Tensor]:
@@ -119,7 +153,8 @@ class SeatNetwork(Network):
         table = self.floats(tables[:, : self.shape.table_inputs])
         rows = self.floats(rest[:, :, : self.shape.seat_inputs]).flatten(0, 1)
         each = self.seat(rows).relu_().view(count, players, -1)
-        pooled = torch.bmm(self.floats(memberships(rest)), each).flatten(1)
+        pools = np.stack([rest[:, :, ME], rest[:, :, TEAMMATE], 1 - rest[:, :, TEAMMATE]], 1)
+        pooled = torch.bmm(self.floats(pools * np.array(POOL_SCALES)[:, None]), each).flatten(1)
         hidden = self.thought(self.trunk(table, pooled).relu_()).relu_()
         query, plain, spend = self.heads(hidden).split([each.shape[2], PLAIN, UNSEATED - PLAIN], 1)
         pointed = (each * query[:, None]).sum(2)
@@ -127,6 +162,18 @@ class SeatNetwork(Network):
 
     def policy(self, weights: Weights) -> LeaguePolicy:
         return SeatPolicy(weights)
+
+    def differentiator(self, bf16: bool) -> Callable[[Piece], Sequence[Tensor]]:
+        if self.value.bias.device.type != "cpu":
+            return super().differentiator(bf16)
+        policy, names = SeatPolicy(self.export()), self.trained_parameters()
+        scales = {f"{name}.weight": layer.scale.numpy() for name, layer in self.layers().items()}
+
+        def gradients(piece: Piece) -> Sequence[Tensor]:
+            found = seat_gradients(policy, piece)
+            return [torch.from_numpy(found[name] * scales.get(name, 1)) for name in names]
+
+        return gradients
 
 
 class OwnNetwork(Network):
@@ -200,7 +247,7 @@ def make_network(config: Config, weights: Weights | None) -> Network:
                 )
             network = OwnNetwork(kind, tables[0].players, settings.manners, weights or {})
         else:
-            fresh = Shape(settings.seat, settings.trunk, settings.hidden)
+            fresh = Shape(settings.seat, settings.trunk, settings.hidden, settings.critic_width)
             network = SeatNetwork(Shape.of(weights) if weights else fresh, settings.manners)
     if weights:
         network.take(weights)

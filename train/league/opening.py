@@ -17,11 +17,11 @@ from zombi_env.train.league.learner import Learner
 from zombi_env.train.league.network import make_network
 from zombi_env.train.league.ppo import Schedules
 from zombi_env.train.league.surgery import as_defector, grown
-from zombi_env.train.settings.config import WIDTHS, Config
+from zombi_env.train.settings.config import HARDWARE, WIDTHS, Config
 from zombi_env.train.support.folder import claim
 from zombi_env.train.support.process_group import ProcessGroup
 
-MAY_CHANGE_ON_RESTART = "minutes", "samples", "workers", "threads", "device"
+MAY_CHANGE_ON_RESTART = "minutes", "samples", "games", *HARDWARE
 
 
 @contextlib.contextmanager

@@ -8,23 +8,21 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits
 from torch.nn.utils import clip_grads_with_norm_, get_total_norm
 
 from zombi_env.arrays import Floats, Ints
 from zombi_env.learning import OPEN, estimate_advantages
+from zombi_env.train.league.loss import FIGURES, Estimates, Piece, Terms
 from zombi_env.train.league.network import Network
-from zombi_env.train.league.rollout import Samples
-from zombi_env.train.league.shaping import Kind, costs_by_kind
+from zombi_env.train.league.samples import Samples
+from zombi_env.train.league.shaping import costs_by_kind
 from zombi_env.train.settings.config import Config, Schedule
 from zombi_env.train.support.device import find_device, wants_bf16
-from zombi_env.train.support.optimisers import stop_if_diverged
+from zombi_env.train.support.optimisers import Muon, stop_if_diverged
 from zombi_env.train.support.process_group import ProcessGroup
 
 CPU_PIECE = 1024  # samples in one backward pass; more fall out of the processor's cache
 SURPRISE = 3  # a choice is always learned from if its chance was under 1 - 1 / SURPRISE
-MUON_DECAY = 0.01
-FIGURES = ("entropy", "value_loss", "kl", "clipped", "teacher_loss", "cost")
 
 
 class Schedules(NamedTuple):
@@ -51,12 +49,6 @@ class Schedules(NamedTuple):
         return cls(along(ppo.learning_rate), 1, *weights, deceit_scale)
 
 
-class Advantages(NamedTuple):
-    normalised: Floats
-    value_targets: Floats
-    weights: Floats  # from `subsample`
-
-
 def subsample(
     probabilities: Floats, advantages: Floats, routine: float, keep: float, rng: np.random.Generator
 ) -> Floats:
@@ -78,81 +70,32 @@ class Ppo:
         self.device = find_device(config.device)
         self._bf16 = wants_bf16(self.device, config.precision)
         network.to(self.device)
-        trained = [pair for pair in network.named_parameters() if pair[1].requires_grad]
-        self._names, self.parameters = zip(*trained, strict=True)
+        self._names, self.parameters = zip(*network.trained_parameters().items(), strict=True)
         matrices = network.hidden_matrices if config.ppo.optimizer == "muon" else []
         others = [each for each in self.parameters if all(each is not m for m in matrices)]
         self.optimisers: dict[str, torch.optim.Optimizer] = {
             "adam": torch.optim.Adam(others, eps=1e-6, fused=True)
         }
         if matrices:
-            self.optimisers["muon"] = torch.optim.Muon(
-                matrices, weight_decay=MUON_DECAY, momentum=0.9, adjust_lr_fn="match_rms_adamw"
-            )
+            self.optimisers["muon"] = Muon(matrices)
 
-    def _on_device(self, array: np.ndarray) -> Tensor:
-        return torch.from_numpy(array).to(self.device)
-
-    @torch.no_grad()
-    def _advantages(
+    def _estimate(
         self, samples: Samples, schedules: Schedules, rng: np.random.Generator
-    ) -> Advantages:
-        """Run the critic over a rollout, estimate its advantages, and subsample it."""
-        if self.config.network.critic == "own":
-            samples.critic_features[:] = 0
-        hidden, ppo = self._on_device(samples.hidden), self.config.ppo
-        logits = self.network.value_logits(hidden, samples.critic_features, samples.priors)
-        values = logits.sigmoid().cpu().numpy()
-        advantages = np.empty_like(values)
+    ) -> Estimates:
+        """Estimate a rollout's advantages, and subsample it."""
+        values, advantages, ppo = samples.values, np.empty_like(samples.values), self.config.ppo
         estimate_advantages(samples.following, values, samples.scores, ppo.gae_lambda, advantages)
         targets = (values + advantages).clip(0, 1)
         advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-3)
         # An imitator learns most where it is sure and wrong.
         routine, keep = (ppo.routine, ppo.keep) if schedules.policy else (1.0, 1.0)
         weights = subsample(samples.probabilities, advantages, routine, keep, rng)
-        return Advantages(advantages, targets, weights)
+        return Estimates(advantages, targets, weights)
 
-    def _loss(
-        self, samples: Samples, rows: Ints, estimates: Advantages, schedules: Schedules
-    ) -> tuple[Tensor, Tensor]:
-        """Return the loss and the FIGURES, as importance-weighted sums over these rows."""
-
-        def pick(array: np.ndarray) -> Tensor:
-            return self._on_device(array.take(rows, 0))
-
-        advantages, targets, weights = map(pick, estimates)
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=self._bf16):
-            logits, hidden = self.network(samples.tables.take(rows, 0), samples.rest.take(rows, 0))
-            values = self.network.value_logits(
-                hidden, samples.critic_features.take(rows, 0), samples.priors[rows]
-            )
-        kinds = samples.kinds.take(rows, 0)
-        barrier = self._on_device((kinds == int(Kind.ILLEGAL)) * np.float32(-1e4))
-        logs = (logits.float() + barrier).log_softmax(1)
-        probabilities = logs.softmax(1)
-        entropy = -(probabilities * logs).sum(1)
-        costs = costs_by_kind(self.config.guidance, schedules.deceit_scale)
-        cost = (probabilities * self._on_device(costs.take(kinds))).sum(1)
-        actions = torch.stack([pick(samples.actions), pick(samples.teacher_actions)], 1)
-        taken, taught = logs.gather(1, actions).T
-
-        ratio, clip = taken.exp() / pick(samples.probabilities), self.config.ppo.clip
-        gain = torch.minimum(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages)
-        # PPO's clip leaves a loss unbounded when a rare bad action has become likelier.
-        gain = torch.maximum(gain, -3 * advantages.abs())
-        value_loss = binary_cross_entropy_with_logits(values, targets, reduction="none")
-        teacher_loss = -taught if schedules.imitation_weight else torch.zeros_like(taught)
-        loss = (
-            cost
-            - schedules.policy * gain
-            - schedules.entropy * entropy
-            + schedules.imitation_weight * teacher_loss
-        )
-        with torch.no_grad():
-            kl = ratio - 1 - (ratio + 1e-8).log()
-            clipped = (ratio - 1).abs() > clip
-            figures = torch.stack([entropy, value_loss, kl, clipped, teacher_loss, cost]) @ weights
-        return (loss + self.config.ppo.value * value_loss) @ weights, figures
+    def _terms(self, schedules: Schedules) -> Terms:
+        ppo, costs = self.config.ppo, costs_by_kind(self.config.guidance, schedules.deceit_scale)
+        weights = schedules.policy, schedules.entropy, schedules.imitation_weight, ppo.value
+        return Terms._make([*map(float, weights), ppo.clip, costs])
 
     def _minibatches(
         self, rollouts: list[Samples], rng: np.random.Generator
@@ -201,30 +144,24 @@ class Ppo:
 
         The pool computes gradients piece by piece. They are added in order, so a seed repeats.
         """
-
-        def gradients(piece: tuple[Samples, Ints, Advantages]) -> tuple[Tensor, ...]:
-            loss, figures = self._loss(*piece, schedules)
-            found = torch.autograd.grad(loss, self.parameters, materialize_grads=True)
-            return figures, *found
-
         for optimiser in self.optimisers.values():
             optimiser.param_groups[0]["lr"] = schedules.learning_rate
-        generators = rng.spawn(len(rollouts))
-        estimates = list(pool.map(self._advantages, rollouts, repeat(schedules), generators))
-        sums, learned = torch.zeros(len(FIGURES), device=self.device), 0
+        generators, terms = rng.spawn(len(rollouts)), self._terms(schedules)
+        estimates = list(pool.map(self._estimate, rollouts, repeat(schedules), generators))
+        sums, learned = np.zeros(len(FIGURES)), 0
         for minibatch in self._minibatches(rollouts, rng):
             size = sum(map(len, minibatch))
             pieces = [
-                (samples, rows, estimate)
+                Piece(samples, estimate, rows, terms, np.zeros(len(FIGURES), np.float32))
                 for samples, estimate, part in zip(rollouts, estimates, minibatch, strict=True)
                 for rows in self._pieces(part[estimate.weights[part] > 0])
             ]
             totals = [torch.zeros_like(each) for each in self.parameters]
-            for figures, *found in pool.map(gradients, pieces):
-                sums += figures
+            for found in pool.map(self.network.differentiator(self._bf16), pieces):
                 for total, gradient in zip(totals, found, strict=True):
                     total.add_(gradient, alpha=1 / size)
             self._step(self.group.average(totals))
+            sums += sum(piece.figures for piece in pieces)
             learned += size
         self._after_update(rollouts)
         return learned, dict(zip(FIGURES, (sums / max(learned, 1)).tolist(), strict=True))

@@ -1,7 +1,7 @@
 """Rollouts: games that go on between updates, and the learner's decisions in them."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -20,9 +20,9 @@ from zombi_env.agents.table.arena import Arena
 from zombi_env.arrays import Bytes, Flags, Floats, Ints
 from zombi_env.compiled import NONE, Action, Handicap, as_sight, as_state, entry
 from zombi_env.core.games import Core
-from zombi_env.learning import LAST, OPEN
 from zombi_env.rules import Rules
 from zombi_env.train.league.matchmaking import LEARNER, League, Matchmaker, at_frontends
+from zombi_env.train.league.samples import SampleBuffer, Samples
 from zombi_env.train.league.shaping import add_pledge_noise, label_actions
 from zombi_env.train.settings.config import Config
 
@@ -57,45 +57,22 @@ def training_rules(config: Config) -> list[Rules]:
     return tables + [tables[0].model_copy(update=change) for change in changes]
 
 
-class Samples(NamedTuple):
-    """A row for each decision of the learner that had a choice."""
-
-    tables: Bytes  # this and `rest` are from `LeaguePolicy.encode`
-    rest: Bytes
-    hidden: Floats  # the critic's input from `LeaguePolicy.forward`
-    critic_features: Bytes
-    kinds: Bytes  # each action's Kind
-    actions: Ints
-    probabilities: Floats  # of the actions taken
-    teacher_actions: Ints
-    following: Ints  # as `estimate_advantages` takes it
-    scores: Floats  # the team's, on a seat's last decision in a game, else 0
-    priors: Floats  # the critic's first guess, as a logit
-
-
 @entry
-def _note_decisions(
+def _describe_decisions(
     games: Bytes,
     seating: Ints,
     handicaps: Ints,
     asked: Ints,
     sights: Bytes,
-    start: int,
-    latest: Ints,
-    following: Ints,
-    kinds: Bytes,
     critic_features: Bytes,
     priors: Floats,
+    kinds: Bytes,
 ) -> None:
-    """Link each new sample to its seat's last, and fill in its critic inputs and action kinds."""
-    for place in range(len(asked)):
-        game, sight, index = asked[place], as_sight(sights[place]), start + place
-        if latest[game, sight.table.me] != OPEN:
-            following[latest[game, sight.table.me]] = index
-        latest[game, sight.table.me], following[index] = index, OPEN
-        secrets = as_critic_features(critic_features[place])
+    """Fill in the critic's inputs, and the actions' kinds, for each of the `asked` games."""
+    for place, game in enumerate(asked):
+        sight, secrets = as_sight(sights[place]), as_critic_features(critic_features[place])
         describe_secrets(as_state(games[game]), seating[game], handicaps[game], secrets)
-        priors[index] = prior_logit(as_state(games[game]))
+        priors[place] = prior_logit(as_state(games[game]))
         label_actions(sight, handicaps[game, sight.table.me] & DEFECTOR != 0, kinds[place])
 
 
@@ -117,7 +94,8 @@ class RolloutWorker:
         games = config.tables.games
         self._matchmakers = [Matchmaker(config.league, league.names, rng)] * games
         frontend = Matchmaker(at_frontends(config.league), league.names, rng)
-        core, self._muted = Core(rules, np.zeros(games), autoreset=True), np.zeros(games, np.int64)
+        core = Core(rules, np.zeros(games), autoreset=True, observed=False)
+        self._muted = np.zeros(games, np.int64)
         variants = round(games * config.tables.variants)
         frontends = round(games * config.tables.frontends)
         for game, options in enumerate(([VARIANTS] * variants + [FRONTENDS] * frontends)[:games]):
@@ -129,6 +107,8 @@ class RolloutWorker:
                     self._muted[game] = Handicap.MUTE
         core.restart(np.arange(games), rng.integers(2**63, size=games))
         self._learner, self._rng = _LearnerSeats(), rng
+        self._buffer = SampleBuffer(core, config.tables.steps)
+        self.games_ended = 0  # in the last rollout
         self.arena = Arena(core, [self._learner] * 3 + league.fixed)  # each rollout sets the three
         self._frontends = np.flatnonzero([each is frontend for each in self._matchmakers])
         self._seat(np.arange(games))
@@ -166,47 +146,53 @@ class RolloutWorker:
         left = replace(turns, games=asked[free], sights=narrow[free], keys=turns.keys[free])
         return (left, sights[free], defectors[free]) if len(free) else None
 
+    def _decide(
+        self,
+        learner: LeaguePolicy,
+        teacher: Agent | None,
+        turns: Turns,
+        seen: Bytes,
+        defectors: Flags,
+    ) -> None:
+        """Choose the learner's actions for what `_learners_choices` left, and keep the samples."""
+        arena, asked, sights = self.arena, turns.games, turns.sights
+        tables, rest = learner.encode(seen)
+        # One network plays both parts, so the cheat is as skilled as those it cheats.
+        tables[:, DEFECTOR_COLUMN] = defectors
+        logits, hidden = learner.forward(tables, rest)
+        probabilities = masked_softmax(sights, logits)
+        if noise := self.config.guidance.pledge_noise:
+            add_pledge_noise(sights, noise, defectors, probabilities)
+        arena.actions[asked] = actions = sample(probabilities, turns.keys)
+        drawn = probabilities[np.arange(len(asked)), actions]
+        taught = teacher.decide(turns) if teacher else actions
+
+        secrets = np.zeros((len(asked), CRITIC_WIDTH), np.int8)
+        priors = np.empty(len(asked), np.float32)
+        kinds = np.zeros((len(asked), arena.core.masks.shape[1]), np.int8)
+        at_table = arena.core.rows, arena.seating, arena.handicaps
+        _describe_decisions(*at_table, asked, sights, secrets, priors, kinds)
+        if self.config.network.critic == "own":
+            secrets[:] = 0
+        values = learner.critic.values(secrets, hidden, priors)
+        self._buffer.add(
+            asked, tables, rest, secrets, priors, kinds, actions, drawn, taught, values
+        )
+
     def roll_out(
         self, learner: LeaguePolicy, bots: list[Agent], teacher: Agent | None
     ) -> Samples | None:
         """Play the configured steps. Return None if the learner had no choice in them."""
-        arena, core, count, steps = self.arena, self.arena.core, 0, []
-        arena.bots, most = [self._learner, *bots[1:]], len(core) * self.config.tables.steps
-        latest = np.full(arena.seating.shape, OPEN, np.int64)
-        following, (scores, priors) = np.empty(most, np.int64), np.zeros((2, most), np.float32)
+        arena, self.games_ended = self.arena, 0
+        arena.bots = [self._learner, *bots[1:]]
         for _ in range(self.config.tables.steps):
             if choices := self._learners_choices(learner):
-                turns, seen, defectors = choices
-                asked, sights, keys = turns.games, turns.sights, turns.keys
-                tables, rest = learner.encode(seen)
-                # One network plays both parts, so the cheat is as skilled as those it cheats.
-                tables[:, DEFECTOR_COLUMN] = defectors
-                logits, hidden = learner.forward(tables, rest)
-                probabilities = masked_softmax(sights, logits)
-                if noise := self.config.guidance.pledge_noise:
-                    add_pledge_noise(sights, noise, defectors, probabilities)
-                arena.actions[asked] = actions = sample(probabilities, keys)
-                drawn = probabilities[np.arange(len(asked)), actions]
-                taught = teacher.decide(turns) if teacher else actions
-                secrets = np.zeros((len(asked), CRITIC_WIDTH), np.int8)
-                kinds = np.zeros((len(asked), core.masks.shape[1]), np.int8)
-                _note_decisions(
-                    core.rows, arena.seating, arena.handicaps, asked, sights, count,
-                    latest, following, kinds, secrets, priors,
-                )  # fmt: skip
-                steps.append((tables, rest, hidden, secrets, kinds, actions, drawn, taught))
-                count += len(asked)
+                self._decide(learner, teacher, *choices)
             if len(self._frontends):
                 self._add_room_noise()
             arena.advance()
-            for game in (ended := core.done.nonzero()[0]).tolist():
-                played = latest[game] != OPEN
-                following[latest[game, played]] = LAST
-                scores[latest[game, played]] = core.rewards[game, played]
-                latest[game] = OPEN
-            if len(ended):
+            if len(ended := arena.core.done.nonzero()[0]):
+                self._buffer.end_games()
                 self._seat(ended)
-        if not count:
-            return None
-        columns = [np.concatenate(column) for column in zip(*steps, strict=True)]
-        return Samples._make([*columns, following[:count], scores[:count], priors[:count]])
+                self.games_ended += len(ended)
+        return self._buffer.take()

@@ -80,7 +80,8 @@ def _train_and_save(out: Path, learner: Learner, spent: Spent) -> None:
     """Train as the first process, which writes the logs, snapshots, checkpoint and policy."""
     config, snapshots, saved = learner.config, spent.snapshots, spent.seconds
     warm_up(config)
-    budget = f"{config.samples:,} samples" if config.samples else f"{config.minutes:.3g} minutes"
+    counted = f"{config.samples:,} samples" if config.samples else f"{config.games:,} games"
+    budget = counted if config.samples or config.games else f"{config.minutes:.3g} minutes"
     with contextlib.closing(RunLog(out / "logs", spent.samples)) as log, _stop_requests() as stop:
         log.say(f"Training until {budget} are spent.")
         for figures, stopping in _updates(learner, spent, stop):
@@ -123,18 +124,19 @@ def _updates(
     clock, stopping = time.monotonic(), 0.0
     while not stopping and (share := spent.share_of(config)) < 1:
         schedules = Schedules.at(config, share)
-        samples, figures = learner.update(schedules)
+        samples, figures, games = learner.update(schedules)
         figures |= {f"schedule/{name}": value for name, value in schedules._asdict().items()}
         if EXPLOITER in league.opponents and spent.exploiters < league.exploiters_due(share):
             learner.league.admit(EXPLOITER, _train_exploiter(learner, spent), spent.exploiters)
             spent.exploiters += 1
 
         began, clock = clock, time.monotonic()
-        samples_in_all, seconds, stopping = group.all_sum(
-            samples, (clock - began) / group.count, interrupted.is_set()
+        samples_in_all, games_in_all, seconds, stopping = group.all_sum(
+            samples, games, (clock - began) / group.count, interrupted.is_set()
         )
         spent.updates += 1
         spent.samples += int(samples_in_all)
+        spent.games += int(games_in_all)
         spent.seconds += seconds
         if spent.snapshots < league.snapshots_due(min(spent.share_of(config), 1)):
             learner.league.admit(SNAPSHOT, learner.network.export(), spent.snapshots)

@@ -20,13 +20,13 @@ def grown(small: Weights, fresh: Weights) -> Weights:
     """Copy `small` into the wider `fresh`. It plays as before, as no old unit reads a new one."""
     old, new = Shape.of(small), Shape.of(fresh)
     if any(map(operator.gt, old, new)):
-        raise ZombiError(f"network.grow cannot narrow the widths {old[:3]} to {new[:3]}")
+        raise ZombiError(f"network.grow cannot narrow the widths {old[:4]} to {new[:4]}")
     pools = ((new.table_inputs + pool * new.seat, old.seat) for pool in range(3))
     rows = {"trunk": _indices((0, old.table_inputs), *pools)}
     rows["critic"] = _indices((0, old.critic_inputs), (new.critic_inputs, old.hidden))
     columns = {"heads": _indices((0, old.seat), (new.seat, UNSEATED))}
     weights = {name: array.copy() for name, array in fresh.items()}
-    for name in (*old.layers(), "critic", "value", "prior"):
+    for name in (*old.layouts(), "critic", "value", "prior"):
         if (block := small.get(f"{name}.weight")) is None:
             continue
         weight, into = weights[f"{name}.weight"], columns.get(name, np.arange(block.shape[1]))

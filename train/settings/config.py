@@ -18,7 +18,10 @@ from zombi_env.rules import Rules, make_seed
 from zombi_env.sections import Typed
 
 SELF, SNAPSHOT, EXPLOITER = "self", "snapshot", "exploiter"
-WIDTHS = "network.seat", "network.trunk", "network.hidden"
+WIDTHS = "network.seat", "network.trunk", "network.hidden", "network.critic_width"
+HARDWARE = "workers", "threads", "device"
+COSTS = "broken_promise", "false_claim", "silence", "dissent", "offer", "hand_back"
+USUAL_SIZES = 9, 9, 9, 9, 9, 9, 9, 9, 8, 8, 6, 12
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Amount = Annotated[float, Field(ge=0, le=1000)]
@@ -32,6 +35,8 @@ Width = Annotated[int, Field(ge=4, le=2048)]
 class Tables(Typed, use_attribute_docstrings=True):
     players: Annotated[list[Annotated[int, Field(ge=6, le=16)]], Field(max_length=100)] = []
     """Table sizes to draw from; repeat one to weight it. Empty: the size in `rules`."""
+    other_sizes: bool = True
+    """If neither names a size, play a third of the rollouts at other sizes than 9."""
     games: Annotated[int, Field(ge=2, le=16_384)] = 512
     """Games played side by side in one rollout."""
     steps: Annotated[int, Field(ge=64, le=2048)] = 128
@@ -61,6 +66,8 @@ class LeagueSettings(Typed, use_attribute_docstrings=True):
     """Share of games in which each opposing team's bot is drawn separately."""
     mute: Share = 0.02
     """Chance that a team of the learner's cannot speak in a game."""
+    scrambled: bool = False
+    """What the learner and its past selves say reaches every other seat as noise."""
     silent: Share = 0.02
     """Share of games in which only one team, the learner's, can speak."""
     field_dropout: Share = 0.03
@@ -110,6 +117,8 @@ class NetworkSettings(Typed, use_attribute_docstrings=True):
     """Width of the layer that joins the table's features with the pooled seats."""
     hidden: Width = 64
     """Width of the last hidden layer, which feeds the action heads and the critic."""
+    critic_width: Width = 32
+    """Width of the critic's own layer."""
     critic: Literal["hidden", "own"] = "hidden"
     """`hidden`: the critic also sees the game's secrets. `own`: only what the policy sees."""
     grow: bool = False
@@ -175,6 +184,8 @@ class Config(Typed, use_attribute_docstrings=True):
     """The budget in minutes, not counting compilation."""
     samples: Annotated[int, Field(ge=0)] = 0
     """Above 0, the budget in samples, in place of `minutes`."""
+    games: Annotated[int, Field(ge=0)] = 0
+    """Above 0, the budget in finished games, in place of `minutes`."""
     start_from: str = ""
     """A shipped policy or a policy file to train on from. It sets the network's widths."""
     use_held_out: bool = False
@@ -208,7 +219,9 @@ class Config(Typed, use_attribute_docstrings=True):
         return {name.lower(): value for name, value in options.items()}
 
     @model_validator(mode="after")
-    def _refuse_two_table_sizes_or_held_out_bots(self) -> Self:
+    def _refuse_contradictions_and_held_out_bots(self) -> Self:
+        if self.samples and self.games:
+            raise ValueError("give a budget in samples or in games, not both")
         if self.tables.players and self.rules.keys() & {"players", "teams"}:
             raise ValueError("give tables.players or the rules' players and teams, not both")
         pools = [*self.league.opponents, *self.league.teammates, self.guidance.teacher]
@@ -219,7 +232,12 @@ class Config(Typed, use_attribute_docstrings=True):
 
     def table_rules(self) -> list[Rules]:
         """The rules at each table size to draw from. Reports use the first."""
-        sizes = self.tables.players
+        named = self.rules.keys() & {"players", "teams"}
+        # A user's network may fit only one size.
+        usual = (
+            USUAL_SIZES if self.tables.other_sizes and not (named or self.network.module) else ()
+        )
+        sizes = self.tables.players or usual
         return [Rules(**self.rules, players=size) for size in sizes] or [Rules(**self.rules)]
 
     def changed(self, changes: dict[str, Any]) -> "Config":
@@ -252,6 +270,7 @@ def best_response(config: Config, target: str) -> Config:
             "league": dict.fromkeys(league, 0) | {"opponents": {target: 1}},
             "guidance": {name: 0 for name, _ in config.guidance if name != "teacher"},
             "tables.frontends": 0,
+            "tables.other_sizes": False,
             "ppo.learning_rate": (2e-3, 5e-5),
             "ppo.entropy": (0.02, 0.002),
             "baselines": [] if target == SNAPSHOT else [target],

@@ -41,15 +41,22 @@ def upgrade(stored: Any, source: str) -> Config:
                     )
                 part[new] = part.pop(key)
     config = make_config(settings, source)
-    return _as_version_1_meant(config) if version == 1 else config
+    for older in range(version, VERSION):
+        config = _with_defaults_of(older, config)
+    return _with_first_levels(config) if version == 1 else config
 
 
-def _as_version_1_meant(config: Config) -> Config:
-    """Fill in version 1's defaults, and read a level such as `champion` as its `-v1` policy."""
-    defaults = tomllib.loads(Path(__file__).with_name("defaults-v1.toml").read_text("utf-8"))
+def _with_defaults_of(version: int, config: Config) -> Config:
+    """Fill in what is not yet set, where this version's default differs from the next one's."""
+    path = Path(__file__).with_name(f"defaults-v{version}.toml")
+    settings = tomllib.loads(path.read_text("utf-8"))
     for name, given in config.model_dump(exclude_unset=True).items():
-        defaults[name] = defaults.get(name, {}) | given if isinstance(given, dict) else given
-    config = make_config(defaults, "settings")
+        settings[name] = settings.get(name, {}) | given if isinstance(given, dict) else given
+    return make_config(settings, "settings")
+
+
+def _with_first_levels(config: Config) -> Config:
+    """Read a level such as `champion` as its `-v1` policy."""
 
     def pinned(bot: str) -> str:
         return FIRST_LEVELS.get(bot.strip().lower(), bot)

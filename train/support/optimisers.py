@@ -1,6 +1,7 @@
-"""An optimiser's state as parts of a checkpoint, and stopping a run that has diverged."""
+"""Muon, an optimiser's state as parts of a checkpoint, and stopping a run that has diverged."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import torch
 
@@ -8,6 +9,39 @@ from zombi_env.agents.bots.neural.policy import Weights
 from zombi_env.errors import ZombiError
 
 MOMENTS = {"adam": ("exp_avg", "exp_avg_sq"), "muon": ("momentum_buffer",)}
+
+
+class Muon(torch.optim.Optimizer):
+    """Nesterov momentum, made nearly orthogonal (Jordan et al. 2024), at the size of Adam's steps.
+
+    torch.optim.Muon always multiplies in bf16, which most processors have to emulate.
+    """
+
+    MOMENTUM, DECAY = 0.9, 0.01
+    QUINTIC = 3.4445, -4.775, 2.0315  # five rounds of it take each singular value near 1
+
+    def __init__(self, matrices: Iterable[torch.Tensor]) -> None:
+        super().__init__(matrices, {"lr": 0.0})
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> Any:
+        [group] = self.param_groups
+        for matrix in group["params"]:
+            mean = self.state[matrix].setdefault("momentum_buffer", torch.zeros_like(matrix))
+            mean.lerp_(matrix.grad, 1 - self.MOMENTUM)
+            step = self._orthogonalised(matrix.grad.lerp(mean, self.MOMENTUM))
+            matrix.mul_(1 - group["lr"] * self.DECAY)
+            matrix.sub_(step, alpha=0.2 * group["lr"] * max(matrix.shape) ** 0.5)
+
+    def _orthogonalised(self, matrix: torch.Tensor) -> torch.Tensor:
+        """The Newton-Schulz iteration, on whichever side has the smaller Gram matrix."""
+        if len(matrix) > matrix.shape[1]:
+            return self._orthogonalised(matrix.T).T
+        (a, b, c), wide = self.QUINTIC, matrix / torch.linalg.norm(matrix).clamp(min=1e-7)
+        for _ in range(5):
+            gram = wide @ wide.T
+            wide = torch.addmm(wide, torch.addmm(gram, gram, gram, beta=b, alpha=c), wide, beta=a)
+        return torch.as_tensor(wide)
 
 
 def stop_if_diverged(what: str, tensors: Iterable[tuple[str, torch.Tensor]]) -> None:

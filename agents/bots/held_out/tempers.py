@@ -1,6 +1,6 @@
 """`champion-v1` with its actions restricted: two bots that cheat, and one that punishes. Frozen."""
 
-from zombi_env.agents.bots.neural.policy import masked_softmax, one_blas_thread
+from zombi_env.agents.bots.neural.policy import masked_softmax
 from zombi_env.agents.bots.neural.policy_file import read_policy
 from zombi_env.agents.bots.neural.seat_policy import SeatPolicy
 from zombi_env.agents.bots.scripted.base import my_team
@@ -104,8 +104,7 @@ class Oathbreaker(SeatPolicy):
 
     def action_probabilities(self, sights: Bytes) -> Floats:
         _restrict_legal_actions(narrow := sights.copy(), int(self._temper))
-        with one_blas_thread():
-            return masked_softmax(narrow, self.logits(sights))
+        return masked_softmax(narrow, self.logits(sights))
 
 
 class Turncoat(Oathbreaker):

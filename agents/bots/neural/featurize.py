@@ -32,44 +32,44 @@ from zombi_env.compiled import (
     entry,
     has,
     in_room,
+    inlined,
     legal_seats,
     lowest_bit,
     members,
     protected,
-    rule,
     score,
     survivors,
     voters,
 )
 
 
-@rule
+@inlined
 def mark(flags: list[int], place: int) -> None:
     """One-hot encode `place`. Out of range, it sets no flag."""
     if 0 <= place < len(flags):
         flags[place] = 1
 
 
-@rule
+@inlined
 def breach(row: Seat, kept: int) -> int:
     """From 0 to 4, how often the seat broke its word of the kind in this ledger column."""
     broken = row.ledger[kept + 1]
     return min(1 + 4 * broken // (broken + row.ledger[kept] + 1), 4) if broken > 0 else 0
 
 
-@rule
+@inlined
 def focus_of(sight: Sight) -> int:
     table = sight.table
     choice = max(table.draft.choice, table.offer_choice)
     return sight.seats[table.me].pledge if choice == NONE else choice
 
 
-@rule
+@inlined
 def partner_of(sight: Sight) -> int:
     return max(sight.table.draft.to, sight.table.offer_from)
 
 
-@rule
+@inlined
 def rivals_of(sight: Sight) -> int:
     """The seats of the largest other teams."""
     most = rivals = 0
@@ -81,7 +81,20 @@ def rivals_of(sight: Sight) -> int:
     return rivals
 
 
-@rule
+@inlined
+def firsts(sight: Sight, seats: int) -> int:
+    """Those of these seats that none of their team among them comes before in today's order."""
+    found, left = seats, seats
+    while left:
+        row = sight.seats[lowest_bit(left)]
+        left &= left - 1
+        for other in range(sight.table.players):
+            them = sight.seats[other]
+            found &= ~(((them.team == row.team) & (them.order > row.order)) << other)
+    return found
+
+
+@inlined
 def describe_standing(sight: Sight, seat: int, rivals: int, out: SeatFeatures) -> None:
     table, row, me = sight.table, sight.seats[seat], sight.seats[sight.table.me]
     out.teammate, out.me, out.alive = row.teammate, seat == table.me, row.alive
@@ -105,35 +118,35 @@ def describe_standing(sight: Sight, seat: int, rivals: int, out: SeatFeatures) -
     mark(out.my_gift, row.gift_to - 1)
 
 
-@rule
+@inlined
 def describe_seats(sight: Sight, rivals: int, rows: Bytes) -> None:
     """A row for each seat, from one's own round the table, as the actions name them."""
     table, players = sight.table, sight.table.players
     alive, standing, voting = survivors(sight), candidates(sight), voters(sight)
     spared, nameable = protected(sight, table.me), legal_seats(sight)
     focus, partner, most = focus_of(sight), partner_of(sight), 1
+    ours, first_candidates = members(sight, sight.seats[table.me].team), firsts(sight, standing)
     for seat in range(players):
         most = max(most, sight.seats[seat].pledges)
     for place in range(players):
         seat = table.me + place - (players if table.me + place >= players else 0)
         row, out = sight.seats[seat], as_seat_features(rows[place])
         describe_standing(sight, seat, rivals, out)
-        team = earlier = ours = against = by_us = 0
-        for other in range(players):
-            them = sight.seats[other]
-            team |= (them.team == row.team) << other
-            earlier |= (them.order < row.order) << other
-            if them.teammate:
-                ours += them.pledge == seat
-                against |= sight.bonds[seat * players + other]
-                by_us |= sight.bonds[other * players + seat]
-        lower = team & ((1 << seat) - 1)
-        out.lowest_alive = row.alive != 0 and not lower & alive
-        out.lowest_candidate = row.candidate != 0 and not lower & standing
-        out.first_candidate = row.candidate != 0 and not team & earlier & standing
+        team, left = members(sight, row.team), ours
+        backers = against = by_us = 0
+        while left:
+            teammate = lowest_bit(left)
+            left &= left - 1
+            backers += sight.seats[teammate].pledge == seat
+            against |= sight.bonds[seat * players + teammate]
+            by_us |= sight.bonds[teammate * players + seat]
+        up_to_it = team & ((2 << seat) - 1)
+        out.lowest_alive = up_to_it & alive == 1 << seat
+        out.lowest_candidate = up_to_it & standing == 1 << seat
+        out.first_candidate = has(first_candidates, seat)
         out.team_voters = count_bits(team & voting)
         out.team_candidates = count_bits(team & standing)
-        out.pledges_from_us, out.pledges_from_them = ours, max(row.pledges - ours, 0)
+        out.pledges_from_us, out.pledges_from_them = backers, max(row.pledges - backers, 0)
         out.most_pledged, out.my_pledge = row.pledges == most, sight.seats[table.me].pledge == seat
         if row.pledge != NONE:
             out.pledged, out.pledged_to_focus = 1, row.pledge == focus
@@ -147,7 +160,7 @@ def describe_seats(sight: Sight, rivals: int, rows: Bytes) -> None:
         out.betrayed_us, out.betrayed_by_us = against & Bond.BROKE != 0, by_us & Bond.BROKE != 0
 
 
-@rule
+@inlined
 def describe_rooms(sight: Sight, team: int, rivals: int, out: TableFeatures) -> None:
     table, alive = sight.table, survivors(sight)
     by_day = table.phase == Phase.APPLY or table.vote == Vote.ATTIC or table.vote == Vote.BASEMENT
@@ -165,7 +178,7 @@ def describe_rooms(sight: Sight, team: int, rivals: int, out: TableFeatures) -> 
     out.undecided, out.ours_undecided = count_bits(undecided), count_bits(undecided & team)
 
 
-@rule
+@inlined
 def describe_question(sight: Sight, team: int, rivals: int, out: TableFeatures) -> None:
     table = sight.table
     mark(out.phase, table.phase - 1)
@@ -189,7 +202,7 @@ def describe_question(sight: Sight, team: int, rivals: int, out: TableFeatures) 
         out.partner_ours, out.partner_rival = has(team, partner), has(rivals, partner)
 
 
-@rule
+@inlined
 def describe_cards(sight: Sight, out: TableFeatures) -> None:
     table = sight.table
     out.armed, out.spare_weapon = table.weapons > 0, table.weapons > 1
@@ -209,7 +222,7 @@ def describe_cards(sight: Sight, out: TableFeatures) -> None:
             mark(out.claim, table.claim - 1)
 
 
-@rule
+@inlined
 def describe_table(sight: Sight, rivals: int, out: TableFeatures) -> None:
     table, me = sight.table, sight.seats[sight.table.me]
     team = members(sight, me.team)
@@ -231,7 +244,7 @@ def describe_table(sight: Sight, rivals: int, out: TableFeatures) -> None:
         out.unknown[part] = not table.knows[part]
 
 
-@rule
+@inlined
 def describe_habits(sight: Sight, out: TableFeatures, rows: Bytes) -> None:
     """What tells strangers, cheats and house rules from one's own kind of table."""
     table, me = sight.table, sight.seats[sight.table.me]

@@ -1,9 +1,12 @@
 """A plain multilayer network for one table size, as Stable-Baselines3 trains it."""
 
+import functools
 import itertools
+import threading
 
 import numpy as np
 from numpy.typing import ArrayLike
+from threadpoolctl import ThreadpoolController
 
 from zombi_env.agents.bots.neural.policy import Policy, Weights
 from zombi_env.arrays import Bytes, Floats
@@ -12,6 +15,8 @@ from zombi_env.errors import BotError
 from zombi_env.layout import observe_sights
 
 ACTIVATIONS = ("tanh", "relu")
+_blas = functools.cache(lambda: ThreadpoolController().select(user_api="blas"))
+_BLAS_LOCK = threading.Lock()  # the limit is the whole process's
 
 
 class Inputs:
@@ -85,8 +90,10 @@ class FlatPolicy(Policy):
                 "a flat network fits one table size"
             )
         values = self._inputs(*observe_sights(sights))
-        for number, (weight, bias) in enumerate(self._layers):
-            if number:
-                values = np.maximum(values, 0) if self._relu else np.tanh(values)
-            values = values @ weight + bias
+        # The matrices are small, and on a busy core more threads are slower.
+        with _BLAS_LOCK, _blas().limit(limits=1):
+            for number, (weight, bias) in enumerate(self._layers):
+                if number:
+                    values = np.maximum(values, 0) if self._relu else np.tanh(values)
+                values = values @ weight + bias
         return values

@@ -164,6 +164,10 @@ class OwnPolicy(LeaguePolicy):
         self._module = restore_module(kind, self._players, weights)
         self._one_size = takes_players(kind)
 
+    @property
+    def critic_inputs(self) -> int:
+        return int(self.weights["critic_inputs"].item())
+
     def _logits_of_observations(self, observations: Bytes) -> Floats:
         if self._one_size and (players := table_size(observations.shape[1])) != self._players:
             raise BotError(

@@ -1,52 +1,41 @@
 """What all trained policies share: from a network's logits to probabilities and actions."""
 
 import abc
-import contextlib
 import functools
 import math
-import threading
 from collections.abc import Iterable, Mapping
-from contextlib import AbstractContextManager
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
+from zombi_env.agents.bots.neural.critic import Critic
 from zombi_env.agents.bots.neural.manners import with_manners
-from zombi_env.agents.interface.bot import ACTIONS, SightBot
+from zombi_env.agents.interface.bot import ACTIONS, CERTAIN, SightBot
 from zombi_env.arrays import Bytes, Floats, Ints
-from zombi_env.compiled import NONE, as_sight, entry, has, lowest_bit
+from zombi_env.compiled import NONE, as_sight, entry, lowest_bit
 from zombi_env.rules import DERIVED_DEFAULTS, Rules
 
 Weights = dict[str, Floats]
 MANNERS = "manners"
-TRAINER_THREADS = "zombi-train"
-_blas = functools.cache(lambda: ThreadpoolController().select(user_api="blas"))
-
-
-def one_blas_thread() -> AbstractContextManager[object]:
-    """Limit BLAS to one thread. Our matrices are small, and on a busy core threads are slower."""
-    if threading.current_thread().name.startswith(TRAINER_THREADS):
-        return contextlib.nullcontext()  # the limit is the process's, and the trainer holds it
-    limit: AbstractContextManager[object] = _blas().limit(limits=1)
-    return limit
 
 
 @entry
 def _masked_softmax_into(sights: Bytes, logits: Floats, probabilities: Floats) -> None:
     for index in range(len(sights)):
-        legal, width = as_sight(sights[index]).legal, logits.shape[1]
+        legal, row, out = as_sight(sights[index]).legal, logits[index], probabilities[index]
+        left = known = legal & ((1 << len(row)) - 1)
         top, total = -math.inf, 0.0
-        for action in range(width):
-            if has(legal, action):
-                top = max(top, logits[index, action])
-        for action in range(width):
-            if has(legal, action):
-                probabilities[index, action] = math.exp(logits[index, action] - top)
-                total += probabilities[index, action]
-        for action in range(width):
-            probabilities[index, action] = probabilities[index, action] / total if total > 0 else 0
+        while left:
+            top = max(top, row[lowest_bit(left)])
+            left &= left - 1
+        left = known
+        while left:
+            out[lowest_bit(left)] = math.exp(row[lowest_bit(left)] - top)
+            total += out[lowest_bit(left)]
+            left &= left - 1
+        for action in range(len(row)):
+            out[action] = out[action] / total if total > 0 else 0
         if not total > 0:  # house rules left only actions that the network does not have
-            probabilities[index, lowest_bit(legal)] = 1
+            out[lowest_bit(legal)] = 1
 
 
 @entry
@@ -55,9 +44,11 @@ def _sample_into(probabilities: Floats, keys: Ints, actions: Ints) -> None:
     for index in range(len(probabilities)):
         left = (keys[index] >> 10) / 2.0**53
         for action in range(probabilities.shape[1]):
-            if probabilities[index, action] > 0 and left >= 0:
+            if probabilities[index, action] > 0:
                 actions[index] = action
                 left -= probabilities[index, action]
+                if left < 0:
+                    break
 
 
 def masked_softmax(sights: Bytes, logits: Floats) -> Floats:
@@ -111,14 +102,13 @@ class Policy(SightBot):
         """Return unmasked logits: a row for each sight, at most ACTIONS wide."""
 
     def action_probabilities(self, sights: Bytes) -> Floats:
-        with one_blas_thread():
-            if not self.has_manners:
-                return masked_softmax(sights, self.logits(sights))
-            narrow, forced = with_manners(sights, np.zeros(len(sights), np.bool_))
-            probabilities = np.eye(ACTIONS, dtype=np.float32)[forced]
-            if (free := forced == NONE).any():
-                probabilities[free] = masked_softmax(narrow[free], self.logits(sights[free]))
-            return probabilities
+        if not self.has_manners:
+            return masked_softmax(sights, self.logits(sights))
+        narrow, forced = with_manners(sights, np.zeros(len(sights), np.bool_))
+        probabilities = CERTAIN[forced]
+        if (free := forced == NONE).any():
+            probabilities[free] = masked_softmax(narrow[free], self.logits(sights[free]))
+        return probabilities
 
     def choose_actions(self, sights: Bytes, keys: Ints) -> Ints:
         return sample(self.action_probabilities(sights), keys)
@@ -126,6 +116,15 @@ class Policy(SightBot):
 
 class LeaguePolicy(Policy):
     """A policy that the league can train."""
+
+    @property
+    @abc.abstractmethod
+    def critic_inputs(self) -> int:
+        """How many CriticFeatures its critic reads."""
+
+    @functools.cached_property
+    def critic(self) -> Critic:
+        return Critic(self.weights, self.critic_inputs)
 
     @abc.abstractmethod
     def encode(self, sights: Bytes) -> tuple[Bytes, Bytes]:

@@ -8,7 +8,7 @@ from zombi_env.agents.bots.neural.critic_features import (
     describe_secrets,
     prior_logit,
 )
-from zombi_env.agents.bots.neural.policy import one_blas_thread, sample
+from zombi_env.agents.bots.neural.policy import sample
 from zombi_env.agents.bots.neural.policy_file import read_policy
 from zombi_env.agents.bots.neural.seat_policy import SeatPolicy
 from zombi_env.agents.bots.search.rollouts import (
@@ -82,21 +82,15 @@ def _write_critic_inputs(games: Bytes, secrets: Bytes, priors: Floats, zeros: In
     """Write each game's secret features, and the prior logit of its value."""
     for at in range(len(games)):
         describe_secrets(as_state(games[at]), zeros, zeros, as_critic_features(secrets[at]))
-        priors[at, 0] = prior_logit(as_state(games[at]))
+        priors[at] = prior_logit(as_state(games[at]))
 
 
 def critic_values(policy: SeatPolicy, games: Bytes, sights: Bytes) -> Floats:
     """Return the critic's expected score for the team to move in each game."""
     secrets = np.zeros((len(games), CRITIC_WIDTH), np.int8)
-    priors = np.empty((len(games), 1), np.float32)
+    priors = np.empty(len(games), np.float32)
     _write_critic_inputs(games, secrets, priors, np.zeros(MAX_PLAYERS, np.int64))
-    with one_blas_thread():
-        hidden = policy.forward(*policy.encode(sights))[1]
-        known = secrets[:, : policy.shape.critic_inputs]
-        inner = policy.layer("critic", np.concatenate([known, hidden], 1)).clip(0)
-        logits = policy.layer("value", inner) + policy.layer("prior", priors)
-    values: Floats = (1 + np.tanh(logits[:, 0] / 2)) / 2  # the logistic, without overflow
-    return values
+    return policy.critic.values(secrets, policy.forward(*policy.encode(sights))[1], priors)
 
 
 class ChampionSearch(SightBot):

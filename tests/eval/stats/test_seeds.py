@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from tests.eval.stats.worlds import LEVELS, WORLDS, play, true_improvement, true_iqm
-from zombi_env.eval.stats.seeds import improvement, interquartile_mean
+from zombi_env.eval.stats.seeds import cross_play_mean, improvement, interquartile_mean
 
 
 def groups(rng, methods, runs, deals):
@@ -116,3 +116,19 @@ def test_scores_that_cannot_be_a_groups_are_refused(scores):
 def test_groups_must_have_played_the_same_deals():
     with pytest.raises(ValueError, match="different deals"):
         improvement(np.ones((3, 19, 5)), np.ones((3, 19, 6)))
+
+
+@pytest.mark.parametrize("seeds", [3, 5, 12])
+@pytest.mark.parametrize("spreads", [(1, 0, 0), (1, 1, 1), (0, 1, 0.3), (0, 0, 1)])
+@pytest.mark.parametrize("diagonal", [0, np.nan])
+def test_a_cross_play_interval_covers_whatever_varies_most(seeds, spreads, diagonal):
+    rng, found = np.random.default_rng(0), []
+    for _ in range(300):
+        rows, columns, noise = (
+            rng.normal(0, 0.03 * spread, shape)
+            for spread, shape in zip(spreads, ((seeds, 1), seeds, (seeds, seeds)), strict=True)
+        )
+        found.append(cross_play_mean(0.4 + rows + columns + noise + np.diag([diagonal] * seeds)))
+    assert np.mean([covers(interval, 0.4) for interval in found]) > 0.92
+    values, lows, _ = np.transpose(found)
+    assert (values - lows).mean() < 8 * values.std()

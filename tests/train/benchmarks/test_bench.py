@@ -22,7 +22,7 @@ def run(capsys, *arguments):
 
 @pytest.fixture
 def no_extras(monkeypatch):
-    find, hidden = importlib.util.find_spec, {"pygame", "pyspiel", "pgx", "torch", "sb3_contrib"}
+    find, hidden = importlib.util.find_spec, {"pygame", "pyspiel", "pgx", "torch", "rejax"}
     monkeypatch.setattr(
         importlib.util,
         "find_spec",

@@ -107,7 +107,9 @@ def test_only_at_a_frontends_table_do_the_others_stray_from_their_rooms(
     def watched_advance():
         scripted = arena.seating[np.arange(len(core)), core.seats] != LEARNER
         applying = [core.state(game).board.table.phase == Phase.APPLY for game in range(len(core))]
-        own = load("bloc").act_batch(core.observations, core.masks)
+        own = np.zeros(len(core), np.int64)
+        for games, sights, keys in choices(core):
+            own[games] = load("bloc").choose_actions(sights, keys)
         strayed.extend((arena.actions != own)[scripted & applying])
         advance()
 
@@ -240,11 +242,11 @@ def test_search_reads_the_critic_as_the_trainer_does():
         [(games, sights, _)] = choices(arena.core)
     rows = arena.core.rows[games]
     secrets, zeros = np.zeros((len(rows), CRITIC_WIDTH), np.int8), np.zeros(9, np.int64)
-    priors = np.empty((len(rows), 1), np.float32)
+    priors = np.empty(len(rows), np.float32)
     policy_search._write_critic_inputs(rows, secrets, priors, zeros)
     network = SeatNetwork(policy.shape)
     network.take(policy.weights)
-    judged = network.value_logits(network(*features_of(sights))[1], secrets, priors[:, 0]).sigmoid()
+    judged = network.value_logits(network(*features_of(sights))[1], secrets, priors).sigmoid()
     found = policy_search.critic_values(policy, rows, sights)
     assert found == pytest.approx(judged.detach().numpy(), abs=1e-4)
     assert found.std() > 0.01

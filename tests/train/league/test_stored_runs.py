@@ -122,7 +122,7 @@ def test_stored_networks_outlive_a_new_feature_of_each_kind(tmp_path):
     ran = subprocess.run(command, cwd=tmp_path, env=env, stdout=subprocess.PIPE, check=True)
     shape, champion, search, trained_on, grown = json.loads(ran.stdout)
 
-    assert shape[3:] == [width + 1 for width in Shape(0, 0, 0)[3:]]
+    assert shape[4:] == [width + 1 for width in Shape(0, 0, 0)[4:]]
     view = View.model_validate_json((RELEASED / "view.json").read_text())
     assert search == pytest.approx(load("champion-search").probabilities(view), abs=1e-4)
     for found in (champion, trained_on, grown):

@@ -10,6 +10,7 @@ from zombi_env.engine.state import HOUSE_BYTES, Sight, as_sight
 
 COLUMNS = len(Ledger)
 UNTOLD = 128  # a further bit: a view's optional fields that belong to no Part are blank
+NO_PLEDGES = 512  # another: no pledges, and so no deals, but the scout may still make its claim
 
 
 class Handicap(Code):
@@ -97,10 +98,14 @@ def unbarred(sight: Sight, legal: int, handicap: int) -> int:
     """Return the bit set `legal` without the actions that the handicap forbids."""
     phase = sight.table.phase
     dealing = phase == Phase.ANSWER or sight.table.draft.step == Step.OFFER_TO
-    speaking = phase == Phase.TALK or phase == Phase.CLAIM or phase == Phase.WHISPER
-    muted = handicap & Handicap.MUTE and (dealing or speaking)
-    barred = muted or (handicap & Handicap.NO_DEALS and dealing)
-    return PASS if barred and legal & PASS else legal
+    barred_by = 0
+    if dealing:
+        barred_by = Handicap.MUTE | NO_PLEDGES | Handicap.NO_DEALS
+    elif phase == Phase.TALK:
+        barred_by = Handicap.MUTE | NO_PLEDGES
+    elif phase == Phase.CLAIM or phase == Phase.WHISPER:
+        barred_by = Handicap.MUTE
+    return PASS if handicap & barred_by and legal & PASS else legal
 
 
 @rule

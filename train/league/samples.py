@@ -1,0 +1,95 @@
+"""The learner's decisions, each linked to its seat's next one."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from zombi_env.arrays import Bytes, Flags, Floats, Ints
+from zombi_env.compiled import as_state, entry
+from zombi_env.core.games import Core
+from zombi_env.learning import LAST, OPEN
+
+
+class Samples(NamedTuple):
+    """A row for each decision of the learner that had a choice."""
+
+    tables: Bytes  # this and `rest` are from `LeaguePolicy.encode`
+    rest: Bytes
+    critic_features: Bytes
+    priors: Floats  # the critic's first guess, as a logit
+    kinds: Bytes  # each action's Kind
+    actions: Ints
+    probabilities: Floats  # of the actions taken
+    teacher_actions: Ints
+    values: Floats  # the critic's expected score
+    following: Ints  # as `estimate_advantages` takes it
+    scores: Floats  # the team's, on a seat's last decision in a game, else 0
+
+
+@entry
+def _link(games: Bytes, asked: Ints, start: int, latest: Ints, following: Ints) -> None:
+    """Make the samples from `start` on the latest of the seats to move in the `asked` games."""
+    for place, game in enumerate(asked):
+        seat = as_state(games[game]).board.table.turn
+        if latest[game, seat] != OPEN:
+            following[latest[game, seat]] = start + place
+        latest[game, seat], following[start + place] = start + place, OPEN
+
+
+@entry
+def _close(done: Flags, rewards: Floats, latest: Ints, following: Ints, scores: Floats) -> None:
+    """Give each seat's last sample in a game that has ended its score."""
+    for game in range(len(done)):
+        if not done[game]:
+            continue
+        for seat, last in enumerate(latest[game]):
+            if last != OPEN:
+                following[last], scores[last] = LAST, rewards[game, seat]
+                latest[game, seat] = OPEN
+
+
+class SampleBuffer:
+    """Gathers the samples of one rollout after another.
+
+    A seat's latest sample has no outcome yet, so it is carried into the next rollout. Dropping it
+    would drop most of the choices that got a seat eaten, and flatter the rest.
+    """
+
+    def __init__(self, core: Core, steps: int) -> None:
+        self._core, self._count = core, 0
+        self._latest = np.full((len(core), core.rules.players), OPEN, np.int64)
+        self._room = len(core) * steps + self._latest.size
+        self._samples: Samples | None = None
+
+    def add(self, games: Ints, *columns: np.ndarray) -> None:
+        """Add a sample for each of these games, given as the columns up to `values`."""
+        if self._samples is None:
+            ends: Any = np.empty(0, np.int64), np.empty(0, np.float32)
+            self._samples = Samples._make((*(each[:0] for each in columns), *ends))
+        if len(self._samples.actions) < self._room:
+            self._samples = Samples._make(map(self._with_room, self._samples))
+        start, self._count = self._count, self._count + len(games)
+        for stored, column in zip(self._samples, columns, strict=False):
+            stored[start : self._count] = column
+        _link(self._core.rows, games, start, self._latest, self._samples.following)
+
+    def _with_room(self, carried: np.ndarray) -> np.ndarray:
+        column = np.zeros((self._room, *carried.shape[1:]), carried.dtype)
+        column[: len(carried)] = carried
+        return column
+
+    def end_games(self) -> None:
+        """Call it after a step in which games ended."""
+        if samples := self._samples:
+            _close(self._core.done, self._core.rewards, self._latest, *samples[-2:])
+
+    def take(self) -> Samples | None:
+        """Return the rollout's samples, or None if it has none, and begin the next rollout."""
+        if not (self._samples and self._count):
+            return None
+        samples = Samples._make(each[: self._count] for each in self._samples)
+        waiting = self._latest != OPEN
+        self._samples = Samples._make(each[self._latest[waiting]] for each in samples)
+        self._count = len(self._samples.actions)
+        self._latest[waiting] = np.arange(self._count)
+        return samples
