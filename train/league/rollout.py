@@ -18,7 +18,7 @@ from zombi_env.agents.bots.neural.policy import LeaguePolicy, masked_softmax, sa
 from zombi_env.agents.interface.agent import Agent, Caller, Turns
 from zombi_env.agents.table.arena import Arena
 from zombi_env.arrays import Bytes, Flags, Floats, Ints
-from zombi_env.compiled import NONE, Action, Handicap, as_sight, as_state, entry
+from zombi_env.compiled import Action, Handicap, as_sight, as_state, entry
 from zombi_env.core.games import Core
 from zombi_env.rules import Rules
 from zombi_env.train.league.matchmaking import LEARNER, League, Matchmaker, at_frontends
@@ -76,6 +76,18 @@ def _describe_decisions(
         label_actions(sight, handicaps[game, sight.table.me] & DEFECTOR != 0, kinds[place])
 
 
+@entry
+def _add_room_noise(
+    games: Ints, draws: Floats, masks: Bytes, seats: Ints, seating: Ints, actions: Ints
+) -> None:
+    """In these games, replace some of the other bots' rooms. Each has a uniform draw."""
+    for place, game in enumerate(games):
+        draw = draws[place]
+        choosing = masks[game, Action.ATTIC] and masks[game, Action.BASEMENT]
+        if choosing and seating[game, seats[game]] != LEARNER and draw < ROOM_NOISE:
+            actions[game] = Action.ATTIC if draw < ROOM_NOISE / 2 else Action.BASEMENT
+
+
 class _LearnerSeats(Caller):
     """Holds the learner's seats, and keeps the turns that the arena last gave it."""
 
@@ -119,14 +131,6 @@ class RolloutWorker:
         bots, handicaps = np.stack([self._matchmakers[game].draw(sizes) for game in games], 1)
         self.arena.seat(bots, handicaps | self._muted[games, None, None], games)
 
-    def _add_room_noise(self) -> None:
-        """In `tables.frontends` games, replace some of the other bots' rooms by random ones."""
-        arena, core, games = self.arena, self.arena.core, self._frontends
-        games = games[core.masks[games, Action.ATTIC] & core.masks[games, Action.BASEMENT] != 0]
-        others = arena.seating[games, core.seats[games]] != LEARNER
-        games = games[others & (self._rng.random(len(games)) < ROOM_NOISE)]
-        arena.actions[games] = self._rng.choice([Action.ATTIC, Action.BASEMENT], len(games))
-
     def _learners_choices(self, learner: LeaguePolicy) -> tuple[Turns, Bytes, Flags] | None:
         """Choose the other bots' actions, and those of the learner that its manners force.
 
@@ -141,10 +145,9 @@ class RolloutWorker:
         defectors = arena.handicaps[asked, arena.core.seats[asked]] & DEFECTOR != 0
         if not learner.has_manners:
             return turns, sights, defectors
-        narrow, forced = with_manners(sights, defectors)
-        arena.actions[asked], free = forced, np.flatnonzero(forced == NONE)
-        left = replace(turns, games=asked[free], sights=narrow[free], keys=turns.keys[free])
-        return (left, sights[free], defectors[free]) if len(free) else None
+        arena.actions[asked], free, seen, narrow = with_manners(sights, defectors)
+        left = replace(turns, games=asked[free], sights=narrow, keys=turns.keys[free])
+        return (left, seen, defectors[free]) if len(free) else None
 
     def _decide(
         self,
@@ -189,7 +192,10 @@ class RolloutWorker:
             if choices := self._learners_choices(learner):
                 self._decide(learner, teacher, *choices)
             if len(self._frontends):
-                self._add_room_noise()
+                draws, core = self._rng.random(len(self._frontends)), arena.core
+                _add_room_noise(
+                    self._frontends, draws, core.masks, core.seats, arena.seating, arena.actions
+                )
             arena.advance()
             if len(ended := arena.core.done.nonzero()[0]):
                 self._buffer.end_games()

@@ -71,10 +71,11 @@ class SampleBuffer:
         start, self._count = self._count, self._count + len(games)
         for stored, column in zip(self._samples, columns, strict=False):
             stored[start : self._count] = column
+        self._samples.scores[start : self._count] = 0
         _link(self._core.rows, games, start, self._latest, self._samples.following)
 
     def _with_room(self, carried: np.ndarray) -> np.ndarray:
-        column = np.zeros((self._room, *carried.shape[1:]), carried.dtype)
+        column = np.empty((self._room, *carried.shape[1:]), carried.dtype)
         column[: len(carried)] = carried
         return column
 

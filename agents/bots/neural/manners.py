@@ -3,10 +3,13 @@
 docs/champion.md states it. Policy files depend on it, so a change needs a new version of them.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from zombi_env.arrays import Bytes, Flags, Ints
 from zombi_env.compiled import (
+    BOARD_BYTES,
     NONE,
     PASS,
     Action,
@@ -20,6 +23,7 @@ from zombi_env.compiled import (
     as_sight,
     bonded,
     candidates,
+    copy_bytes,
     entry,
     has,
     lowest_bit,
@@ -130,17 +134,33 @@ def mannerly(sight: Sight) -> int:
     return narrowed(narrowed(legal, ~breaking(sight)), PASS | seat_actions(sight, choices))
 
 
+class Choices(NamedTuple):
+    """What manners leave of some sights. The last three have a row for each that is `free`."""
+
+    forced: Ints  # for every sight, the only action left, or NONE
+    free: Ints  # the sights with more than one
+    seen: Bytes  # as the game gave them, for a network to read
+    narrow: Bytes  # with the masks of manners
+
+
 @entry
-def _apply_manners(sights: Bytes, exempt: Flags, forced: Ints) -> None:
+def _apply_manners(sights: Bytes, exempt: Flags, out: Choices) -> int:
+    count = 0
     for index in range(len(sights)):
         sight = as_sight(sights[index])
-        if not exempt[index]:
-            sight.legal = mannerly(sight)
-        forced[index] = NONE if sight.legal & (sight.legal - 1) else lowest_bit(sight.legal)
+        legal = sight.legal if exempt[index] else mannerly(sight)
+        out.forced[index] = NONE if legal & (legal - 1) else lowest_bit(legal)
+        if out.forced[index] == NONE:
+            copy_bytes(out.seen[count], 0, sights[index], 0, BOARD_BYTES)
+            copy_bytes(out.narrow[count], 0, sights[index], 0, BOARD_BYTES)
+            as_sight(out.narrow[count]).legal, out.free[count] = legal, index
+            count += 1
+    return count
 
 
-def with_manners(sights: Bytes, exempt: Flags) -> tuple[Bytes, Ints]:
-    """Return copies of the sights masked by manners, and each one's forced action or NONE."""
-    narrow, forced = sights.copy(), np.empty(len(sights), np.int64)
-    _apply_manners(narrow, exempt, forced)
-    return narrow, forced
+def with_manners(sights: Bytes, exempt: Flags) -> Choices:
+    """Apply manners to the sights that are not exempt."""
+    forced, free = np.empty((2, len(sights)), np.int64)
+    seen, narrow = np.empty((2, *sights.shape), np.int8)
+    count = _apply_manners(sights, exempt, Choices(forced, free, seen, narrow))
+    return Choices(forced, free[:count], seen[:count], narrow[:count])

@@ -11,7 +11,7 @@ from zombi_env.agents.bots.neural.critic import Critic
 from zombi_env.agents.bots.neural.manners import with_manners
 from zombi_env.agents.interface.bot import ACTIONS, CERTAIN, SightBot
 from zombi_env.arrays import Bytes, Floats, Ints
-from zombi_env.compiled import NONE, as_sight, entry, lowest_bit
+from zombi_env.compiled import as_sight, entry, lowest_bit
 from zombi_env.rules import DERIVED_DEFAULTS, Rules
 
 Weights = dict[str, Floats]
@@ -104,10 +104,10 @@ class Policy(SightBot):
     def action_probabilities(self, sights: Bytes) -> Floats:
         if not self.has_manners:
             return masked_softmax(sights, self.logits(sights))
-        narrow, forced = with_manners(sights, np.zeros(len(sights), np.bool_))
+        forced, free, seen, narrow = with_manners(sights, np.zeros(len(sights), np.bool_))
         probabilities = CERTAIN[forced]
-        if (free := forced == NONE).any():
-            probabilities[free] = masked_softmax(narrow[free], self.logits(sights[free]))
+        if len(free):
+            probabilities[free] = masked_softmax(narrow, self.logits(seen))
         return probabilities
 
     def choose_actions(self, sights: Bytes, keys: Ints) -> Ints:
