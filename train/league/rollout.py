@@ -192,7 +192,7 @@ class RolloutWorker:
             if choices := self._learners_choices(learner):
                 self._decide(learner, teacher, *choices)
             if len(self._frontends):
-                draws, core = self._rng.random(len(self._frontends)), arena.core
+                draws, core = self._rng.random(len(self._frontends), np.float32), arena.core
                 _add_room_noise(
                     self._frontends, draws, core.masks, core.seats, arena.seating, arena.actions
                 )

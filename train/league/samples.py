@@ -66,13 +66,14 @@ class SampleBuffer:
         if self._samples is None:
             ends: Any = np.empty(0, np.int64), np.empty(0, np.float32)
             self._samples = Samples._make((*(each[:0] for each in columns), *ends))
+        stored: Any = self._samples
         if len(self._samples.actions) < self._room:
-            self._samples = Samples._make(map(self._with_room, self._samples))
+            self._samples = stored = Samples._make(map(self._with_room, stored))
         start, self._count = self._count, self._count + len(games)
-        for stored, column in zip(self._samples, columns, strict=False):
-            stored[start : self._count] = column
-        self._samples.scores[start : self._count] = 0
-        _link(self._core.rows, games, start, self._latest, self._samples.following)
+        for kept, column in zip(stored, columns, strict=False):
+            kept[start : self._count] = column
+        stored.scores[start : self._count] = 0
+        _link(self._core.rows, games, start, self._latest, stored.following)
 
     def _with_room(self, carried: np.ndarray) -> np.ndarray:
         column = np.empty((self._room, *carried.shape[1:]), carried.dtype)

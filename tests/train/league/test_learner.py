@@ -151,6 +151,22 @@ def test_each_decision_leads_to_its_own_seats_next_and_then_to_its_teams_score(m
     assert ((samples.kinds != Kind.ILLEGAL).sum(1) > 1).all()
 
 
+def test_cutting_the_games_into_rollouts_loses_no_decision_and_no_score():
+    found = []
+    for steps, rollouts in (1536, 1), (64, 24):
+        config = small(tables__steps=steps, tables__games=4)
+        learner = Learner(config, ProcessGroup())
+        table = rollout.RolloutWorker(Rules(), config, learner.league)
+        closed = []
+        for samples in (roll_out(table, learner) for _ in range(rollouts)):
+            for row in (samples.following != OPEN).nonzero()[0]:
+                after = samples.following[row]
+                outcome = samples.scores[row] if after == LAST else samples.values[after]
+                closed.append((samples.rest[row].tobytes(), samples.actions[row], outcome))
+        found.append(sorted(closed))
+    assert len(found[0]) > 1000 and found[0] == found[1]
+
+
 @pytest.mark.parametrize("players", [6, 9, 16])
 def test_a_policy_file_gives_the_probabilities_of_torch(tmp_path, players):
     torch.manual_seed(0)

@@ -105,6 +105,8 @@ def test_a_run_never_overwrites_a_folder(tmp_path):
         (["--set", "start_from=bloc"], "must be a policy"),
         (["--set=network.trunk=2048", "--set=network.hidden=2048"], "outgrow its limit"),
         (["--algo", "SB3"], "takes no --config"),
+        (["--set=samples=9", "--set=games=9"], "in samples or in games, not both"),
+        (["--set=league.scrambled=true", "--set=league.opponents={search=1}"], "not search"),
         pytest.param(
             ["--device", "cuda"],
             "no CUDA device",
@@ -277,6 +279,13 @@ def test_a_seeded_run_writes_the_same_bytes_with_any_number_of_workers(tmp_path)
         config = small(samples=5000, reports=0, tables__per_update=3, workers=workers)
         run_training(tmp_path / str(workers), config)
     assert (tmp_path / "1" / POLICY).read_bytes() == (tmp_path / "3" / POLICY).read_bytes()
+
+
+def test_a_budget_in_games_ends_with_the_update_that_crosses_it(tmp_path):
+    config = small(games=60, reports=0, rules={"max_days": 2})
+    spent, finished = run_training(tmp_path, config)
+    assert finished and 60 <= spent.games < 60 + 2 * config.tables.games
+    assert resume_training(tmp_path, {"games": 120})[0].games >= 120
 
 
 def test_half_a_launchers_variables_and_too_few_gpus_are_explained(tmp_path, monkeypatch):

@@ -114,7 +114,27 @@ def test_only_a_file_of_version_1_gets_that_versions_defaults():
     old = upgrade({"version": 1}, "old")
     assert old == read_config(Path(__file__).parents[2] / "release" / "defaults.toml")
     assert (old.ppo.optimizer, old.ppo.keep) == ("adam", 1)
-    assert upgrade({"seed": 0}, "new") == upgrade({"version": 2}, "new") == Config()
+    assert upgrade({"seed": 0}, "new") == upgrade({"version": 3}, "new") == Config()
+
+
+def test_a_short_file_of_version_2_gets_the_defaults_that_its_release_had():
+    written_out = read_config(Path(__file__).parents[2] / "fixtures/2472b39/default-config.toml")
+    assert upgrade({"version": 2}, "old") == written_out
+
+
+@pytest.mark.parametrize(
+    ("changes", "sizes"),
+    [
+        ({}, {6, 8, 9, 12}),
+        ({"tables.other_sizes": False}, {9}),
+        ({"rules.players": 7}, {7}),
+        ({"rules.teams": [4, 4]}, {8}),
+        ({"tables.players": [6, 16]}, {6, 16}),
+        ({"network.module": "mynet:Net"}, {9}),
+    ],
+)
+def test_other_table_sizes_are_played_only_when_none_is_named(changes, sizes):
+    assert {rules.players for rules in Config().changed(changes).table_rules()} == sizes
 
 
 def test_a_level_in_a_file_of_version_1_is_its_first_policy():
