@@ -34,9 +34,11 @@ from zombi_env.train.settings.config import COSTS, HARDWARE, Config
 CONDITIONS = {"talking": 0, "muted": int(Handicap.MUTE), "scrambled": SCRAMBLED}
 # Talk is taken from a team in this order, since an offer needs a pledge.
 WITHOUT = {"deals": int(Handicap.NO_DEALS), "pledges": NO_PLEDGES, "claim": int(Handicap.MUTE)}
-FREE_TALK = dict.fromkeys(
-    (f"guidance.{name}" for name in (*COSTS, "imitation_weight", "pledge_noise")), 0
-) | {"network.manners": False, "tables.other_sizes": False, "reports": 0}
+# Nothing but the score bears on talk, and nothing but the condition takes it away.
+FREE_TALK = {f"guidance.{name}": 0 for name in (*COSTS, "imitation_weight", "pledge_noise")}
+FREE_TALK |= {f"league.{name}": 0 for name in ("defectors", "silent", "field_dropout")}
+FREE_TALK |= {"tables.variants": 0, "tables.frontends": 0, "tables.other_sizes": False}
+FREE_TALK |= {"network.manners": False, "reports": 0}
 SET_BY_THE_STUDY = "seed", "minutes", "samples", "league.mute", "league.scrambled", "network.module"
 JOURNAL, TABLE = "talk.sqlite", "talk"
 

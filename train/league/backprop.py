@@ -1,7 +1,6 @@
 """The seat network's gradients in compiled code: `think` and `judge`, run backwards.
 
-It skips the inputs that are 0, as they do, which makes it three times as quick as autograd on a
-processor. A test holds the two equal.
+It skips the inputs that are 0, as they do, which autograd cannot. A test holds the two equal.
 """
 
 import numpy as np

@@ -37,28 +37,28 @@ class Tables(Typed, use_attribute_docstrings=True):
     """Table sizes to draw from; repeat one to weight it. Empty: the size in `rules`."""
     other_sizes: bool = True
     """If neither names a size, play a third of the rollouts at other sizes than 9."""
-    games: Annotated[int, Field(ge=2, le=16_384)] = 512
+    games: Annotated[int, Field(ge=2, le=16_384)] = 1024
     """Games played side by side in one rollout."""
-    steps: Annotated[int, Field(ge=64, le=2048)] = 128
+    steps: Annotated[int, Field(ge=64, le=2048)] = 64
     """Actions taken in each game of a rollout. Unfinished games go on in the next."""
     per_update: Annotated[int, Field(ge=1, le=16)] = 2
     """Rollouts for each update. They run in parallel, so raise it to use more cores."""
-    variants: Share = 0.0
+    variants: Share = 0.05
     """Share of games whose options (talk, ballots, victory and so on) are drawn at random."""
-    frontends: Share = 0.0
+    frontends: Share = 0.05
     """Share of games that mimic playing with people in another app: house rules, views that lack
     optional parts, and `league.teammates` in the other seats, who often pick a room at random."""
 
 
 class LeagueSettings(Typed, use_attribute_docstrings=True):
     opponents: dict[str, Amount] = {
-        SELF: 3, SNAPSHOT: 1.9, EXPLOITER: 0.1, "bloc": 0.5, "tactician": 0.6, "diplomat": 1.2,
-        "liar": 0.4,
+        SELF: 5, SNAPSHOT: 1.9, EXPLOITER: 0.1, "bloc": 0.4, "tactician": 0.3, "diplomat": 0.6,
+        "liar": 0.2,
     }  # fmt: skip
     """Who plays the other teams, by weight: `self`, `snapshot`, `exploiter` or any bot."""
     teammates: dict[str, Amount] = {"diplomat": 4, SNAPSHOT: 1, "tactician": 1, "bloc": 0.3}
     """Who joins the learner's team in a game with `strangers`, by weight."""
-    strangers: Share = 0.05
+    strangers: Share = 0.15
     """Share of games in which a bot from `teammates` takes some seats of the learner's team."""
     defectors: Share = 0.05
     """Share of games that are self-play with one team that may break its word at no cost."""
@@ -76,8 +76,9 @@ class LeagueSettings(Typed, use_attribute_docstrings=True):
     """Frozen copies of the learner, taken evenly over the run, that it then plays against."""
     averaged: Annotated[int, Field(ge=0, le=100)] = 0
     """Above 0, the final policy has the mean weights of this many last snapshots."""
-    exploiters: Annotated[int, Field(ge=0, le=20)] = 2
-    """Best responses to the learner, trained evenly over the run, that it then plays against."""
+    exploiters: Annotated[int, Field(ge=0, le=20)] = 0
+    """Best responses to the learner, trained evenly over the run, that it then plays against.
+    With 0, snapshots play in their place."""
     exploiter_updates: Annotated[int, Field(ge=1)] = 4
     """PPO updates spent on each exploiter."""
 
@@ -111,19 +112,19 @@ class LeagueSettings(Typed, use_attribute_docstrings=True):
 
 
 class NetworkSettings(Typed, use_attribute_docstrings=True):
-    seat: Width = 40
+    seat: Width = 64
     """Width of the layer that encodes each seat."""
     trunk: Width = 128
     """Width of the layer that joins the table's features with the pooled seats."""
-    hidden: Width = 64
+    hidden: Width = 128
     """Width of the last hidden layer, which feeds the action heads and the critic."""
-    critic_width: Width = 32
+    critic_width: Width = 64
     """Width of the critic's own layer."""
     critic: Literal["hidden", "own"] = "hidden"
     """`hidden`: the critic also sees the game's secrets. `own`: only what the policy sees."""
     grow: bool = False
     """Widen the `start_from` policy to the widths above, in place of keeping its own."""
-    manners: bool = False
+    manners: bool = True
     """Mask the actions that break [fixed norms](champion.md#manners), in training and in play."""
     module: Annotated[str, Field(pattern=f"^({CLASS})?$")] = ""
     """A torch module of your own, as `module:Class`. `--network` sets it."""
@@ -169,9 +170,9 @@ class Guidance(Typed, use_attribute_docstrings=True):
     """Cost of passing in talk without having pledged, or of making no claim as the scout."""
     dissent: Amount = 0.06
     """Cost of not joining a teammate's pledge when the vote is for one place."""
-    offer: Amount = 0.0
+    offer: Amount = 0.03
     """Cost of offering a deal."""
-    hand_back: Amount = 0.0
+    hand_back: Amount = 0.6
     """Cost of giving a card straight back to the seat that gave it."""
     pledge_noise: Share = 0.02
     """Share of the learner's pledges made at random, so that its teammates have to listen."""
