@@ -133,11 +133,11 @@ class NetworkSettings(Typed, use_attribute_docstrings=True):
 class PpoSettings(Typed, use_attribute_docstrings=True):
     optimizer: Literal["adam", "muon"] = "muon"
     """`muon` for the hidden matrices with Adam for the rest, or `adam` for all."""
-    learning_rate: Schedule = (1e-2, 2e-4)
+    learning_rate: Schedule = (7e-3, 5e-5)
     """The optimisers' learning rate."""
-    entropy: Schedule = (0.035, 0.005)
+    entropy: Schedule = (0.03, 0.0)
     """Weight of the entropy bonus."""
-    gae_lambda: Share = 0.65
+    gae_lambda: Share = 0.75
     """GAE's lambda, applied from each decision of a seat to that seat's next."""
     clip: Annotated[float, Field(gt=0, le=1)] = 0.2
     """PPO's clipping range for the probability ratio."""
@@ -149,7 +149,7 @@ class PpoSettings(Typed, use_attribute_docstrings=True):
     keep: Annotated[float, Field(gt=0, le=1)] = 0.25
     """Subsampling: the largest share of all samples to learn from. To get under it, samples with
     small advantages are dropped most often. 1 sets no limit."""
-    minibatch: Annotated[int, Field(ge=16, le=1_000_000)] = 4096
+    minibatch: Annotated[int, Field(ge=16, le=1_000_000)] = 8192
     """Samples for each gradient step, over all processes and before subsampling."""
 
 
