@@ -112,15 +112,16 @@ class Ppo:
         count = round(len(rows) / CPU_PIECE) if self.device.type == "cpu" else 1
         return np.array_split(rows, max(count, 1)) if len(rows) else []
 
-    def _step(self, gradients: Sequence[Tensor]) -> None:
+    def _step(self, gradients: Sequence[Tensor], pool: Executor) -> None:
         """Clip the parameters' gradients, and step the optimisers."""
         if not (norm := get_total_norm(gradients, foreach=True)).isfinite():
             stop_if_diverged("gradient", zip(self._names, gradients, strict=True))
         for parameter, gradient in zip(self.parameters, gradients, strict=True):
             parameter.grad = gradient
         clip_grads_with_norm_(self.parameters, 1.0, norm, foreach=True)
-        for optimiser in self.optimisers.values():
-            optimiser.step()
+        self.optimisers["adam"].step()
+        if isinstance(muon := self.optimisers.get("muon"), Muon):
+            muon.step(pool=pool)
 
     @torch.no_grad()
     def _after_update(self, rollouts: list[Samples]) -> None:
@@ -160,7 +161,7 @@ class Ppo:
             for found in pool.map(self.network.differentiator(self._bf16), pieces):
                 for total, gradient in zip(totals, found, strict=True):
                     total.add_(gradient, alpha=1 / size)
-            self._step(self.group.average(totals))
+            self._step(self.group.average(totals), pool)
             sums += sum(piece.figures for piece in pieces)
             learned += size
         self._after_update(rollouts)

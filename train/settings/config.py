@@ -149,7 +149,7 @@ class PpoSettings(Typed, use_attribute_docstrings=True):
     keep: Annotated[float, Field(gt=0, le=1)] = 0.25
     """Subsampling: the largest share of all samples to learn from. To get under it, samples with
     small advantages are dropped most often. 1 sets no limit."""
-    minibatch: Annotated[int, Field(ge=16, le=1_000_000)] = 8192
+    minibatch: Annotated[int, Field(ge=16, le=1_000_000)] = 4096
     """Samples for each gradient step, over all processes and before subsampling."""
 
 

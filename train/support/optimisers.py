@@ -1,6 +1,7 @@
 """Muon, an optimiser's state as parts of a checkpoint, and stopping a run that has diverged."""
 
 from collections.abc import Iterable
+from concurrent.futures import Executor
 from typing import Any
 
 import torch
@@ -23,15 +24,18 @@ class Muon(torch.optim.Optimizer):
     def __init__(self, matrices: Iterable[torch.Tensor]) -> None:
         super().__init__(matrices, {"lr": 0.0})
 
+    def step(self, closure: Any = None, pool: Executor | None = None) -> Any:
+        """With a `pool`, the matrices are stepped side by side."""
+        return list((pool.map if pool else map)(self._step_matrix, self.param_groups[0]["params"]))
+
     @torch.no_grad()
-    def step(self, closure: Any = None) -> Any:
-        [group] = self.param_groups
-        for matrix in group["params"]:
-            mean = self.state[matrix].setdefault("momentum_buffer", torch.zeros_like(matrix))
-            mean.lerp_(matrix.grad, 1 - self.MOMENTUM)
-            step = self._orthogonalised(matrix.grad.lerp(mean, self.MOMENTUM))
-            matrix.mul_(1 - group["lr"] * self.DECAY)
-            matrix.sub_(step, alpha=0.2 * group["lr"] * max(matrix.shape) ** 0.5)
+    def _step_matrix(self, matrix: Any) -> None:
+        rate = self.param_groups[0]["lr"]
+        mean = self.state[matrix].setdefault("momentum_buffer", torch.zeros_like(matrix))
+        mean.lerp_(matrix.grad, 1 - self.MOMENTUM)
+        step = self._orthogonalised(matrix.grad.lerp(mean, self.MOMENTUM))
+        matrix.mul_(1 - rate * self.DECAY)
+        matrix.sub_(step, alpha=0.2 * rate * max(matrix.shape) ** 0.5)
 
     def _orthogonalised(self, matrix: torch.Tensor) -> torch.Tensor:
         """The Newton-Schulz iteration, on whichever side has the smaller Gram matrix."""
