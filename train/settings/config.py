@@ -194,7 +194,8 @@ class Config(Typed, use_attribute_docstrings=True):
     device: Literal["cpu", "cuda"] = "cpu"
     """Where gradients are computed: `cpu` or `cuda`. Games are always played on the CPU."""
     precision: Literal["auto", "fp32", "bf16"] = "auto"
-    """`fp32`, `bf16`, or `auto`: bf16 on a GPU or processor (AMX) that has it built in."""
+    """`fp32`, `bf16`, or `auto`: bf16 on a GPU or processor (AMX) that has it built in. On a
+    processor it bears only on a network of your own."""
     threads: Annotated[int, Field(ge=1, le=256)] = 1
     """Torch's threads in each worker."""
     workers: Annotated[int, Field(ge=0, le=256)] = 0
