@@ -72,8 +72,6 @@ class Matchmaker:
             np.cumsum([pool.get(name, 0) for name in names])
             for pool in (settings.opponents, settings.teammates)
         )
-        if not settings.exploiters:  # their weight goes to the snapshots, which come just before
-            self._opponents[SELVES.index(SNAPSHOT)] = self._opponents[SELVES.index(EXPLOITER)]
 
     def _draw_bot(self, cumulative: Ints) -> int:
         """Draw a place in `names`, given the running sum of their weights."""

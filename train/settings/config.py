@@ -52,8 +52,7 @@ class Tables(Typed, use_attribute_docstrings=True):
 
 class LeagueSettings(Typed, use_attribute_docstrings=True):
     opponents: dict[str, Amount] = {
-        SELF: 5, SNAPSHOT: 1.9, EXPLOITER: 0.1, "bloc": 0.4, "tactician": 0.3, "diplomat": 0.6,
-        "liar": 0.2,
+        SELF: 5, SNAPSHOT: 2, "bloc": 0.4, "tactician": 0.3, "diplomat": 0.6, "liar": 0.2,
     }  # fmt: skip
     """Who plays the other teams, by weight: `self`, `snapshot`, `exploiter` or any bot."""
     teammates: dict[str, Amount] = {"diplomat": 4, SNAPSHOT: 1, "tactician": 1, "bloc": 0.3}
@@ -76,9 +75,9 @@ class LeagueSettings(Typed, use_attribute_docstrings=True):
     """Frozen copies of the learner, taken evenly over the run, that it then plays against."""
     averaged: Annotated[int, Field(ge=0, le=100)] = 0
     """Above 0, the final policy has the mean weights of this many last snapshots."""
-    exploiters: Annotated[int, Field(ge=0, le=20)] = 0
-    """Best responses to the learner, trained evenly over the run, that it then plays against.
-    With 0, snapshots play in their place."""
+    exploiters: Annotated[int, Field(ge=0, le=20)] = 2
+    """If `opponents` gives `exploiter` a weight: how many best responses to the learner are
+    trained, evenly over the run."""
     exploiter_updates: Annotated[int, Field(ge=1)] = 4
     """PPO updates spent on each exploiter."""
 

@@ -84,11 +84,13 @@ def test_a_wrong_one_gets_a_line_and_leaves_no_folder(tmp_path, network, said):
 def test_dropout_and_batch_norm_learn_as_they_play_and_the_statistics_follow_the_games():
     config = small(network__module=f"{HERE}:Regularised", ppo__learning_rate=0)
     config = config.changed({"precision": "fp32"})
-    learner = Learner(config, ProcessGroup(), make_network(config, None).export())
-    for _ in range(3):
+    weights = make_network(config, None).export()
+    for _ in range(3):  # a new learner each time, since carried samples had older statistics
+        learner = Learner(config, ProcessGroup(), weights)
         figures = learner.update(Schedules.at(config, 0))[1]
         assert figures["loss/clipped"] == 0 and abs(figures["loss/kl"]) < 1e-5
-    assert learner.policy().weights["own.norm.running_mean"].all()
+        weights = learner.network.export()
+    assert weights["own.norm.running_mean"].all()
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,7 @@ from zombi_env.train.settings.config_file import read_config, read_settings
 from zombi_env.train.support.process_group import ProcessGroup
 
 FIXTURE = Path(__file__).parents[2] / "fixtures" / "checkpoint-v1.safetensors"
+OWN_BOT = "tests.train.league.own_nets:NoisyBot"
 LEAGUE = {
     "league__opponents": {"self": 1, "snapshot": 1, "exploiter": 1, "bloc": 1},
     "league__exploiters": 1,
@@ -106,7 +107,7 @@ def test_a_run_never_overwrites_a_folder(tmp_path):
         (["--set=network.trunk=2048", "--set=network.hidden=2048"], "outgrow its limit"),
         (["--algo", "SB3"], "takes no --config"),
         (["--set=samples=9", "--set=games=9"], "in samples or in games, not both"),
-        (["--set=league.scrambled=true", "--set=league.opponents={search=1}"], "not search"),
+        (["--set=league.scrambled=true", f"--set=league.opponents={{'{OWN_BOT}'=1}}"], "built-in"),
         pytest.param(
             ["--device", "cuda"],
             "no CUDA device",
@@ -334,7 +335,7 @@ def test_a_sparring_bot_is_told_the_rules_of_its_own_game(monkeypatch):
 @pytest.mark.parametrize(
     ("spoil", "said"),
     [
-        (lambda bias: bias.register_hook(lambda grad: grad * np.nan), "gradient of heads.bias"),
+        (lambda bias: bias.data.fill_(np.nan), "gradient of seat.weight"),
         (lambda bias: bias.data.fill_(np.inf), "weights of heads.bias"),
         (lambda bias: bias.data.fill_(3e38), "logits of the network"),
     ],
@@ -343,8 +344,8 @@ def test_a_run_that_diverges_stops_and_keeps_its_last_files(tmp_path, monkeypatc
     def files():
         return {path: path.read_bytes() for path in tmp_path.rglob("*.safetensors")}
 
-    def spoilt_step(self, gradients):
-        step(self, gradients)
+    def spoilt_step(self, *arguments):
+        step(self, *arguments)
         if not good and Checkpoint.load(tmp_path / CHECKPOINT).spent.updates == 2:
             good.update(files())
             spoil(self.network.heads.bias)

@@ -70,16 +70,17 @@ def test_weights_that_overflow_still_give_a_legal_move(tmp_path):
         assert load(tmp_path / "p.safetensors").act(view) in view.legal_moves
 
 
-def test_a_policy_multiplies_on_one_thread_and_leaves_the_callers_setting(monkeypatch):
+def test_a_flat_policy_multiplies_on_one_thread_and_leaves_the_callers_setting(monkeypatch):
     def threads():
         return min(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
 
-    bot, seen, batch = load(POLICY), [], Batch(4, seed=0)
-    logits = bot.logits
-    monkeypatch.setattr(bot, "logits", lambda sights: seen.append(threads()) or logits(sights))
+    bot = load(FIXTURES / "flat-policy-v1.safetensors")
+    seen, batch = [], Batch(4, seed=0, players=6)
+    watched = (seen.append(threads()) or layer for layer in bot._layers)
+    monkeypatch.setattr(bot, "_layers", watched)
     with threadpool_limits(2, "blas"):
         bot.act_batch(batch.observations, batch.masks)
-        assert (seen, threads()) == ([1], 2)
+        assert (set(seen), threads()) == ({1}, 2)
 
 
 def test_a_runs_folder_points_to_its_policy(tmp_path):
