@@ -59,7 +59,7 @@ class LeagueSettings(Typed, use_attribute_docstrings=True):
     """Who joins the learner's team in a game with `strangers`, by weight."""
     strangers: Share = 0.15
     """Share of games in which a bot from `teammates` takes some seats of the learner's team."""
-    defectors: Share = 0.05
+    defectors: Share = 0
     """Share of games that are self-play with one team that may break its word at no cost."""
     mixed: Share = 0.3
     """Share of games in which each opposing team's bot is drawn separately."""
