@@ -3,7 +3,7 @@
 import contextlib
 import json
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations, pairwise, permutations, product
 from pathlib import Path
 from typing import Annotated, Any
@@ -26,9 +26,11 @@ from zombi_env.eval.runner.match_runner import play_all, worker_pool
 from zombi_env.eval.stats.intervals import Interval
 from zombi_env.eval.stats.seeds import Floats, cross_play_mean
 from zombi_env.rules import Rules, make_rules
+from zombi_env.train.league.checkpoint import CHECKPOINT, Checkpoint
+from zombi_env.train.league.opening import check_same_settings
 from zombi_env.train.league.run import POLICY, run_training
 from zombi_env.train.selfplay import Settings, changes_from
-from zombi_env.train.settings.config import COSTS, HARDWARE, Config
+from zombi_env.train.settings.config import COSTS, Config
 
 # Each condition's handicap, in training and in the matches.
 CONDITIONS = {"talking": 0, "muted": int(Handicap.MUTE), "scrambled": SCRAMBLED}
@@ -39,7 +41,8 @@ FREE_TALK = {f"guidance.{name}": 0 for name in (*COSTS, "imitation_weight", "ple
 FREE_TALK |= {f"league.{name}": 0 for name in ("defectors", "silent", "field_dropout")}
 FREE_TALK |= {"tables.variants": 0, "tables.frontends": 0, "tables.other_sizes": False}
 FREE_TALK |= {"network.manners": False, "reports": 0}
-SET_BY_THE_STUDY = "seed", "minutes", "samples", "league.mute", "league.scrambled", "network.module"
+BUDGETS = "minutes", "samples", "games"
+SET_BY_THE_STUDY = "seed", *BUDGETS, "league.mute", "league.scrambled", "network.module"
 JOURNAL, TABLE = "talk.sqlite", "talk"
 
 # The minority's condition, the majority's, and a further handicap for the minority.
@@ -48,25 +51,41 @@ MEETINGS: list[Meeting] = [(ours, theirs, 0) for ours, theirs in permutations(CO
 MEETINGS += [("talking", "talking", handicap) for handicap in (0, *WITHOUT.values())]
 
 
-def _shared_config(changes: dict[str, Any]) -> Config:
+def _shared_config(changes: dict[str, Any], games: int) -> Config:
     """The settings that all runs have in common."""
     if fixed := [name for name in SET_BY_THE_STUDY if name in changes]:
         raise ZombiError(f"the study sets {fixed[0]} itself: leave it out")
-    return Config().changed(FREE_TALK | changes)
+    config = Config().changed(FREE_TALK | changes | {"games": games})
+    if config.table_rules()[0].talk == "none":
+        raise ZombiError("with talk = none the conditions are all the same: choose other talk")
+    return config
 
 
-def _train(out: Path, config: Config, condition: str, seed: int) -> Entry:
-    """Train one policy, or go on with it, and return it as an entry for matches."""
-    name, handicap = f"{condition}-{seed}", CONDITIONS[condition]
+def _plan(out: Path, config: Config, condition: str, seed: int) -> tuple[Path, Config]:
+    """One run's folder and settings."""
+    handicap = CONDITIONS[condition]
     muted, scrambled = float(handicap == Handicap.MUTE), handicap == SCRAMBLED
-    config = config.changed({"seed": seed, "league.mute": muted, "league.scrambled": scrambled})
-    spent, finished = run_training(out / name, config, restartable=True)
+    changes = {"seed": seed, "league.mute": muted, "league.scrambled": scrambled}
+    return out / f"{condition}-{seed}", config.changed(changes)
+
+
+def _check_begun(plans: Iterable[tuple[Path, Config]]) -> bool:
+    """Return whether any run is begun. Refuse one with other settings, or another budget."""
+    begun = [(folder, config) for folder, config in plans if (folder / CHECKPOINT).is_file()]
+    for folder, config in begun:
+        check_same_settings(folder, Checkpoint.load(folder / CHECKPOINT).config, config)
+    return bool(begun)
+
+
+def _train(folder: Path, config: Config) -> Entry:
+    """Train one policy, or go on with it, and return it as an entry for matches."""
+    spent, finished = run_training(folder, config, restartable=True)
     if not finished:
         typer.echo("Stopped. To go on, repeat the command.", err=True)
         raise typer.Exit(130)
-    print(f"{name}: {spent.games:,} games, {spent.samples:,} samples", file=sys.stderr)
-    path = str((out / name / POLICY).resolve())
-    return Entry(((path,),), True, name, digest_of(path))
+    print(f"{spent.games:,} games, {spent.samples:,} samples", file=sys.stderr)
+    path = str((folder / POLICY).resolve())
+    return Entry(((path,),), True, folder.name, digest_of(path))
 
 
 def _pairings(
@@ -99,7 +118,8 @@ def findings(scores: Mapping[Meeting, Floats], teams: int) -> Iterator[tuple[str
         yield f"worth of {ours} over {theirs}", cross_play_mean((among - around.T) / 2, -0.5, 0.5)
     steps = [scores["talking", "talking", handicap] for handicap in (0, *WITHOUT.values())]
     for channel, (before, after) in zip(WITHOUT, pairwise(steps), strict=True):
-        yield f"lost without {channel}", cross_play_mean(before - after, -1)
+        more = "" if before is steps[0] else "also "
+        yield f"{more}lost without {channel}", cross_play_mean(before - after, -1)
     yield "lost without all three", cross_play_mean(steps[0] - steps[-1], -1)
 
 
@@ -115,14 +135,19 @@ def talk_study(
 ) -> None:
     """Train talking, muted and scrambled policies, and compare them. Repeat it to resume."""
     make_rules(**options)
-    config = _shared_config(changes_from(settings, options, games=games))
+    config = _shared_config(changes_from(settings, options), games)
     rules = config.table_rules()[0]
-    plan = {name: value for name, value in config.flat().items() if name not in HARDWARE}
-    with contextlib.closing(
-        open_journal(out / JOURNAL, [f"{TABLE}.csv", f"{TABLE}.tex"], plan)
-    ) as journal:
-        order = product(range(seeds), CONDITIONS)
-        runs = {(name, seed): _train(out, config, name, seed) for seed, name in order}
+    if out.is_file() or (out / CHECKPOINT).exists():
+        raise ZombiError(f"{out} is a file or a single run's folder: choose another --out")
+    order = product(range(seeds), CONDITIONS)
+    plans = {(name, seed): _plan(out, config, name, seed) for seed, name in order}
+    foreign = [] if _check_begun(plans.values()) else [f"{TABLE}.csv", f"{TABLE}.tex"]
+    # The runs hold the settings, and a match is stored under the digests of its policies.
+    with contextlib.closing(open_journal(out / JOURNAL, foreign, {})) as journal:
+        runs = {}
+        for number, (run, (folder, plan)) in enumerate(plans.items(), 1):
+            print(f"Run {number} of {len(plans)}: {folder.name}", file=sys.stderr)
+            runs[run] = _train(folder, plan)
         pairings = _pairings(runs, seeds, rules, deals)
         with worker_pool([*pairings.values()], config.workers, MOVE_SECONDS) as pool:
             played = play_all([*pairings.values()], journal, pool, "cross-play")
@@ -130,7 +155,8 @@ def talk_study(
         for (meeting, first, second), pairing in pairings.items():
             scores[meeting][first, second] = played[pairing].scores.mean()
     rows = [(name, figure(found)) for name, found in findings(scores, len(rules.teams))]
-    write_table(out / TABLE, ["measure", "score"], rows)
+    sized = [(*row, str(seeds), str(games), str(deals)) for row in rows]
+    write_table(out / TABLE, ["measure", "score", "seeds", "games", "deals"], sized)
     if as_json:
         return print("\n".join(json.dumps({"measure": name, **dict(f)}) for name, f in rows))
     fair = 1 / len(rules.teams)

@@ -163,7 +163,7 @@ class Journal:
             yield
         except (sqlite3.Error, zlib.error, SafetensorError, json.JSONDecodeError) as error:
             if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
-                raise ZombiError(f"{self._path} is in use by a running tournament") from None
+                raise ZombiError(f"{self._path} is in use by another command") from None
             raise ZombiError(f"cannot use {self._path}: {error}") from None
 
 

@@ -203,7 +203,7 @@ def test_a_folder_is_neither_overwritten_nor_shared(zombi, tmp_path):
     (tmp_path / "report.html").write_text("mine")
     assert "would be overwritten" in zombi(*args)[0]
     with closing(Journal(tmp_path / "journal.sqlite")):
-        assert "in use by a running tournament" in zombi(*args)[0]
+        assert "in use by another command" in zombi(*args)[0]
     (tmp_path / "journal.sqlite").write_text("not a database at all")
     assert "cannot use" in zombi(*args)[0]
     assert (tmp_path / "report.html").read_text() == "mine"

@@ -38,8 +38,8 @@ def test_the_findings_are_those_of_a_world_that_is_known():
         "worth of talking over scrambled": 0.12,
         "worth of muted over scrambled": 0.02,
         "lost without deals": 0.01,
-        "lost without pledges": 0.03,
-        "lost without claim": 0.05,
+        "also lost without pledges": 0.03,
+        "also lost without claim": 0.05,
         "lost without all three": 0.09,
     }
     assert {name: found[name] for name in wanted} == pytest.approx(wanted)
@@ -83,10 +83,34 @@ def test_a_killed_study_goes_on_with_equal_games_and_no_costs(tmp_path, capsys):
     assert not zombi(*TINY, "--out", out)
     assert f"{lines[0]['value']:.3f} [" in capsys.readouterr().out
     assert lines[0]["measure"] in (out / "talk.csv").read_text()
+    table = (out / "talk.csv").read_text()
+    (out / "talk.sqlite").unlink()
     assert "games was 20, and is now 30" in zombi(*TINY, "--out", out, "--games=30")
+    assert not zombi(*TINY, "--out", out)
+    assert (out / "talk.csv").read_text() == table
+
+    assert not zombi("train", "--out", out / "muted-2", "--resume", "--set=games=400")
+    assert "muted-2 has other settings: games was 400" in zombi(*TINY, "--out", out)
+    assert "single run's folder" in zombi(*TINY, "--out", out / "muted-2")
 
 
-@pytest.mark.parametrize("setting", ["seed=1", "minutes=1", "league.mute=0.5", "samples=9"])
+def test_a_mistyped_setting_does_not_bind_the_folder(tmp_path):
+    for bot in "nobody", "noone":
+        said = zombi(*TINY, "--out", tmp_path, f"--set=league.opponents={{{bot}=1}}")
+        assert f"unknown bot '{bot}'" in said
+
+
+def test_a_game_without_talk_is_refused(tmp_path):
+    assert "all the same" in zombi(*TINY, "--out", tmp_path / "out", "--talk=none")
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_table_that_is_not_the_studys_is_kept(tmp_path):
+    (tmp_path / "talk.csv").write_text("mine")
+    assert "would be overwritten" in zombi(*TINY, "--out", tmp_path)
+
+
+@pytest.mark.parametrize("setting", ["seed=1", "games=0", "league.mute=0.5", "samples=9"])
 def test_a_setting_that_would_make_it_unfair_is_refused(tmp_path, setting):
     assert "itself" in zombi(*TINY, "--out", tmp_path / "out", "--set", setting)
     assert not (tmp_path / "out").exists()

@@ -69,15 +69,24 @@ def restarted_run(out: Path, config: Config) -> Iterator[Checkpoint]:
         saved = Checkpoint.load(out / CHECKPOINT)
         changes = {name: getattr(config, name) for name in MAY_CHANGE_ON_RESTART}
         stored = saved.config.changed(changes)
-        set_by_the_run = ["guidance.imitation"]
-        set_by_the_run += WIDTHS if config.start_from else ()
-        set_by_the_run += ["league.defectors"] if config.network.module else ()
-        if other := [name for name in stored.differences(config) if name not in set_by_the_run]:
-            raise ZombiError(f"the run in {out} has another {other[0]}: choose another folder")
+        check_same_settings(out, stored, config)
         if saved.spent.share_of(stored) >= 1:
             yield Checkpoint(stored, saved.spent, saved.parts)
         else:
             yield saved.changed(changes, total=True)
+
+
+def check_same_settings(out: Path, stored: Config, config: Config) -> None:
+    """Refuse a stored run that `config` did not begin. It may have had other hardware."""
+    free = [*HARDWARE, "guidance.imitation"]  # a run sets this and the next ones itself
+    free += WIDTHS if config.start_from else ()
+    free += ["league.defectors"] if config.network.module else ()
+    for name in stored.differences(config):
+        if name not in free:
+            raise ZombiError(
+                f"the run in {out} has other settings: {name} was {stored.flat()[name]!r:.200}, "
+                f"and is now {config.flat()[name]!r:.200}. Choose another folder"
+            )
 
 
 def _starting_weights(config: Config) -> tuple[Config, Weights | None]:

@@ -83,7 +83,8 @@ def _train_and_save(out: Path, learner: Learner, spent: Spent) -> None:
     counted = f"{config.samples:,} samples" if config.samples else f"{config.games:,} games"
     budget = counted if config.samples or config.games else f"{config.minutes:.3g} minutes"
     with contextlib.closing(RunLog(out / "logs", spent.samples)) as log, _stop_requests() as stop:
-        log.say(f"Training until {budget} are spent.")
+        begun = f", going on from {spent.samples:,} samples" if spent.samples else ""
+        log.say(f"Training until {budget} are spent{begun}.")
         for figures, stopping in _updates(learner, spent, stop):
             share = min(spent.share_of(config), 1)
             log.add(spent.samples, figures)

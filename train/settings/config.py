@@ -40,7 +40,7 @@ class Tables(Typed, use_attribute_docstrings=True):
     games: Annotated[int, Field(ge=2, le=16_384)] = 1024
     """Games played side by side in one rollout."""
     steps: Annotated[int, Field(ge=64, le=2048)] = 64
-    """Actions taken in each game of a rollout. Unfinished games go on in the next."""
+    """Actions taken in each game of a rollout, at least 64. Unfinished games go on in the next."""
     per_update: Annotated[int, Field(ge=1, le=16)] = 2
     """Rollouts for each update. They run in parallel, so raise it to use more cores."""
     variants: Share = 0.05
@@ -54,7 +54,8 @@ class LeagueSettings(Typed, use_attribute_docstrings=True):
     opponents: dict[str, Amount] = {
         SELF: 5, SNAPSHOT: 2, "bloc": 0.4, "tactician": 0.3, "diplomat": 0.6, "liar": 0.2,
     }  # fmt: skip
-    """Who plays the other teams, by weight: `self`, `snapshot`, `exploiter` or any bot."""
+    """Who plays the other teams, by weight: `self`, `snapshot`, `exploiter` or any bot. Your
+    table replaces this one, so name all that should play."""
     teammates: dict[str, Amount] = {"diplomat": 4, SNAPSHOT: 1, "tactician": 1, "bloc": 0.3}
     """Who joins the learner's team in a game with `strangers`, by weight."""
     strangers: Share = 0.15
@@ -246,6 +247,8 @@ class Config(Typed, use_attribute_docstrings=True):
         settings = self.model_dump()
         for name, value in changes.items():
             section, _, key = name.lower().rpartition(".")
+            if section in ("league.opponents", "league.teammates"):
+                raise ZombiError(f"give all of {section} at once, as in {section}={{a=1, b=2}}")
             if section and not isinstance(settings.get(section), dict):
                 sections = [name for name, part in settings.items() if isinstance(part, dict)]
                 raise ZombiError(f"unknown section {section!r:.60}. {suggest(section, sections)}")

@@ -231,7 +231,7 @@ def test_a_scheduler_can_repeat_one_command(tmp_path, algo, monkeypatch):
     assert not zombi(*command)
     written = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.*")}
     assert not zombi(*command)
-    assert "has another seed" in zombi(*command, "--seed=1")
+    assert "other settings: seed was" in zombi(*command, "--seed=1")
     assert written == {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.*")}
     assert not list(tmp_path.glob("*.part"))
 
@@ -246,7 +246,7 @@ def test_a_restart_goes_on_to_the_same_total_and_drops_the_lost_stretch(tmp_path
     ]
     for path in lost:
         path.touch()
-    with pytest.raises(ZombiError, match=r"has another ppo.clip"):
+    with pytest.raises(ZombiError, match=r"other settings: ppo.clip was"):
         run_training(tmp_path, config.changed({"ppo.clip": 0.5}), restartable=True)
     spent, finished = run_training(tmp_path, config, restartable=True)
     assert finished and 9000 <= spent.samples < 9000 + 16 * 128

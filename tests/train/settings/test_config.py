@@ -152,3 +152,8 @@ def test_one_number_is_a_constant_schedule():
         read_settings(["ppo.learning_rate=0.001", "guidance.imitation_weight=0"])
     )
     assert (config.ppo.learning_rate, config.guidance.imitation_weight) == ((0.001, 0.001), (0, 0))
+
+
+def test_one_weight_of_a_pool_cannot_be_set_alone():
+    with pytest.raises(ZombiError, match=r"give all of league\.opponents at once"):
+        Config().changed({"league.opponents.exploiter": 1})
