@@ -40,7 +40,10 @@ def train_sb3(config: Config, out: Path, resume: bool = False, restartable: bool
     with claim(out, CHECKPOINT, resume):
         saved = read_checkpoint(out, Rules(**config.rules), config.seed) if resume else None
         if saved and restartable and saved.seed != config.seed:
-            raise ZombiError(f"the run in {out} has another seed: choose another folder")
+            raise ZombiError(
+                f"the run in {out} has other settings: seed was {saved.seed}, "
+                f"and is now {config.seed}. Choose another folder"
+            )
         before = saved.seconds if saved and restartable else 0
         if before < 60 * config.minutes:
             _train(config, out, saved, before)

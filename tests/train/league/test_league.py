@@ -32,14 +32,8 @@ def test_the_league_gives_opponents_teammates_and_handicaps():
         seen |= set(handicaps)
     assert opponents == set(settings.opponents) - {"self"}
     assert teammates >= set(settings.teammates)
-    assert seen >= {
-        0,
-        Handicap.MUTE,
-        Handicap.BARE,
-        Handicap.BARE | UNTOLD,
-        Handicap.DEAF,
-        DEFECTOR,
-    }
+    assert seen >= {0, Handicap.MUTE, Handicap.BARE, Handicap.BARE | UNTOLD, Handicap.DEAF}
+    assert DEFECTOR not in seen
 
 
 def test_an_exploiter_or_a_defector_has_one_team_against_the_learners():
