@@ -122,7 +122,7 @@ def test_a_released_run_goes_on_under_restartable_and_keeps_its_seed(tmp_path, f
     train_sb3(RULES, before.seconds / 60 + ONE_UPDATE, tmp_path, seed, restartable=True)
     after = read_checkpoint(tmp_path, RULES)
     assert (after.steps, after.seed) == (before.steps + 256, seed)
-    with pytest.raises(ZombiError, match="another seed"):
+    with pytest.raises(ZombiError, match=f"other settings: seed was {seed}, and is now 0"):
         train_sb3(RULES, 1, tmp_path, 0, restartable=True)
 
 
