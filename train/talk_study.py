@@ -30,7 +30,7 @@ from zombi_env.train.league.checkpoint import CHECKPOINT, Checkpoint
 from zombi_env.train.league.opening import check_same_settings
 from zombi_env.train.league.run import POLICY, run_training
 from zombi_env.train.selfplay import Settings, changes_from
-from zombi_env.train.settings.config import COSTS, Config
+from zombi_env.train.settings.config import BUDGETS, COSTS, Config
 
 # Each condition's handicap, in training and in the matches.
 CONDITIONS = {"talking": 0, "muted": int(Handicap.MUTE), "scrambled": SCRAMBLED}
@@ -41,7 +41,6 @@ FREE_TALK = {f"guidance.{name}": 0 for name in (*COSTS, "imitation_weight", "ple
 FREE_TALK |= {f"league.{name}": 0 for name in ("defectors", "silent", "field_dropout")}
 FREE_TALK |= {"tables.variants": 0, "tables.frontends": 0, "tables.other_sizes": False}
 FREE_TALK |= {"network.manners": False, "reports": 0}
-BUDGETS = "minutes", "samples", "games"
 SET_BY_THE_STUDY = "seed", *BUDGETS, "league.mute", "league.scrambled", "network.module"
 JOURNAL, TABLE = "talk.sqlite", "talk"
 

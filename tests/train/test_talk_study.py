@@ -110,7 +110,9 @@ def test_a_table_that_is_not_the_studys_is_kept(tmp_path):
     assert "would be overwritten" in zombi(*TINY, "--out", tmp_path)
 
 
-@pytest.mark.parametrize("setting", ["seed=1", "games=0", "league.mute=0.5", "samples=9"])
+@pytest.mark.parametrize(
+    "setting", ["seed=1", "minutes=1", "games=0", "league.mute=0.5", "samples=9"]
+)
 def test_a_setting_that_would_make_it_unfair_is_refused(tmp_path, setting):
     assert "itself" in zombi(*TINY, "--out", tmp_path / "out", "--set", setting)
     assert not (tmp_path / "out").exists()

@@ -17,11 +17,11 @@ from zombi_env.train.league.learner import Learner
 from zombi_env.train.league.network import make_network
 from zombi_env.train.league.ppo import Schedules
 from zombi_env.train.league.surgery import as_defector, grown
-from zombi_env.train.settings.config import HARDWARE, WIDTHS, Config
-from zombi_env.train.support.folder import claim
+from zombi_env.train.settings.config import BUDGETS, HARDWARE, WIDTHS, Config
+from zombi_env.train.support.folder import claim, other_settings_error
 from zombi_env.train.support.process_group import ProcessGroup
 
-MAY_CHANGE_ON_RESTART = "minutes", "samples", "games", *HARDWARE
+MAY_CHANGE_ON_RESTART = *BUDGETS, *HARDWARE
 
 
 @contextlib.contextmanager
@@ -83,10 +83,7 @@ def check_same_settings(out: Path, stored: Config, config: Config) -> None:
     free += ["league.defectors"] if config.network.module else ()
     for name in stored.differences(config):
         if name not in free:
-            raise ZombiError(
-                f"the run in {out} has other settings: {name} was {stored.flat()[name]!r:.200}, "
-                f"and is now {config.flat()[name]!r:.200}. Choose another folder"
-            )
+            raise other_settings_error(out, name, stored.flat()[name], config.flat()[name])
 
 
 def _starting_weights(config: Config) -> tuple[Config, Weights | None]:

@@ -14,14 +14,13 @@ from stable_baselines3.common.logger import KVWriter, Logger
 from zombi_env.agents.bots.neural.flat_policy import FlatPolicy, Inputs, flat_weights
 from zombi_env.agents.bots.neural.policy import Weights
 from zombi_env.agents.bots.neural.policy_file import write_policy
-from zombi_env.errors import ZombiError
 from zombi_env.rules import Rules
 from zombi_env.train.convert import actor_layers
 from zombi_env.train.sb3.checkpoint import CHECKPOINT, Checkpoint, read_checkpoint, write_checkpoint
 from zombi_env.train.sb3.inputs import Encoded, chosen_inputs
 from zombi_env.train.settings.config import Config
 from zombi_env.train.support.device import find_device
-from zombi_env.train.support.folder import claim, write_versions
+from zombi_env.train.support.folder import claim, other_settings_error, write_versions
 from zombi_env.train.support.optimisers import stop_if_diverged
 from zombi_env.train.support.run_log import RunLog
 from zombi_env.train.vec_env import SeatVecEnv
@@ -40,10 +39,7 @@ def train_sb3(config: Config, out: Path, resume: bool = False, restartable: bool
     with claim(out, CHECKPOINT, resume):
         saved = read_checkpoint(out, Rules(**config.rules), config.seed) if resume else None
         if saved and restartable and saved.seed != config.seed:
-            raise ZombiError(
-                f"the run in {out} has other settings: seed was {saved.seed}, "
-                f"and is now {config.seed}. Choose another folder"
-            )
+            raise other_settings_error(out, "seed", saved.seed, config.seed)
         before = saved.seconds if saved and restartable else 0
         if before < 60 * config.minutes:
             _train(config, out, saved, before)

@@ -19,6 +19,7 @@ from zombi_env.sections import Typed
 
 SELF, SNAPSHOT, EXPLOITER = "self", "snapshot", "exploiter"
 WIDTHS = "network.seat", "network.trunk", "network.hidden", "network.critic_width"
+BUDGETS = "minutes", "samples", "games"
 HARDWARE = "workers", "threads", "device"
 COSTS = "broken_promise", "false_claim", "silence", "dissent", "offer", "hand_back"
 USUAL_SIZES = 9, 9, 9, 9, 9, 9, 9, 9, 8, 8, 6, 12

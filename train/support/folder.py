@@ -32,6 +32,14 @@ def check_folder(out: Path, checkpoint: str, resume: bool) -> None:
         raise ZombiError(f"{out} is not empty: choose another folder{more}")
 
 
+def other_settings_error(out: Path, name: str, stored: object, given: object) -> ZombiError:
+    """The refusal of a restart whose setting `name` is not the stored run's."""
+    return ZombiError(
+        f"the run in {out} has other settings: {name} was {stored!r:.200}, "
+        f"and is now {given!r:.200}. Choose another folder"
+    )
+
+
 @contextlib.contextmanager
 def claim(out: Path, checkpoint: str, resume: bool) -> Iterator[None]:
     """Lock the folder `out`, if `check_folder` accepts it, and explain a full disk."""
