@@ -26,7 +26,7 @@ from zombi_env.rules import Rules, make_rules, make_seed
 
 Team: TypeAlias = Entrant | Sequence[Entrant]  # one bot, or one for each seat
 LOST_WORKERS = 2  # in one chunk, after which its match is abandoned
-_HANDICAPS = Handicap.BARE | Handicap.MUTE | Handicap.NO_DEALS
+_HANDICAPS = Handicap.BARE | Handicap.MUTE | Handicap.NO_DEALS | Handicap.FORGETFUL
 
 
 class Chunk:

@@ -74,6 +74,7 @@ from zombi_env.engine.secrecy.positions import look
 from zombi_env.engine.secrecy.scrambling import SCRAMBLED, scramble
 from zombi_env.engine.state import (
     BOARD_BYTES,
+    Habits,
     LogEntry,
     Seat,
     Sight,

@@ -12,6 +12,7 @@ SCRIPTS = {
     "trusting": "scripted.ladder:Trusting",
     "staller": "scripted.ladder:Staller",
     "martyr": "scripted.ladder:Martyr",
+    "neighbour": "stand_ins.neighbour.play:Neighbour",
     "search": "search.race:Search",
     "champion-search": "search.policy_search:ChampionSearch",
 }
@@ -27,7 +28,8 @@ SUITE_ONLY = {  # held out too, for version 2 of the suite
     "turncoat": "held_out.tempers:Turncoat",
     "sheriff": "held_out.tempers:Sheriff",
 }
-CLASSES = SCRIPTS | HELD_OUT | SUITE_ONLY
+SEALED = {"guest": "stand_ins.guest.play:Guest"}  # held out too, for the test of the empty seat
+CLASSES = SCRIPTS | HELD_OUT | SUITE_ONLY | SEALED
 SCRIPTS_VERSION = "scripts-1"  # raise it when any of the above plays differently
 POLICIES = Path(__file__).parents[1] / "policies"
 FROZEN = tuple(sorted(path.stem for path in POLICIES.glob("*.safetensors")))
@@ -38,7 +40,7 @@ NAMES = (*CLASSES, *LEVELS, *FROZEN)
 
 
 def is_held_out(name: str) -> bool:
-    return name.strip().lower() in (*HELD_OUT, *SUITE_ONLY, *HELD_OUT_POLICIES)
+    return name.strip().lower() in (*HELD_OUT, *SUITE_ONLY, *SEALED, *HELD_OUT_POLICIES)
 
 
 def policy_path(name: str) -> Path | None:

@@ -65,6 +65,7 @@ class Turns:
     games: Ints  # their rows in the arena
     sights: Bytes
     keys: Ints  # random numbers that depend only on the game's seed and step
+    seat_keys: Ints  # and ones that depend only on its seed and the seat
     seats: list[SeatInGame]  # empty unless the agent `follows_seats`
     view: Callable[[int], View]  # builds the view for a row
     faults: dict[int, Exception] = field(default_factory=dict)  # the rows that the agent failed

@@ -64,10 +64,11 @@ def _queue_turns(
     queue: Ints,
     sights: Bytes,
     keys: Ints,
+    seat_keys: Ints,
 ) -> None:
     """Sort the games that need an action by bot, with their sights and keys; take forced actions.
 
-    Bot `b`'s rows of `queue`, `sights` and `keys` end at `ends[b]`.
+    Bot `b`'s rows of `queue`, `sights` and both kinds of key end at `ends[b]`.
     """
     at = 0
     for bot in range(len(ends)):
@@ -84,6 +85,7 @@ def _queue_turns(
                 actions[index] = lowest_bit(sight.legal)
             else:
                 queue[at], keys[at] = index, key
+                seat_keys[at] = mix(mix(game.seed, Purpose.TEMPERAMENT), seat)
                 at += 1
         ends[bot] = at
 
@@ -113,7 +115,8 @@ class Arena:
         self.core, self.bots = core, list(bots)
         self.seating, self.handicaps = np.zeros((2, len(core), core.rules.players), np.int64)
         self.actions = np.full(len(core), UNASKED)
-        self.steps, self._queue, self._keys, self._ended = np.zeros((4, len(core)), np.int64)
+        self.steps, self._queue, self._ended = np.zeros((3, len(core)), np.int64)
+        self._keys, self._seat_keys = np.zeros((2, len(core)), np.int64)
         self._sights = np.zeros((len(core), BOARD_BYTES), np.int8)
         self._pools: dict[Agent, ThreadPoolExecutor] = {}
         # Dropping finished games moves the others' rows, so the rest goes by a game's first row.
@@ -232,7 +235,7 @@ class Arena:
         sees_forced = np.array([bot.follows_seats for bot in self.bots])
         _queue_turns(
             self.core.rows, self.core.seats, self.seating, self.handicaps, sees_forced, self.steps,
-            self.actions, ends, self._queue, self._sights, self._keys,
+            self.actions, ends, self._queue, self._sights, self._keys, self._seat_keys,
         )  # fmt: skip
         start = 0
         for number, (bot, end) in enumerate(zip(self.bots, ends.tolist(), strict=True)):
@@ -253,7 +256,8 @@ class Arena:
         if bot.follows_seats:
             asked = zip(self.numbers[games].tolist(), core.seats[games].tolist(), strict=True)
             seats = [self._followed[number][seat] for number, seat in asked]
-        return Turns(games, self._sights[rows], self._keys[rows], seats, view)
+        keys = self._keys[rows], self._seat_keys[rows]
+        return Turns(games, self._sights[rows], *keys, seats, view)
 
     def _ask_bot(self, number: int, turns: Turns) -> None:
         """Store one bot's actions for these turns. One that waits on a server answers later."""

@@ -146,7 +146,8 @@ class RolloutWorker:
         if not learner.has_manners:
             return turns, sights, defectors
         arena.actions[asked], free, seen, narrow = with_manners(sights, defectors)
-        left = replace(turns, games=asked[free], sights=narrow, keys=turns.keys[free])
+        keys = {"keys": turns.keys[free], "seat_keys": turns.seat_keys[free]}
+        left = replace(turns, games=asked[free], sights=narrow, **keys)
         return (left, seen, defectors[free]) if len(free) else None
 
     def _decide(

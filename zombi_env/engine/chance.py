@@ -15,6 +15,7 @@ class Purpose(Code):
     NEXT_GAME = 7
     REDRAW = 8
     BOT = 9
+    TEMPERAMENT = 10
 
 
 @rule

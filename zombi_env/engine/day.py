@@ -13,6 +13,7 @@ from zombi_env.engine.board import (
 from zombi_env.engine.cards import open_window
 from zombi_env.engine.chance import Purpose, draw, mix
 from zombi_env.engine.codes import MOST, NONE, Bond, Log, Phase, Room, Talk, Task, Vote
+from zombi_env.engine.habits import note_applications
 from zombi_env.engine.jit.decorators import rule
 from zombi_env.engine.jit.primitives import lowest_bit
 from zombi_env.engine.state import Board, State
@@ -121,6 +122,7 @@ def move_admitted(game: State) -> int:
     for seat in range(board.table.players):
         if board.seats[seat].admitted:
             board.seats[seat].room = board.seats[seat].applied
+    note_applications(board)
     for room in range(3):
         log(game, Log.OCCUPANTS, 0, room, 0, survivors_in(board, room))
     return Task.HORDE

@@ -8,7 +8,7 @@ from zombi_env.engine.flow import play, start_game
 from zombi_env.engine.jit.decorators import entry, inlined, rule
 from zombi_env.engine.jit.primitives import prefetch
 from zombi_env.engine.observe import write_board, write_mask, write_state
-from zombi_env.engine.secrecy.positions import look
+from zombi_env.engine.secrecy.positions import glance, look
 from zombi_env.engine.state import (
     SEAT_BYTES,
     SECRET_BYTES,
@@ -78,7 +78,7 @@ def run_games(
         done[index] = ended or table.phase == Phase.OVER
 
         viewer = max(table.turn, 0)
-        look(game, viewer, sight)
+        glance(game, viewer, sight)
         if len(observations):
             write_board(sight, viewer, observations[index])
         write_mask(sight.legal, masks[index])

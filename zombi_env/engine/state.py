@@ -113,6 +113,16 @@ class HouseRules(Structure):
 
 
 @struct
+class Habits(Structure):
+    """What one seat has been seen to do in this game. No observation holds it."""
+
+    applied: Annotated[list[Int8], 3]  # days on which it applied for each room
+    last_applied: Int8  # the room of the latest of those days, plus 1
+    backed: Annotated[list[Int8], MAX_PLAYERS]  # its ballots for each seat, at a door or to search
+    condemned: Annotated[list[Int8], MAX_PLAYERS]  # its ballots for each seat to be eaten
+
+
+@struct
 class Board(Structure):
     """All that is public. With one seat's secrets and legal actions added, it is a sight."""
 
@@ -121,6 +131,7 @@ class Board(Structure):
     table: Table
     seats: Annotated[list[Seat], MAX_PLAYERS]
     bonds: Annotated[list[Int8], MAX_PLAYERS**2]  # at a * players + b
+    habits: Annotated[list[Habits], MAX_PLAYERS]
 
 
 @struct
@@ -181,6 +192,7 @@ Column: Any = Code("Column", {name: getattr(Seat, name).offset for name, *_ in S
 HOUSE_BYTES = sizeof(HouseRules)
 TABLE_BYTES = sizeof(Table)
 SEAT_BYTES = sizeof(Seat)
+HABIT_BYTES = sizeof(Habits)
 SECRET_BYTES = sizeof(Secrets)
 BOARD_BYTES = sizeof(Board)
 STATE_BYTES = sizeof(State)

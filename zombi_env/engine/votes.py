@@ -18,6 +18,7 @@ from zombi_env.engine.board import (
 from zombi_env.engine.cards import spend
 from zombi_env.engine.chance import Purpose, mix
 from zombi_env.engine.codes import NOBODY, NONE, Bond, Log, Phase, Talk, Task, Vote
+from zombi_env.engine.habits import note_ballot
 from zombi_env.engine.jit.decorators import rule
 from zombi_env.engine.jit.primitives import count_bits, lowest_bit
 from zombi_env.engine.state import Board, Column, State
@@ -182,6 +183,7 @@ def count(game: State) -> int:
         log(game, Log.BALLOT, seat, row.ballot, 1 + row.extra, kind)
         if not blocking:
             judge_promises(game, seat, row.ballot)
+            note_ballot(board, seat, row.ballot)
         seat = next_in_order(board, entitled, seat)
 
     among = blockable(board) if blocking else candidates(board)

@@ -89,10 +89,11 @@ def compile_batch_loop(module_name: str) -> Callable[..., None]:
     # Numba's cache cannot recognise a closure over the rule itself, but can one over its module.
     script = sys.modules[module_name]
 
-    def play(sights: Bytes, variant: int, keys: Ints, actions: Ints) -> None:
+    def play(sights: Bytes, variants: Ints, keys: Ints, actions: Ints) -> None:
         for index in range(len(sights)):
             sight, key = as_sight(sights[index]), int(keys[index])
-            actions[index] = made_legal(sight, script.choose_action(sight, variant, key), key)
+            chosen = script.choose_action(sight, int(variants[index]), key)
+            actions[index] = made_legal(sight, chosen, key)
 
     play.__qualname__ = module_name  # or two scripts' machine code could get the same symbol
     return staticmethod(entry(play))
@@ -101,11 +102,15 @@ def compile_batch_loop(module_name: str) -> Callable[..., None]:
 class Script(SightBot):
     """A bot that is one compiled rule. Bots that share a rule differ in their `_variant`."""
 
-    _play: Callable[..., None]  # given sights, the variant and keys, it fills an array of actions
+    _play: Callable[..., None]  # given sights, variants and keys, it fills an array of actions
     _variant = 0
 
     def choose_actions(self, sights: Bytes, keys: Ints) -> Ints:
         """Return a legal action for each sight. `keys` has a random number for each."""
+        return self.play(sights, np.full(len(sights), self._variant, np.int64), keys)
+
+    def play(self, sights: Bytes, variants: Ints, keys: Ints) -> Ints:
+        """Like `choose_actions`, with a variant for each sight."""
         actions = np.empty(len(sights), np.int64)
-        self._play(sights, int(self._variant), keys, actions)
+        self._play(sights, variants, keys, actions)
         return actions

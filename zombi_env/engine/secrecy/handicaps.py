@@ -6,7 +6,7 @@ from zombi_env.engine.board import electorate, end_bonds, has
 from zombi_env.engine.codes import NONE, Bond, Ledger, Part, Phase, Step, Talk, Vote
 from zombi_env.engine.jit.decorators import Code, entry, rule
 from zombi_env.engine.jit.primitives import clear_bytes
-from zombi_env.engine.state import HOUSE_BYTES, Sight, as_sight
+from zombi_env.engine.state import HABIT_BYTES, HOUSE_BYTES, Sight, as_sight
 
 COLUMNS = len(Ledger)
 UNTOLD = 128  # a further bit: a view's optional fields that belong to no Part are blank
@@ -16,14 +16,15 @@ NO_PLEDGES = 512  # another: no pledges, and so no deals, but the scout may stil
 class Handicap(Code):
     """What a seat is denied in a match. Members combine with `|`.
 
-    `DEAF` hides the talk, `BARE` all five optional parts of a view, `MUTE` bars all talk, and
-    `NO_DEALS` bars offers and acceptances.
+    `DEAF` hides the talk, `FORGETFUL` the habits, and `BARE` all the optional parts of a view.
+    `MUTE` bars all talk, and `NO_DEALS` bars offers and acceptances.
     """
 
     DEAF = 1 << Part.TALK
     BARE = 31  # one bit for each Part
     MUTE = 32
     NO_DEALS = 64
+    FORGETFUL = 2048
 
 
 @rule
@@ -114,6 +115,8 @@ def hinder(sight: Sight, handicap: int) -> None:
     sight.legal = unbarred(sight, sight.legal, handicap)
     if handicap & Handicap.BARE:
         forget(sight, handicap)
+    if handicap & (Handicap.FORGETFUL | 1 << Part.HISTORY):
+        clear_bytes(sight.habits, sight.table.players * HABIT_BYTES)
     if handicap & UNTOLD:
         drop_loose_fields(sight)
 

@@ -5,12 +5,12 @@ from zombi_env.engine.codes import NONE
 from zombi_env.engine.jit.decorators import inlined
 from zombi_env.engine.jit.primitives import copy_bytes
 from zombi_env.engine.secrecy.handicaps import forget_ledger
-from zombi_env.engine.state import HOUSE_BYTES, SEAT_BYTES, TABLE_BYTES, Sight, State
+from zombi_env.engine.state import HABIT_BYTES, HOUSE_BYTES, SEAT_BYTES, TABLE_BYTES, Sight, State
 
 
 @inlined
-def look(game: State, seat: int, sight: Sight) -> None:
-    """Write what `seat` knows: the public board, its own secrets and its legal actions."""
+def glance(game: State, seat: int, sight: Sight) -> None:
+    """Write what `seat` observes: the public board, its own secrets and its legal actions."""
     board, secrets = game.board, game.secrets[seat]
     players = board.table.players
     copy_bytes(sight.house, 0, board.house, 0, HOUSE_BYTES + TABLE_BYTES + players * SEAT_BYTES)
@@ -35,3 +35,10 @@ def look(game: State, seat: int, sight: Sight) -> None:
         copy_bytes(table.drawn, 0, game.drawn, 0, 3)
         copy_bytes(table.draft, 0, game.draft, 0, 3)
     sight.legal = legal_actions(sight)
+
+
+@inlined
+def look(game: State, seat: int, sight: Sight) -> None:
+    """Write all that `seat` knows: what it observes, and everyone's habits."""
+    glance(game, seat, sight)
+    copy_bytes(sight.habits, 0, game.board.habits, 0, sight.table.players * HABIT_BYTES)

@@ -1,0 +1,1 @@
+"""The `guest` family of stand-ins for people."""

@@ -1,0 +1,1 @@
+"""The `neighbour` family of stand-ins for people."""
