@@ -20,6 +20,7 @@ COMMANDS = {
     "eval": ("eval.command:evaluate", "Score one bot against another."),
     "tournament": ("eval.tournament:tournament", "Play bots against each other and rank them."),
     "suite": ("eval.suite.command:suite", "Score bots on the fixed benchmark scenarios."),
+    "empty-seat": ("eval.empty_seat:empty_seat", "Score bots as one seat among stand-ins."),
     "train": ("train.selfplay:train", "Train a policy by self-play."),
     "exploit": ("train.exploit:exploit", "Train a best response to a frozen bot."),
     "talk-study": ("train.talk_study:talk_study", "Train with and without talk, and compare."),

@@ -11,11 +11,11 @@ from zombi_env.compiled import NONE, Action, Seat, action_count, observation_siz
 from zombi_env.engine.codes import MOST
 from zombi_env.engine.drafts import write_sights
 from zombi_env.engine.ranges import first_impossible
-from zombi_env.engine.state import SEATS_OFFSET, Table, as_sight
+from zombi_env.engine.state import HABITS_OFFSET, SEATS_OFFSET, Habits, Table, as_sight
 from zombi_env.errors import ZombiError
 
 _SIZES = {observation_size(players): players for players in range(6, 17)}
-_SEAT = np.dtype(Seat)
+_SEAT, _HABITS = np.dtype(Seat), np.dtype(Habits)
 
 
 def table_size(features: int) -> int:
@@ -32,6 +32,11 @@ def observation_dtype(players: int) -> np.dtype[np.void]:
 def seat_columns(sight: Bytes, players: int) -> NDArray[Any]:
     """Return a sight's seats in place. Whole columns, as `["alive"]`, are far quicker than rows."""
     return np.ndarray(players, _SEAT, sight.data, SEATS_OFFSET)
+
+
+def habit_columns(sight: Bytes, players: int) -> NDArray[Any]:
+    """The same for a sight's habits."""
+    return np.ndarray(players, _HABITS, sight.data, HABITS_OFFSET)
 
 
 def _as_int8(observations: ArrayLike) -> NDArray[Any]:

@@ -58,6 +58,10 @@ class Habit(Code):
     TAKEN_FROM_BETRAYERS = auto()
     OFFERS_FROM_OTHERS = auto()
     TAKEN_FROM_OTHERS = auto()
+    TEAMMATES_REFUSED = auto()
+    REFUSED_YET_VOTED = auto()
+    BALLOTS_WITH_OPPONENT = auto()
+    BALLOTS_AGAINST_TEAMMATE = auto()
 
 
 COLUMNS = (*_TALK_COLUMNS, *(count.word for count in Habit))  # journals store these by position
@@ -86,6 +90,9 @@ def _rate_definitions() -> dict[str, tuple[str, str]]:
         "eaten_with_ammo_rate": ("eaten_with_ammo", "times_eaten"),
         "accepts_betrayers_rate": ("taken_from_betrayers", "offers_from_betrayers"),
         "accepts_others_rate": ("taken_from_others", "offers_from_others"),
+        "accepts_teammates_rate": ("deals_taken_within", "deals_received_within"),
+        "idle_refusals_rate": ("refused_yet_voted", "teammates_refused"),
+        "against_teammate_rate": ("ballots_against_teammate", "ballots_with_opponent"),
     }
 
 

@@ -14,6 +14,7 @@ from zombi_env.compiled import (
     MAX_PLAYERS,
     NONE,
     Card,
+    Int8,
     Int32,
     Log,
     LogEntry,
@@ -44,6 +45,7 @@ class Memory(Structure):
     weapons_from: Annotated[list[Int32], MAX_PLAYERS]  # by receiver, in this card window
     ammo_from: Annotated[list[Int32], MAX_PLAYERS]
     wronged: Annotated[list[Int32], MAX_PLAYERS]  # by team: the seats that it has betrayed
+    refused: Annotated[list[Int8], MAX_PLAYERS**2]  # in this round, by listener and candidate
     could_shoot: Int32  # who could have saved their room at their last turn tonight
     window: Int32  # a number that identifies the card window, or 0 outside one
 
@@ -74,6 +76,9 @@ def count_offer(
         betrayers = memory.wronged[theirs] & members(game.board, ours)
         counts[Habit.OFFERS_FROM_BETRAYERS if betrayers else Habit.OFFERS_FROM_OTHERS] += 1
         counts[Habit.TAKEN_FROM_BETRAYERS if betrayers else Habit.TAKEN_FROM_OTHERS] += accepted
+    if heard and theirs == ours and not accepted:
+        counts[Habit.TEAMMATES_REFUSED] += 1
+        memory.refused[listener * MAX_PLAYERS + answer.a] += 1
     if not accepted:
         return
     memory.partners[speaker] |= 1 << listener
@@ -104,6 +109,23 @@ def count_ballot(game: State, event: LogEntry, partners: int, counts: Ints) -> N
 
 
 @rule
+def count_loyalty(game: State, at: int, memory: Memory, counts: Ints) -> None:
+    """Count whether the ballot at `at` names whom a teammate asked for in vain, or a teammate."""
+    voter, choice, kind = game.log[at].seat, game.log[at].a, game.log[at].c
+    if kind == Vote.BLOCK:
+        return
+    counts[Habit.REFUSED_YET_VOTED] += memory.refused[voter * MAX_PLAYERS + choice]
+    for seat in range(game.board.table.players):
+        memory.refused[voter * MAX_PLAYERS + seat] = 0
+    while game.log[at].type != Log.CANDIDATES:  # which follows a round's ballots
+        at += 1
+    team = members(game.board, game.board.seats[voter].team)
+    if kind == Vote.VICTIM and game.log[at].c & ~team:
+        counts[Habit.BALLOTS_WITH_OPPONENT] += 1
+        counts[Habit.BALLOTS_AGAINST_TEAMMATE] += has(team, choice)
+
+
+@rule
 def count_claim(game: State, event: LogEntry, counts: Ints) -> None:
     """Count a scout's claim or whisper, whether it is true, and whether it names a used card."""
     at = FIRST_CLAIM + CLAIMS * card_room(game.forecast)
@@ -119,6 +141,8 @@ def count_event(game: State, at: int, mine: int, memory: Memory, counts: Ints) -
     event = game.log[at]
     if event.type == Log.OFFER:
         count_offer(game, event, game.log[at + 1], mine, memory, counts)
+    elif event.type == Log.BALLOT and has(mine, event.seat):
+        count_loyalty(game, at, memory, counts)
     elif event.type == Log.PROMISES:
         if has(mine, event.seat):
             count_ballot(game, event, memory.partners[event.seat], counts)

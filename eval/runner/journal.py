@@ -14,11 +14,12 @@ from safetensors import SafetensorError
 
 from zombi_env.compiled import NONE
 from zombi_env.errors import ZombiError
+from zombi_env.eval.measures.conduct import COLUMNS
 from zombi_env.eval.pairing import Pairing
 from zombi_env.eval.played import ARRAYS, Match, abandoned_by, join
 from zombi_env.files import check_version
 
-VERSION = 2
+VERSION = 3
 _TABLES = (
     "plan (version INTEGER, settings TEXT)",
     "blocks (pairing TEXT, block INTEGER, arrays BLOB, details TEXT, PRIMARY KEY (pairing, block))",
@@ -40,13 +41,23 @@ def _key(pairing: Pairing) -> str:
     return json.dumps(key + [pairing.label] * bool(pairing.label))
 
 
-def upgrade(db: sqlite3.Connection, settings: dict[str, Any]) -> None:
-    """Rewrite a journal of version 1, in either of its layouts, as version 2."""
+def upgrade(db: sqlite3.Connection, version: int, settings: dict[str, Any]) -> None:
+    """Rewrite an older journal. The counts of conduct that it lacks become 0."""
+    if version == 1:
+        _upgrade_first(db, settings)
+    for row, data in db.execute("SELECT rowid, arrays FROM blocks").fetchall():
+        arrays = _unpack(data)
+        lacking = len(COLUMNS) - arrays["counts"].shape[2]
+        arrays["counts"] = np.pad(arrays["counts"], [(0, 0), (0, 0), (0, lacking)])
+        db.execute("UPDATE blocks SET arrays = ? WHERE rowid = ?", (_pack(arrays), row))
+    db.execute("UPDATE plan SET version = ?", (VERSION,))
+
+
+def _upgrade_first(db: sqlite3.Connection, settings: dict[str, Any]) -> None:
+    """Add what version 1 lacks. Its first layout has no `table` or `usage` either."""
     for row, data, details in db.execute("SELECT rowid, arrays, details FROM blocks").fetchall():
         arrays = _unpack(data)
-        faults, counts = arrays["faults"], arrays["counts"]
-        # The first layout lacks the last two of these, and conduct's last 12 columns of 70.
-        arrays["counts"] = np.pad(counts, [(0, 0), (0, 0), (0, 70 - counts.shape[2])])
+        faults = arrays["faults"]
         arrays.setdefault("table", np.full((*faults.shape, faults.shape[1]), np.nan))
         arrays.setdefault("usage", np.zeros((*faults.shape, 2, 5), np.int64))
         arrays["scores"] = np.where(faults < 0, 1, arrays["scores"])  # a mixed field shared it
@@ -59,7 +70,7 @@ def upgrade(db: sqlite3.Connection, settings: dict[str, Any]) -> None:
             settings.setdefault(f"{name} at {players} players", default)
     # A seat file's digest did not cover its server.
     kept = {name: value for name, value in settings.items() if ".toml" not in name.lower()}
-    db.execute("UPDATE plan SET version = ?, settings = ?", (VERSION, json.dumps(kept)))
+    db.execute("UPDATE plan SET settings = ?", (json.dumps(kept),))
 
 
 def settings_in(path: Path) -> dict[str, Any]:
@@ -145,8 +156,8 @@ class Journal:
             self._execute("INSERT INTO plan VALUES (?, ?)", VERSION, settings)
             return
         check_version("tournament journal", rows[0][0], VERSION, ZombiError)
-        if rows[0][0] == 1:
-            upgrade(self._db, json.loads(rows[0][1]))
+        if rows[0][0] < VERSION:
+            upgrade(self._db, rows[0][0], json.loads(rows[0][1]))
         old = json.loads(self._execute("SELECT settings FROM plan")[0][0])
         for name, new in json.loads(settings).items():
             if old.get(name, new) != new:

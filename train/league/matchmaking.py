@@ -57,8 +57,8 @@ class League:
 
 def at_frontends(settings: LeagueSettings) -> LeagueSettings:
     """The league of `tables.frontends` games: more strangers, and views that often lack parts."""
-    people = {"opponents": settings.teammates, "defectors": 0, "strangers": 0.5}
-    return settings.model_copy(update=people | {"field_dropout": 0.3})
+    people = {"opponents": settings.teammates, "defectors": 0, "strangers": 0.8}
+    return settings.model_copy(update=people | {"field_dropout": 0.2})
 
 
 class Matchmaker:
@@ -79,8 +79,9 @@ class Matchmaker:
 
     def _draw_handicap(self) -> int:
         """Draw whether one of the learner's teams is muted, and which parts its views lack."""
-        muted, hidden, bare, parts = self.rng.random(4).tolist()
+        muted, forgets, hidden, bare, parts = self.rng.random(5).tolist()
         handicap = int(Handicap.MUTE) if muted < self.settings.mute else 0
+        handicap |= Handicap.FORGETFUL if forgets < self.settings.forgetful else 0
         if hidden < self.settings.field_dropout:
             handicap |= Handicap.BARE if bare < 0.65 else int(parts * Handicap.BARE)
             handicap |= UNTOLD if bare < 0.45 else 0
@@ -99,10 +100,14 @@ class Matchmaker:
         return bots
 
     def _bring_strangers(self, line_up: Ints, home: int, size: int) -> None:
-        """Give a teammate bot all but one or two seats of the learner's team, or of the table."""
-        rng, stranger = self.rng, self._draw_bot(self._teammates)
+        """Give teammate bots all but one or two seats of the learner's team, or of the table."""
+        rng = self.rng
+        draws = rng.random(line_up.shape if rng.random() < self.settings.mixed else (1, 1))
+        strangers = self._teammates.searchsorted(draws * self._teammates[-1], "right")
         kept = rng.permutation(size)[: 1 if rng.random() < 0.8 else 2]
-        line_up[slice(None) if rng.random() < 0.6 else home] = stranger
+        line_up[home] = strangers[0]
+        if rng.random() < 0.6:
+            line_up[:] = strangers
         line_up[home, kept] = LEARNER
 
     def draw(self, sizes: tuple[int, ...]) -> tuple[Ints, Ints]:

@@ -18,7 +18,17 @@ from zombi_env.agents.bots.neural.policy import LeaguePolicy, masked_softmax, sa
 from zombi_env.agents.interface.agent import Agent, Caller, Turns
 from zombi_env.agents.table.arena import Arena
 from zombi_env.arrays import Bytes, Flags, Floats, Ints
-from zombi_env.compiled import Action, Handicap, as_sight, as_state, entry
+from zombi_env.compiled import (
+    Action,
+    Handicap,
+    Phase,
+    Purpose,
+    as_sight,
+    as_state,
+    below,
+    entry,
+    mix,
+)
 from zombi_env.core.games import Core
 from zombi_env.rules import Rules
 from zombi_env.train.league.matchmaking import LEARNER, League, Matchmaker, at_frontends
@@ -40,12 +50,14 @@ VARIANTS: dict[str, list[Any]] = {
 }
 # The same for the games of `tables.frontends`.
 FRONTENDS: dict[str, list[Any]] = {
-    "applications": ["sealed"] * 4 + ["open"],
-    "revote": ["tied", "tied", "all"],
-    "ledger": [True, False],
-    "talk": ["public", "none"],
+    "applications": ["sealed", "open"],
+    "ballots": ["sealed"] * 3 + ["open"] * 2,
+    "revote": ["all", "all", "tied"],
+    "ledger": [True] * 3 + [False],
+    "talk": ["public"] * 3 + ["none"] * 2 + ["whispers"],
+    "attic_deck": ["reshuffled"] * 3 + ["drawn_down"],
 }
-ROOM_NOISE = 0.35  # in those, the share of rooms that the other bots pick at random
+WHIMS = 0, 0, 0, 0, 0, 10, 25, 50  # in those, another bot's seat draws one: its percentage of rooms
 
 
 def training_rules(config: Config) -> list[Rules]:
@@ -77,15 +89,17 @@ def _describe_decisions(
 
 
 @entry
-def _add_room_noise(
-    games: Ints, draws: Floats, masks: Bytes, seats: Ints, seating: Ints, actions: Ints
-) -> None:
-    """In these games, replace some of the other bots' rooms. Each has a uniform draw."""
-    for place, game in enumerate(games):
-        draw = draws[place]
-        choosing = masks[game, Action.ATTIC] and masks[game, Action.BASEMENT]
-        if choosing and seating[game, seats[game]] != LEARNER and draw < ROOM_NOISE:
-            actions[game] = Action.ATTIC if draw < ROOM_NOISE / 2 else Action.BASEMENT
+def _add_whims(games: Bytes, which: Ints, seating: Ints, actions: Ints) -> None:
+    """In these games, send other bots on a whim to their seat's favourite room, or to any."""
+    for index in which:
+        game = as_state(games[index])
+        seat = game.board.table.turn
+        if game.board.table.phase == Phase.APPLY and seating[index, seat] != LEARNER:
+            own = mix(mix(game.seed, Purpose.WHIM), seat)
+            today = mix(mix(own, 0), game.tally.day)
+            if below(today, 100) < WHIMS[below(own, len(WHIMS))]:
+                source = own if below(mix(today, 0), 2) else today
+                actions[index] = Action.HALL + below(mix(source, 1), 3)
 
 
 class _LearnerSeats(Caller):
@@ -115,10 +129,10 @@ class RolloutWorker:
             core.set_rules(game, rules.model_copy(update=drawn))
             if options is FRONTENDS:
                 self._matchmakers[game] = frontend
-                if rng.random() < 0.25:  # nobody speaks, and no rule says so
+                if rng.random() < 0.1:  # nobody speaks, and no rule says so
                     self._muted[game] = Handicap.MUTE
         core.restart(np.arange(games), rng.integers(2**63, size=games))
-        self._learner, self._rng = _LearnerSeats(), rng
+        self._learner = _LearnerSeats()
         self._buffer = SampleBuffer(core, config.tables.steps)
         self.games_ended = 0  # in the last rollout
         self.arena = Arena(core, [self._learner] * 3 + league.fixed)  # each rollout sets the three
@@ -192,11 +206,7 @@ class RolloutWorker:
         for _ in range(self.config.tables.steps):
             if choices := self._learners_choices(learner):
                 self._decide(learner, teacher, *choices)
-            if len(self._frontends):
-                draws, core = self._rng.random(len(self._frontends), np.float32), arena.core
-                _add_room_noise(
-                    self._frontends, draws, core.masks, core.seats, arena.seating, arena.actions
-                )
+            _add_whims(arena.core.rows, self._frontends, arena.seating, arena.actions)
             arena.advance()
             if len(ended := arena.core.done.nonzero()[0]):
                 self._buffer.end_games()

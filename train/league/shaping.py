@@ -14,11 +14,14 @@ from zombi_env.compiled import (
     Phase,
     Sight,
     Step,
+    Vote,
     as_sight,
+    candidates,
     count_bits,
     entry,
     has,
     lowest_bit,
+    members,
     rule,
     seat_action,
     seat_actions,
@@ -37,6 +40,8 @@ class Kind(Code):
     DISSENT = 5
     OFFER = 6
     HAND_BACK = 7
+    REFUSAL = 8
+    DISLOYALTY = 9
 
 
 def costs_by_kind(guidance: Guidance, deceit_scale: float) -> Floats:
@@ -96,10 +101,28 @@ def handing_back(sight: Sight) -> int:
 
 
 @rule
+def refusing(sight: Sight) -> int:
+    table = sight.table
+    return PASS if table.phase == Phase.ANSWER and sight.seats[table.offer_from].teammate else 0
+
+
+@rule
+def betraying(sight: Sight) -> int:
+    """While an opponent stands, the actions that commit the seat to a victim of its own team."""
+    table, team = sight.table, members(sight, sight.seats[sight.table.me].team)
+    if table.vote != Vote.VICTIM or table.phase == Phase.BLOCK or not candidates(sight) & ~team:
+        return 0
+    if table.phase == Phase.ANSWER:
+        return has(team, table.offer_choice) << Action.ACCEPT
+    return seat_actions(sight, team) if table.draft.step == Step.FIRST else 0
+
+
+@rule
 def label_actions(sight: Sight, defector: bool, kinds: Bytes) -> None:
     """Write the Kind of each legal action. A defector pays no costs, so its actions are PLAIN."""
     breaks, lies, withholds = breaking(sight), lying(sight), withholding(sight)
     dissents, offers, returns = dissenting(sight), offering(sight), handing_back(sight)
+    refuses, betrays = refusing(sight), betraying(sight)
     legal = sight.legal
     while legal:
         action = lowest_bit(legal)
@@ -109,6 +132,8 @@ def label_actions(sight: Sight, defector: bool, kinds: Bytes) -> None:
         kind = Kind.SILENCE if has(withholds, action) else kind
         kind = Kind.FALSE_CLAIM if has(lies, action) else kind
         kind = Kind.DISSENT if has(dissents, action) else kind
+        kind = Kind.REFUSAL if has(refuses, action) else kind
+        kind = Kind.DISLOYALTY if has(betrays, action) else kind
         kind = Kind.BROKEN_PROMISE if has(breaks, action) else kind
         kinds[action] = Kind.PLAIN if defector else kind
 

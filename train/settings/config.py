@@ -21,7 +21,16 @@ SELF, SNAPSHOT, EXPLOITER = "self", "snapshot", "exploiter"
 WIDTHS = "network.seat", "network.trunk", "network.hidden", "network.critic_width"
 BUDGETS = "minutes", "samples", "games"
 HARDWARE = "workers", "threads", "device"
-COSTS = "broken_promise", "false_claim", "silence", "dissent", "offer", "hand_back"
+COSTS = (
+    "broken_promise",
+    "false_claim",
+    "silence",
+    "dissent",
+    "offer",
+    "hand_back",
+    "refusal",
+    "disloyalty",
+)
 USUAL_SIZES = 9, 9, 9, 9, 9, 9, 9, 9, 8, 8, 6, 12
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -48,7 +57,7 @@ class Tables(Typed, use_attribute_docstrings=True):
     """Share of games whose options (talk, ballots, victory and so on) are drawn at random."""
     frontends: Share = 0.05
     """Share of games that mimic playing with people in another app: house rules, views that lack
-    optional parts, and `league.teammates` in the other seats, who often pick a room at random."""
+    optional parts, and `league.teammates` in the other seats, some with a whim for one room."""
 
 
 class LeagueSettings(Typed, use_attribute_docstrings=True):
@@ -73,6 +82,8 @@ class LeagueSettings(Typed, use_attribute_docstrings=True):
     """Share of games in which only one team, the learner's, can speak."""
     field_dropout: Share = 0.03
     """Chance that a team of the learner's plays a game without optional parts of its views."""
+    forgetful: Share = 0.4
+    """Chance that it plays one without the seats' habits, which few frontends send."""
     snapshots: Annotated[int, Field(ge=1, le=100)] = 20
     """Frozen copies of the learner, taken evenly over the run, that it then plays against."""
     averaged: Annotated[int, Field(ge=0, le=100)] = 0
@@ -175,6 +186,10 @@ class Guidance(Typed, use_attribute_docstrings=True):
     """Cost of offering a deal."""
     hand_back: Amount = 0.6
     """Cost of giving a card straight back to the seat that gave it."""
+    refusal: Amount = 0
+    """Cost of declining a teammate's offer."""
+    disloyalty: Amount = 0
+    """Cost of naming a teammate as the victim while an opponent could be named."""
     pledge_noise: Share = 0.02
     """Share of the learner's pledges made at random, so that its teammates have to listen."""
 
@@ -269,7 +284,7 @@ class Config(Typed, use_attribute_docstrings=True):
 
 def best_response(config: Config, target: str) -> Config:
     """Settings for one team that plays `target` alone, and cares for nothing but its score."""
-    league = "strangers", "defectors", "mute", "silent", "field_dropout", "exploiters"
+    league = "strangers", "defectors", "mute", "silent", "field_dropout", "forgetful", "exploiters"
     return config.changed(
         {
             "league": dict.fromkeys(league, 0) | {"opponents": {target: 1}},

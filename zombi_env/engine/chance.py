@@ -16,6 +16,7 @@ class Purpose(Code):
     REDRAW = 8
     BOT = 9
     TEMPERAMENT = 10
+    WHIM = 11
 
 
 @rule

@@ -197,6 +197,7 @@ SECRET_BYTES = sizeof(Secrets)
 BOARD_BYTES = sizeof(Board)
 STATE_BYTES = sizeof(State)
 SEATS_OFFSET: int = vars(Board)["seats"].offset
+HABITS_OFFSET: int = vars(Board)["habits"].offset
 
 as_state = reader(State)
 as_sight = reader(Board)

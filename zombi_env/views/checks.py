@@ -11,6 +11,7 @@ BY_SEAT = {
     "talk": ("pledges",),
     "history": ("ammo_spent", "entered", "gift_to", "gift_from"),
     "cards": ("hands", "weapons_shown", "ammo_shown"),
+    "habits": ("applied", "last_applied", "backed", "condemned"),
 }
 
 
@@ -93,6 +94,9 @@ def _check_sizes(view: Position) -> None:
         for field in fields if (part := getattr(view, name)) else ():
             if len(getattr(part, field)) not in (0, count):
                 raise FieldError(f"{name}.{field}", f"needs {count} entries")
+    for field in ("backed", "condemned") if view.habits else ():
+        if not {len(row) for row in getattr(view.habits, field)} <= {count}:
+            raise FieldError(f"habits.{field}", f"each row needs {count} entries")
     require(view.ledger is None or len(view.ledger) == count, "ledger", f"needs {count} entries")
     require(not view.cards or view.cards.hands, "cards.hands", f"needs {count} entries")
     sized = not view.rules or view.rules.players == max(count, 6)

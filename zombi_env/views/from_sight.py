@@ -12,9 +12,9 @@ from zombi_env.arrays import Bytes
 from zombi_env.core.games import Core
 from zombi_env.engine.codes import NOBODY, NONE, Bond, Ledger, Part, Phase, Step, Terms, Vote
 from zombi_env.engine.drafts import complete
-from zombi_env.engine.secrecy.handicaps import UNTOLD, hinder_sight
+from zombi_env.engine.secrecy.handicaps import UNTOLD, WITHOUT_HABITS, hinder_sight
 from zombi_env.engine.state import Table, Tally, as_sight
-from zombi_env.layout import seat_columns
+from zombi_env.layout import habit_columns, seat_columns
 from zombi_env.rules import Rules
 from zombi_env.views import parts
 from zombi_env.views.to_sight import Columns, legal_moves
@@ -133,6 +133,16 @@ def _read_ledger(tally: Tally, broke: SeatPairs, players: int) -> list[parts.Led
     return _read_ledger(tally, broke, players)
 
 
+def _read_habits(columns: Columns) -> parts.Habits:
+    habits = {
+        "applied": list(map(tuple, columns["applied"].tolist())),
+        "last_applied": [ROOMS[room - 1] for room in columns["last_applied"].tolist()],
+        "backed": columns["backed"][:, : len(columns)].tolist(),
+        "condemned": columns["condemned"][:, : len(columns)].tolist(),
+    }
+    return _made(parts.Habits, habits)
+
+
 def to_view(
     row: Bytes, tally: Tally, rules: Rules, names: Sequence[str] | None = None, handicap: int = 0
 ) -> View:
@@ -193,6 +203,7 @@ def to_view(
         "history": _made(parts.History, history),
         "cards": _made(parts.Cards, cards),
         "order": _made(parts.Order, order),
+        "habits": None if handicap & WITHOUT_HABITS else _read_habits(habit_columns(row, count)),
         "legal_moves": moves,
     }
     if 0 in (knows := table.knows[:]):

@@ -11,7 +11,7 @@ FEWEST = 4  # players that a view may have; our own games start at 6
 MAX_NAME = 40
 MAX_MOVES = 1024  # 16 candidates x 15 listeners x 4 terms, the pledges and a pass
 PRINTABLE = r"^[^\x00-\x1f\x7f-\x9f]*$"
-VERSION = 1
+VERSION = 2
 
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME, pattern=PRINTABLE)]
 Count = Annotated[int, Field(ge=0, le=10**9)]
@@ -20,6 +20,7 @@ Seats = Annotated[list[SeatNumber], Field(max_length=16)]
 FewBySeat = Annotated[list[Few], Field(max_length=16)]
 CardBySeat = Annotated[list[CardName | None], Field(max_length=16)]
 Pairs = Annotated[list[tuple[SeatNumber, SeatNumber]], Field(max_length=256)]
+CountsByPair = Annotated[list[Annotated[list[Count], Field(max_length=16)]], Field(max_length=16)]
 VoteKind = Literal["search", "attic", "basement", "victim"]
 
 
@@ -232,6 +233,19 @@ class Order(Part):
     """The seats whose ballots are in."""
 
 
+class Habits(Part):
+    """What each seat has been seen to do in this game. Our own counts stop at 127."""
+
+    applied: Annotated[list[tuple[Count, Count, Count]], Field(max_length=16)] = []
+    """By seat, the days on which it applied for the hall, the attic and the basement."""
+    last_applied: Annotated[list[RoomName | None], Field(max_length=16)] = []
+    """By seat, the room of the latest of those days."""
+    backed: CountsByPair = []
+    """By voter and candidate, its ballots at doors and for a searcher."""
+    condemned: CountsByPair = []
+    """By voter and candidate, its ballots for a victim."""
+
+
 class Position(Part):
     """A view's fields, without the checks that are built on them."""
 
@@ -262,6 +276,8 @@ class Position(Part):
     """What all know of the cards; unknown if left out."""
     order: Order | None = None
     """The order of turns; unknown if left out."""
+    habits: Habits | None = None
+    """Where seats have gone and whom they have voted for; unknown if left out."""
     legal_moves: Annotated[list[Move], Field(max_length=MAX_MOVES)] = Field(
         [], description="Worked out from the rules if left out or empty."
     )

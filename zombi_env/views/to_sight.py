@@ -13,7 +13,7 @@ from zombi_env.core.games import write_rules
 from zombi_env.engine.codes import MOST
 from zombi_env.engine.drafts import complete, list_moves
 from zombi_env.engine.state import BOARD_BYTES, Sight, as_sight
-from zombi_env.layout import seat_columns
+from zombi_env.layout import habit_columns, seat_columns
 from zombi_env.move import Move, from_actions
 from zombi_env.rules import Rules
 from zombi_env.views import parts
@@ -125,6 +125,13 @@ def _write_history(history: parts.History, sight: Sight, seats: Columns, rules: 
     _add_bonds(sight, history.gave, Bond.GAVE)
 
 
+def _write_habits(habits: parts.Habits, columns: Columns) -> None:
+    columns["last_applied"] = [ROOMS[room] + 1 if room else 0 for room in habits.last_applied] or 0
+    for name in ("applied", "backed", "condemned"):
+        if counts := getattr(habits, name):
+            columns[name][:, : len(counts[0])] = np.minimum(counts, MOST)
+
+
 def to_sight(view: Position) -> Bytes:
     """The sight of a view that has passed `check_possible`, with our own rules' legal actions."""
     row, count = np.zeros(BOARD_BYTES, np.int8), len(view.players)
@@ -150,6 +157,8 @@ def to_sight(view: Position) -> Bytes:
         table.first, table.lap = order.first, order.lap
         seats["order"] = [(seat - order.first) % count for seat in range(count)]
         seats["again"][order.again] = seats["voted"][order.voted] = 1
+    if view.habits:
+        _write_habits(view.habits, habit_columns(row, count))
     complete(row)
     return row
 

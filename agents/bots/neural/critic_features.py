@@ -30,6 +30,7 @@ class CriticFeatures(Structure):
     strangers: Count
     opponents: Annotated[list[Count], KINDS]
     defectors: Annotated[list[Count], 2]
+    teammates: Annotated[list[Count], KINDS]
 
 
 CRITIC_WIDTH = sizeof(CriticFeatures)
@@ -64,8 +65,9 @@ def describe_secrets(game: State, seating: Ints, handicaps: Ints, out: CriticFea
         out.defectors[side] += handicaps[seat] & DEFECTOR != 0
         if side:
             add_capped(out.opponents, min(int(seating[seat]), KINDS - 1), 1)
-        else:
-            out.strangers += seating[seat] != seating[table.turn]
+        elif seating[seat] != seating[table.turn]:
+            out.strangers += 1
+            out.teammates[min(int(seating[seat]), KINDS - 1)] += 2 if row.alive else 1
 
 
 @rule

@@ -10,7 +10,7 @@ from typing import Annotated, TypeAlias
 
 import numpy as np
 
-from zombi_env.compiled import Int8, reader, struct
+from zombi_env.compiled import Int8, Sight, inlined, reader, struct
 
 Flag: TypeAlias = Int8
 Count: TypeAlias = Annotated[int, ctypes.c_uint8]
@@ -79,6 +79,34 @@ class SeatFeatures(Structure):
     last_chose_its_own: Flag
     its_gift: Annotated[list[Flag], 2]
     honest_pledges: Count
+    # While rooms are chosen.
+    true_claims: Count  # of the scout, as is the next
+    false_claims: Count
+    unplaced: Flag  # another survivor, whose application I have not seen
+    likes: Annotated[list[Count], 3]  # in eighths, how often it has applied for each room
+    last_applied: Annotated[list[Flag], 3]
+    # While a vote is at hand. Past ballots are of its kind: for a victim, or for a favour.
+    kept_pledges: Count
+    pledged_to_me: Flag
+    pledged_to_rival: Flag
+    pledges_from_its_own: Count
+    voted: Flag
+    voted_for_us: Flag
+    support: Count  # ballots that I have seen for it, and pledges of those still to be seen
+    our_support: Count
+    behind: Count  # the support that it lacks to take a place
+    ahead_by: Count
+    last_votes_from_us: Count
+    chose_me: Count  # from here on, in eighths of its past ballots
+    chose_us: Count
+    chose_itself: Count
+    chose_its_own: Count
+    chose_focus: Count
+    favoured_by_us: Count  # the same, added up over my teammates who may vote
+    favoured_by_them: Count
+    we_condemned_it: Count  # my team's ballots for it to be eaten
+    i_condemned_it: Count
+    i_backed_it: Count
 
 
 @struct
@@ -146,11 +174,43 @@ class TableFeatures(Structure):
     ours_unseen: Count
     last_vote: Annotated[list[Flag], 5]
     nobody_pledges: Flag
+    # While rooms are chosen. A risk is for each of the crowds that `room_features.py` lists.
+    whispered: Flag
+    told_room: Annotated[list[Flag], 3]
+    scout_true: Count
+    scout_false: Count
+    risk: Annotated[list[Count], 12]  # the attic cards that would bring a meal
+    told_risk: Annotated[list[Flag], 12]  # whether the card that I know or was told would
+    days_seen: Count  # how much the habits have to go on
+    expected_ours: Annotated[list[Count], 3]  # in quarters, the applicants still to come, by habit
+    expected_theirs: Annotated[list[Count], 3]
+    survivors: Annotated[list[Flag], 6]  # 1 to 6
+    # While a vote is at hand.
+    ours_unknown: Count  # other voters with no pledge or ballot that I have seen
+    theirs_unknown: Count
+    ours_later: Count  # voters after me in today's order
+    theirs_later: Count
+    focus_behind: Count
+    focus_pledged: Flag  # by me
 
 
 SEAT_WIDTH, TABLE_WIDTH = sizeof(SeatFeatures), sizeof(TableFeatures)
 DEFECTOR_COLUMN = vars(TableFeatures)["defector"].offset
 as_seat_features, as_table_features = reader(SeatFeatures), reader(TableFeatures)
+
+
+@inlined
+def mark(flags: list[int], place: int) -> None:
+    """One-hot encode `place`. Out of range, it sets no flag."""
+    if 0 <= place < len(flags):
+        flags[place] = 1
+
+
+@inlined
+def row_of(sight: Sight, seat: int) -> int:
+    """Rows go from one's own seat round the table, as the actions name seats."""
+    place = seat - sight.table.me
+    return place + sight.table.players if place < 0 else place
 
 
 def scales(features: type[Structure]) -> list[float]:

@@ -10,8 +10,12 @@ from zombi_env.agents.bots.neural.features import (
     TableFeatures,
     as_seat_features,
     as_table_features,
+    mark,
+    row_of,
 )
 from zombi_env.agents.bots.neural.manners import sanctions
+from zombi_env.agents.bots.neural.room_features import describe_choice_of_room
+from zombi_env.agents.bots.neural.vote_features import describe_vote
 from zombi_env.arrays import Bytes
 from zombi_env.compiled import (
     NONE,
@@ -41,13 +45,6 @@ from zombi_env.compiled import (
     survivors,
     voters,
 )
-
-
-@inlined
-def mark(flags: list[int], place: int) -> None:
-    """One-hot encode `place`. Out of range, it sets no flag."""
-    if 0 <= place < len(flags):
-        flags[place] = 1
 
 
 @inlined
@@ -245,7 +242,7 @@ def describe_table(sight: Sight, rivals: int, out: TableFeatures) -> None:
 
 
 @inlined
-def describe_habits(sight: Sight, out: TableFeatures, rows: Bytes) -> None:
+def describe_company(sight: Sight, out: TableFeatures, rows: Bytes) -> None:
     """What tells strangers, cheats and house rules from one's own kind of table."""
     table, me = sight.table, sight.seats[sight.table.me]
     shunned, hunted = sanctions(sight)
@@ -264,8 +261,7 @@ def describe_habits(sight: Sight, out: TableFeatures, rows: Bytes) -> None:
             its.agreed_with_me = row.last_ballot == me.last_ballot
             its.last_chose_its_own = sight.seats[row.last_ballot].team == row.team
         if row.pledge != NONE and not broken:
-            backed = row.pledge - table.me + (table.players if row.pledge < table.me else 0)
-            as_seat_features(rows[backed]).honest_pledges += 1
+            as_seat_features(rows[row_of(sight, row.pledge)]).honest_pledges += 1
         if table.phase == Phase.APPLY and row.alive and row.applied == NONE:
             out.unseen += row.order < me.order
             out.ours_unseen += row.teammate and row.order < me.order
@@ -282,9 +278,13 @@ def featurize(sights: Bytes, tables: Bytes, seats: Bytes) -> None:
         clear_bytes(tables[index], TABLE_WIDTH)
         clear_bytes(seats[index], sight.table.players * SEAT_WIDTH)
         rivals = rivals_of(sight)
-        describe_table(sight, rivals, as_table_features(tables[index]))
-        describe_seats(sight, rivals, seats[index])
-        describe_habits(sight, as_table_features(tables[index]), seats[index])
+        out, rows = as_table_features(tables[index]), seats[index]
+        describe_table(sight, rivals, out)
+        describe_seats(sight, rivals, rows)
+        describe_company(sight, out, rows)
+        describe_choice_of_room(sight, out, rows)
+        if sight.table.vote:
+            describe_vote(sight, rivals, focus_of(sight), out, rows)
 
 
 def features_of(sights: Bytes) -> tuple[Bytes, Bytes]:

@@ -27,6 +27,9 @@ class Handicap(Code):
     FORGETFUL = 2048
 
 
+WITHOUT_HABITS = Handicap.FORGETFUL | 1 << Part.HISTORY  # either bit hides them
+
+
 @rule
 def forget_ledger(sight: Sight) -> None:
     sight.table.knows[Part.LEDGER] = 0
@@ -115,7 +118,7 @@ def hinder(sight: Sight, handicap: int) -> None:
     sight.legal = unbarred(sight, sight.legal, handicap)
     if handicap & Handicap.BARE:
         forget(sight, handicap)
-    if handicap & (Handicap.FORGETFUL | 1 << Part.HISTORY):
+    if handicap & WITHOUT_HABITS:
         clear_bytes(sight.habits, sight.table.players * HABIT_BYTES)
     if handicap & UNTOLD:
         drop_loose_fields(sight)

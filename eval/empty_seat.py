@@ -1,0 +1,133 @@
+"""`zombi empty-seat`: what a bot adds as one seat among stand-ins for people."""
+
+import contextlib
+import json
+from collections.abc import Sequence
+from itertools import product
+from typing import Annotated
+
+import numpy as np
+import typer
+from numpy.typing import NDArray
+from pydantic import BaseModel
+
+from zombi_env.commands.flags import Json
+from zombi_env.compiled import Handicap
+from zombi_env.errors import BotError
+from zombi_env.eval.flags import DEALS, MOVE_SECONDS, Deals, MoveSeconds, WorkerCount
+from zombi_env.eval.measures.conduct import RATES, name_counts
+from zombi_env.eval.pairing import Entry, Pairing
+from zombi_env.eval.played import Match
+from zombi_env.eval.reports import wording
+from zombi_env.eval.reports.results import Figure
+from zombi_env.eval.reports.summary import figure, pool_faults, score_of, usage_of
+from zombi_env.eval.runner.entrants import enter_team
+from zombi_env.eval.runner.journal import Journal
+from zombi_env.eval.runner.match_runner import play_all, worker_pool
+from zombi_env.eval.stats.intervals import Interval, mean_interval, ratio_interval
+from zombi_env.rules import make_rules
+
+SEED = 5_000_100
+TABLES = {
+    f"{players} players, {how}, {'no talk' if talk == 'none' else 'talk'}": make_rules(
+        players=players, applications=how, ballots=how, talk=talk
+    )
+    for players, how, talk in product((6, 8, 9), ("open", "sealed"), ("public", "none"))
+}
+CONDUCT = (
+    "claims_true_rate",
+    "claim_rate",
+    "accepts_teammates_rate",
+    "idle_refusals_rate",
+    "against_teammate_rate",
+)
+
+
+class Company(BaseModel):
+    """One bot's figures. A lead is its team's score, less what a stand-in in its seat would get."""
+
+    bot: str
+    family: str
+    deals: int
+    habits: bool
+    lead: Figure
+    tables: dict[str, Figure]
+    conduct: dict[str, Figure | None]
+
+
+def pairings_for(bot: Entry, family: Entry, deals: int, habits: bool) -> list[Pairing]:
+    handicaps = 0 if habits else int(Handicap.FORGETFUL), 0
+    return [
+        Pairing(bot, family, rules, deals, SEED + number, "adhoc", handicaps=handicaps, label=name)
+        for number, (name, rules) in enumerate(TABLES.items())
+    ]
+
+
+def leads(matches: Sequence[Match]) -> NDArray[np.float64]:
+    """Return each deal's lead: deals x tables. Over a deal's games a stand-in gets a fair share."""
+    return np.stack([each.scores.mean(1) - each.estimate.fair for each in matches], 1)
+
+
+def lead_interval(by_deal: NDArray[np.float64]) -> Interval:
+    return mean_interval(by_deal, -1 / 2, 2 / 3)
+
+
+def conduct_of(matches: Sequence[Match]) -> dict[str, Interval | None]:
+    """Return the CONDUCT rates over the tables with talk, where a scout may claim."""
+    talking = (m for m, rules in zip(matches, TABLES.values(), strict=True) if rules.talk != "none")
+    counts = name_counts(np.concatenate([each.counts for each in talking], 1))
+    return {name: ratio_interval(*(counts[part] for part in RATES[name])) for name in CONDUCT}
+
+
+def _company(pairings: Sequence[Pairing], matches: Sequence[Match]) -> Company:
+    first, by_deal = pairings[0], leads(matches)
+    return Company(
+        bot=first.bot.name,
+        family=first.field.name,
+        deals=first.deals,
+        habits=not first.handicaps[0],
+        lead=figure(lead_interval(by_deal)),
+        tables={name: figure(lead_interval(by_deal[:, at])) for at, name in enumerate(TABLES)},
+        conduct={name: rate and figure(rate) for name, rate in conduct_of(matches).items()},
+    )
+
+
+def _in_words(found: Sequence[Company]) -> str:
+    rows = {name: [each.tables[name] for each in found] for name in TABLES}
+    rows |= {"mean": [each.lead for each in found]}
+    rates = {name: [each.conduct[name] for each in found] for name in CONDUCT}
+    cells = ([name, *map(wording.cell, row)] for name, row in (rows | rates).items())
+    table = wording.table([["", *(each.bot for each in found)], *cells])
+    heading = f"One seat among {found[0].family}: the score above a stand-in's, and then conduct."
+    return f"{heading}\nEach table had {found[0].deals:,} deals. Intervals are 95%.\n\n{table}"
+
+
+def empty_seat(
+    bots: Annotated[list[str], typer.Argument(help="Names, policy files or module:Class.")],
+    *,
+    family: Annotated[str, typer.Option(help="The bot in every other seat.")] = "guest",
+    deals: Deals = None,
+    habits: Annotated[bool, typer.Option(help="Whether the bots' views have `habits`.")] = True,
+    workers: WorkerCount = None,
+    move_seconds: MoveSeconds = MOVE_SECONDS,
+    as_json: Json = False,
+) -> None:
+    """Score each bot as one seat among stand-ins for people, at twelve kinds of table."""
+    field, *entries = (enter_team(each, [*TABLES.values()]) for each in (family, *bots))
+    if several := [each.name for each in (field, *entries) if len(each.teams[0]) > 1]:
+        raise BotError(f"{several[0]} is a line-up: name single bots")
+    plans = [pairings_for(each, field, deals or DEALS, habits) for each in dict.fromkeys(entries)]
+    pairings = [each for plan in plans for each in plan]
+    with (
+        worker_pool(pairings, workers, move_seconds) as pool,
+        contextlib.closing(Journal()) as journal,
+    ):
+        played = dict(play_all(pairings, journal, pool, "empty seat"))
+    if faults := pool_faults(f for each in played.items() for f in score_of(*each).faults):
+        raise BotError(" ".join(["games were forfeited.", *wording.fault_lines(faults)]))
+    found = [_company(plan, [played[each] for each in plan]) for plan in plans]
+    lines = [json.dumps(each.model_dump()) for each in found] if as_json else [_in_words(found)]
+    print(*lines, sep="\n")
+    notes = dict.fromkeys(note for each in entries for note in each.notes)
+    for line in (*wording.usage_lines(usage_of(played.items())), *notes):
+        typer.echo(line, err=True)
