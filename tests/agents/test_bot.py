@@ -24,7 +24,7 @@ from zombi_env.engine.state import as_sight
 from zombi_env.eval.match import play_match
 from zombi_env.views.to_sight import to_sight
 
-PARTS = {"talk", "ledger", "history", "cards", "order"}
+PARTS = {"talk", "ledger", "history", "cards", "order", "habits"}
 
 
 class Watcher(SightBot):
@@ -43,7 +43,8 @@ def known(row):
     sight = as_sight(row)
     count = sight.table.players
     seats = [bytes(seat) for seat in sight.seats[:count]]
-    return sight.legal, bytes(sight.table), seats, sight.bonds[: count**2]
+    habits = [bytes(seat) for seat in sight.habits[:count]]
+    return sight.legal, bytes(sight.table), seats, sight.bonds[: count**2], habits
 
 
 class RequiredOnly:
@@ -62,7 +63,7 @@ class RequiredOnly:
 @pytest.mark.parametrize("handicap", [0, Handicap.BARE])
 @pytest.mark.parametrize("rules", TABLES)
 def test_a_view_gives_a_bot_the_very_sights_that_an_arena_does(rules, handicap):
-    """At every step of every move. BARE is a view without its five optional parts."""
+    """At every step of every move. BARE is a view without its optional parts."""
     in_arena, by_view, game = Watcher(), Watcher(), Game(rules=rules, seed=4)
     arena = Arena(Batch(seeds=[4], rules=rules, autoreset=False).core, [in_arena])
     arena.handicaps[:] = handicap

@@ -14,6 +14,7 @@ from zombi_env.records.promises import Promises
 def count(record, mine):
     teams = {seat: set(team) for team in record.header.teams for seat in team}
     counts, promises, wronged = collections.Counter(), Promises(record.header.teams), set()
+    refused = []
     used, gifts, armed, before = set(), set(), set(), {}
     game = record.replay(0)
     for event in record.events:
@@ -51,6 +52,15 @@ def count(record, mine):
                     else "others"
                 )
                 counts.update({f"offers_from_{whom}": 1, f"taken_from_{whom}": event["accepted"]})
+            if event["to"] in mine and seat in mine and not event["accepted"]:
+                counts["teammates_refused"] += 1
+                refused.append((event["to"], event["choice"]))
+        if kind == "vote" and event["kind"] != "block":
+            for voter, choice in ((each["seat"], each["choice"]) for each in event["ballots"]):
+                counts["refused_yet_voted"] += refused.count((voter, choice))
+                if voter in mine and event["kind"] == "victim" and set(event["candidates"]) - mine:
+                    counts.update(ballots_with_opponent=1, ballots_against_teammate=choice in mine)
+            refused = []
         wronged |= {(v.seat, other) for v in promises.hear(event) for other in v.betrayed}
         before = event
     return counts
@@ -62,7 +72,7 @@ def test_each_count_agrees_with_the_records():
     expected = collections.Counter()
     for number, record in enumerate(match.records):
         expected += count(record, set(record.header.teams[number % 2]))
-    assert len(expected) == 10
+    assert len(expected) == 14
     assert {name: match.conduct[name] for name in expected} == expected
 
 

@@ -1,10 +1,12 @@
+from collections import Counter
+
 import numpy as np
 import pytest
 import torch
 
 from tests.agents.positions import choices
 from tests.train.runs import small
-from zombi_env import Batch, Game, Rules
+from zombi_env import Batch, Game, Rules, move_to_actions
 from zombi_env.agents import load
 from zombi_env.agents.bots.neural.critic_features import CRITIC_WIDTH
 from zombi_env.agents.bots.neural.features import TableFeatures
@@ -15,7 +17,7 @@ from zombi_env.agents.bots.neural.seat_policy import Shape
 from zombi_env.agents.bots.search import policy_search
 from zombi_env.agents.interface.agent import WAIT
 from zombi_env.agents.table.arena import Arena
-from zombi_env.compiled import Phase
+from zombi_env.compiled import Phase, as_sight, entry
 from zombi_env.eval.match import play_match
 from zombi_env.learning import LAST, OPEN, estimate_advantages
 from zombi_env.train.league import rollout
@@ -23,9 +25,10 @@ from zombi_env.train.league.learner import Learner
 from zombi_env.train.league.matchmaking import LEARNER
 from zombi_env.train.league.network import SeatNetwork
 from zombi_env.train.league.ppo import Schedules, subsample
-from zombi_env.train.league.shaping import Kind, costs_by_kind
+from zombi_env.train.league.shaping import Kind, costs_by_kind, label_actions
 from zombi_env.train.settings.config import Guidance
 from zombi_env.train.support.process_group import ProcessGroup
+from zombi_env.views.to_sight import to_sight
 
 
 def test_advantages_match_a_case_worked_by_hand():
@@ -51,10 +54,39 @@ def test_subsampling_drops_only_likely_choices_and_keeps_each_kinds_weight():
 
 
 def test_each_kind_of_action_costs_what_its_setting_says():
-    guidance = Guidance(broken_promise=1, false_claim=3, silence=4, dissent=5, offer=7, hand_back=8)
+    plain = {"silence": 4, "dissent": 5, "offer": 7, "hand_back": 8, "refusal": 9, "disloyalty": 10}
+    guidance = Guidance(broken_promise=1, false_claim=3, **plain)
     costs = dict(zip((kind.word for kind in Kind), costs_by_kind(guidance, 2), strict=True))
     doubled = {"illegal": 0, "plain": 0, "broken_promise": 2, "false_claim": 6}
-    assert costs == doubled | {"silence": 4, "dissent": 5, "offer": 7, "hand_back": 8}
+    assert costs == doubled | plain
+
+
+def test_refusals_and_disloyal_ballots_are_labelled_as_the_view_shows_them():
+    found = Counter()
+    for seed in range(12):
+        game, bot = Game(players=9, seed=seed), load("random", seed)
+        while game.result is None:
+            view, kinds = game.view(game.seat), np.zeros(42, np.int8)
+            label(to_sight(view), kinds)
+            question, ours = view.question, view.players[view.seat].team
+            team = {seat for seat, player in enumerate(view.players) if player.team == ours}
+            offer = getattr(question, "offer", None)
+            avoidable = question.type != "block" and getattr(question, "kind", "") == "victim"
+            avoidable = avoidable and not team >= set(question.candidates)
+            for move in view.legal_moves:
+                kind = kinds[move_to_actions(move, view)[0]]
+                victim = offer.choice if move.type == "accept" else move.choice
+                assert (kind == Kind.REFUSAL) == (move.type == "decline" and offer.seat in team)
+                if kind != Kind.BROKEN_PROMISE:
+                    assert (kind == Kind.DISLOYALTY) == (avoidable and victim in team)
+                found[kind] += 1
+            game.play(bot.act(view))
+    assert min(found[Kind.REFUSAL], found[Kind.DISLOYALTY]) > 50
+
+
+@entry
+def label(sight, kinds):
+    label_actions(as_sight(sight), False, kinds)
 
 
 def roll_out(table, learner):
@@ -90,11 +122,13 @@ def test_at_a_frontends_table_the_others_are_those_who_stand_for_people():
     frontends, others = np.array(league.names)[arena.seating].reshape(2, 100, 9)
     assert set(frontends.flat) == {"self", "bloc"}
     assert set(others.flat) == {"self", "liar"}
-    assert ((frontends == "self").sum(1) < 3).mean() == pytest.approx(0.5, abs=0.15)
+    assert ((frontends == "self").sum(1) < 3).mean() == pytest.approx(0.8, abs=0.12)
     assert ((others == "self").sum(1) == 3).all()
 
 
-@pytest.mark.parametrize(("frontends", "share"), [(0, 0), (1, rollout.ROOM_NOISE / 2)])
+@pytest.mark.parametrize(
+    ("frontends", "share"), [(0, 0), (1, np.mean(rollout.WHIMS) / 150)]
+)
 def test_only_at_a_frontends_table_do_the_others_stray_from_their_rooms(
     frontends, share, monkeypatch
 ):
