@@ -3,5 +3,7 @@
 from zombi_env.agents.interface.agent import Bot
 from zombi_env.agents.interface.player import Player
 from zombi_env.agents.loading import load
+from zombi_env.agents.table.chances import winning_chances
+from zombi_env.agents.table.seat_batch import SeatBatch
 
-__all__ = ["Bot", "Player", "load"]
+__all__ = ["Bot", "Player", "SeatBatch", "load", "winning_chances"]

@@ -14,6 +14,7 @@ from zombi_env.agents.bots.language.seat_file import is_seat_file, read_seat
 from zombi_env.agents.bots.shipped import CLASSES, NAMES, policy_path
 from zombi_env.agents.interface.adapters import Factory, parameters_among, wrap
 from zombi_env.agents.interface.agent import Agent, Bot
+from zombi_env.agents.interface.names import resolve
 from zombi_env.errors import BotError, suggest
 
 CLASS = r"[\w.]{2,}:\w+"
@@ -62,7 +63,7 @@ def class_and_file(spec: str) -> tuple[str, str]:
 
 def find_factory(bot: Entrant) -> Factory | None:
     """Import what the entrant needs, and return what builds it from a seed. None for an object."""
-    if isinstance(bot, type):
+    if isinstance(bot := resolve(bot), type):
         return functools.partial(_instantiate, bot, bot.__name__)
     if not isinstance(bot, str | os.PathLike):
         return None
@@ -88,13 +89,19 @@ def find_factory(bot: Entrant) -> Factory | None:
     )
 
 
+def _is_network(bot: object) -> bool:
+    """Whether this is a torch module that is no bot by itself."""
+    has = {name for name in ("state_dict", "act", "act_batch") if hasattr(bot, name)}
+    return has == {"state_dict"} and not isinstance(bot, type)
+
+
 def load(bot: Entrant, seed: int | None = None) -> Agent:
     """Load a bot, ready for `act(view)` and for any place that takes one.
 
     Args:
         bot: A shipped bot's name, the path of a policy or seat file, "module:Class",
             "module:Class@policy-file", an http:// address, or a class or object that has
-            `act(view)` or `act_batch(observations, masks)`.
+            `act(view)` or `act_batch(observations, masks)`. A torch module is copied as it is now.
         seed: The same seed gives the same moves. A class is given it if it takes `seed=`.
 
     Returns:
@@ -103,5 +110,7 @@ def load(bot: Entrant, seed: int | None = None) -> Agent:
     Raises:
         BotError: It cannot be loaded. The message names the cause.
     """
-    factory = find_factory(bot)
+    factory = find_factory(bot := resolve(bot))
+    if _is_network(bot):
+        bot = _import_own("neural.own_policy:snapshot_of")(bot, seed)
     return wrap(factory(seed) if factory else bot, factory)

@@ -6,8 +6,9 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from zombi_env.agents.table.learner_games import LearnerGames, Pool
+from zombi_env.agents.table.seat_batch import Pool, SeatBatch
 from zombi_env.compiled import NONE
+from zombi_env.core.inputs import replaces
 from zombi_env.envs.modes import RENDER_MODES, read_mode, render
 from zombi_env.errors import IllegalMoveError
 from zombi_env.rules import Rules, make_rules, make_seed
@@ -48,7 +49,11 @@ class SeatEnv(gymnasium.Env[NDArray[Any], Any]):
     ) -> None:
         self.rules = make_rules(rules, **options)
         self.render_mode = read_mode(render_mode)
-        self._games = LearnerGames(1, self.rules, opponents, teammates, seat, False, illegal, dtype)
+        self._replaces = replaces(illegal)
+        self._games = SeatBatch(
+            1, opponents=opponents, teammates=teammates, seat=seat, autoreset=False, dtype=dtype,
+            illegal=illegal, rules=self.rules, _waits_for_reset=True,
+        )  # fmt: skip
         self.observation_space, self.action_space = self._games.spaces()
 
     def reset(
@@ -60,8 +65,7 @@ class SeatEnv(gymnasium.Env[NDArray[Any], Any]):
         if seed is not None:
             make_seed(seed)
             super().reset(seed=int(seed))
-        self._games.rng = self.np_random
-        self._games.reset(seed)
+        self._games.reset(seed, self.np_random)
         return self._observation_and_info()
 
     def step(self, action: Any) -> tuple[NDArray[Any], float, bool, bool, dict[str, Any]]:
@@ -70,16 +74,15 @@ class SeatEnv(gymnasium.Env[NDArray[Any], Any]):
         if not mask.any():
             raise IllegalMoveError("the game is over, so no action is legal: call reset()")
         number = games.core.read(action)
-        if not (games.replaces or 0 <= number < len(mask)):  # it may not fit in an array
+        if not (self._replaces or 0 <= number < len(mask)):  # it may not fit in an array
             raise IllegalMoveError(games.core.refusal(0, number))
         games.step([min(max(number, NONE), len(mask))])
-        over = bool(games.core.done[0])
         observation, info = self._observation_and_info()
-        return observation, games.score(0) if over else 0.0, over, False, info
+        return observation, games.score(0), bool(games.done[0]), False, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Return the learner's legal actions, of shape (actions,). All false after the end."""
-        return self._games.look(0)[1].astype(np.bool_)
+        return self._games.masks.ravel().astype(np.bool_)
 
     def view(self) -> View:
         """Return what the learner knows, in the form that bots take."""
@@ -98,10 +101,8 @@ class SeatEnv(gymnasium.Env[NDArray[Any], Any]):
         return render(self.render_mode, self.view)
 
     def _observation_and_info(self) -> tuple[NDArray[Any], dict[str, Any]]:
-        observation, mask = self._games.look(0)
-        info: dict[str, Any] = {"action_mask": mask, "seat": self._games.seats.item(0)}
-        if self._games.replaces:
-            info["illegal_actions"] = self._games.replaced.item(0)
+        observation = self._games.observations[0].copy()
+        info = {"action_mask": self._games.masks[0].copy(), **self._games.info(0)}
         if self.render_mode == "human":
             self.render()
         return observation, info

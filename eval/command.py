@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import itertools
 import json
 from pathlib import Path
 from typing import Annotated, Any
@@ -47,13 +46,9 @@ def _score_in_words(score: Score) -> str:
 def _keep_records(folder: RecordFolder, pairing: Pairing, index: int, chunk: Match) -> None:
     """Write a record of each game of a chunk that was not forfeited."""
     teams = len(pairing.rules.teams)
-    field = itertools.islice(itertools.cycle(pairing.field.teams), teams - 1)
-    names = ["+".join(map(str, team)) for team in (pairing.bot.teams[0], *field)]
     for game, history in enumerate(chunk.histories):
         if not chunk.faults.item(game):
-            seated = [names[(team - game) % teams] for team in range(teams)]
-            notes = {"bots": seated} if pairing.condition == "team" else {}
-            folder.keep(index * pairing.chunk_size * teams + game + 1, history, **notes)
+            folder.keep(index * pairing.chunk_size * teams + game + 1, history)
 
 
 @with_rule_flags

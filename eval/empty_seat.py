@@ -76,7 +76,8 @@ def conduct_of(matches: Sequence[Match]) -> dict[str, Interval | None]:
     """Return the CONDUCT rates over the tables with talk, where a scout may claim."""
     talking = (m for m, rules in zip(matches, TABLES.values(), strict=True) if rules.talk != "none")
     counts = name_counts(np.concatenate([each.counts for each in talking], 1))
-    return {name: ratio_interval(*(counts[part] for part in RATES[name])) for name in CONDUCT}
+    parts = ((name, *RATES[name]) for name in CONDUCT)
+    return {name: ratio_interval(counts[top], counts[bottom]) for name, top, bottom in parts}
 
 
 def _company(pairings: Sequence[Pairing], matches: Sequence[Match]) -> Company:

@@ -1,12 +1,15 @@
-"""The flags that `zombi eval`, `tournament` and `suite` share."""
+"""The flags that the commands which compare bots share."""
 
+import glob
 import math
 import re
+from collections.abc import Sequence
+from numbers import Integral, Real
 from typing import Annotated, Any
 
 import typer
 
-from zombi_env.errors import RulesError
+from zombi_env.errors import RulesError, ZombiError, printable
 from zombi_env.eval.pairing import MAX_DEALS
 from zombi_env.rules import Rules, make_rules
 
@@ -60,3 +63,35 @@ def read_tables(players: str | None, options: dict[str, Any]) -> list[Rules]:
             raise RulesError(f"players must be sizes such as 9, 8,9 or 6-12, not {players!r:.60}")
         sizes.update(span)
     return [make_rules(players=size, **options) for size in sorted(sizes)]
+
+
+def matching_files(pattern: str) -> list[str]:
+    """Expand a pattern's wildcards. Brackets are first taken as part of a name, as in runs[1]."""
+    literal, as_typed = (glob.glob(each) for each in (pattern.replace("[", "[[]"), pattern))  # noqa: PTH207
+    return sorted(literal or as_typed) or ([] if {"*", "?"} & set(pattern) else [pattern])
+
+
+def read_patterns(given: Sequence[str]) -> dict[str, list[str]]:
+    """Return each group's patterns, from texts of NAME=PATTERN. A name may come more than once."""
+    groups: dict[str, list[str]] = {}
+    for text in given:
+        name, _, pattern = (part.strip() for part in text.partition("="))
+        if not name or not pattern:
+            raise ZombiError(f"a group is NAME=FILES, as in 'a=runs/a-*', not {text!r:.80}")
+        groups.setdefault(printable(name), []).append(pattern)
+    return groups
+
+
+def check_numbers(**given: Any) -> None:
+    """Refuse a function's arguments where the flags of their names would be refused."""
+    most = {"deals": MAX_DEALS, "games": 2 * MAX_DEALS, "workers": 256}
+    for name, value in given.items():
+        if name == "move_seconds":
+            if not (isinstance(value, Real) and float(value) >= 0.01):
+                raise RulesError(f"move_seconds must be 0.01 or more, not {value!r:.40}")
+        elif value is not None and not (
+            isinstance(value, Integral) and 1 <= int(value) <= most[name]
+        ):
+            raise RulesError(
+                f"{name} must be a whole number from 1 to {most[name]:,}, not {value!r:.40}"
+            )

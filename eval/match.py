@@ -89,6 +89,7 @@ class Chunk:
             handicaps = np.where(line_ups < self._scored, own, pairing.handicaps[1])
             arena.seat(by_rotation[self._rotations[:, None, None], line_ups], handicaps)
             self._seated = entrants[arena.seating]
+            core.name_bots(np.arange(len(core)), np.array(pairing.line_up.names)[self._seated])
             counter = ConductCounter(self._seated < self._scored)
             for _ in arena.play(drop_finished=True):
                 counter.read(arena.core.rows, arena.numbers)

@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from zombi_env.agents.interface.names import unlabelled
 from zombi_env.agents.loading import Entrant
 from zombi_env.agents.table.line_up import LineUp
 from zombi_env.arrays import Ints
@@ -48,7 +49,7 @@ class Entry:
 
     @property
     def specs(self) -> list[str]:
-        return list(dict.fromkeys(str(spec) for team in self.teams for spec in team))
+        return list(dict.fromkeys(str(unlabelled(spec)) for team in self.teams for spec in team))
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class Pairing:
         if self.condition == "adhoc" and len(self.bot.teams[0]) > 1:
             raise BotError("ad-hoc play seats one bot, not a line-up")
         places = np.concatenate([ours.places, field.places + len(ours.entrants)])
-        return LineUp([*ours.entrants, *field.entrants], places)
+        return LineUp([*ours.entrants, *field.entrants], places, ours.names + field.names)
 
     @property
     def chunk_size(self) -> int:

@@ -13,6 +13,7 @@ from zombi_env.core.games import GameHistory
 from zombi_env.errors import RecordError, RulesError
 from zombi_env.eval.measures.conduct import summarise
 from zombi_env.eval.measures.listening import summarise_shifts
+from zombi_env.eval.notebook import as_html
 from zombi_env.eval.stats.intervals import Interval, difference, mean_interval
 from zombi_env.game import Record
 
@@ -66,6 +67,14 @@ class Match:
         if not self.histories:
             raise RecordError("this match kept no games: play it with record=True")
         return [Record.of(history) for history in self.histories]
+
+    def __repr__(self) -> str:
+        return f"Match({self.estimate})"
+
+    def _repr_html_(self) -> str:
+        *score, fair, games = self.estimate
+        cells = [str(Interval(*score)), f"{fair:.3f}", f"{games:,}"]
+        return as_html([[["score [95%]", "fair share", "games"], cells]])
 
     def above(self, other: "Match") -> Interval:
         """Return this score minus `other`'s, paired by deal, as `value`, `low` and `high`."""

@@ -24,13 +24,15 @@ from zombi_env.eval.runner.entrants import digest_of
 from zombi_env.eval.runner.journal import open_journal
 from zombi_env.eval.runner.match_runner import play_all, worker_pool
 from zombi_env.eval.stats.intervals import Interval
-from zombi_env.eval.stats.seeds import Floats, cross_play_mean
+from zombi_env.eval.stats.seeds import Floats, mean_across_seeds
 from zombi_env.rules import Rules, make_rules
 from zombi_env.train.league.checkpoint import CHECKPOINT, Checkpoint
 from zombi_env.train.league.opening import check_same_settings
 from zombi_env.train.league.run import POLICY, run_training
-from zombi_env.train.selfplay import Settings, changes_from
+from zombi_env.train.selfplay import Settings
 from zombi_env.train.settings.config import BUDGETS, COSTS, Config
+from zombi_env.train.settings.config_file import read_settings
+from zombi_env.train.training import changes_from
 
 # Each condition's handicap, in training and in the matches.
 CONDITIONS = {"talking": 0, "muted": int(Handicap.MUTE), "scrambled": SCRAMBLED}
@@ -38,7 +40,7 @@ CONDITIONS = {"talking": 0, "muted": int(Handicap.MUTE), "scrambled": SCRAMBLED}
 WITHOUT = {"deals": int(Handicap.NO_DEALS), "pledges": NO_PLEDGES, "claim": int(Handicap.MUTE)}
 # Nothing but the score bears on talk, and nothing but the condition takes it away.
 FREE_TALK = {f"guidance.{name}": 0 for name in (*COSTS, "imitation_weight", "pledge_noise")}
-FREE_TALK |= {f"league.{name}": 0 for name in ("defectors", "silent", "field_dropout")}
+FREE_TALK |= {f"league.{name}": 0 for name in ("defectors", "silent", "field_dropout", "forgetful")}
 FREE_TALK |= {"tables.variants": 0, "tables.frontends": 0, "tables.other_sizes": False}
 FREE_TALK |= {"network.manners": False, "reports": 0}
 SET_BY_THE_STUDY = "seed", *BUDGETS, "league.mute", "league.scrambled", "network.module"
@@ -111,15 +113,15 @@ def findings(scores: Mapping[Meeting, Floats], teams: int) -> Iterator[tuple[str
     """Yield each measure, from the minority's scores: its seeds x the majority's, for a meeting."""
     for ours, theirs in combinations(CONDITIONS, 2):
         among, around = scores[ours, theirs, 0], scores[theirs, ours, 0]
-        yield f"{ours} among {theirs}", cross_play_mean(among)
-        yield f"{ours} around {theirs}", cross_play_mean((1 - around) / (teams - 1))
+        yield f"{ours} among {theirs}", mean_across_seeds(among)
+        yield f"{ours} around {theirs}", mean_across_seeds((1 - around) / (teams - 1))
         # Any minority pays for being a stranger, and in this difference that cancels.
-        yield f"worth of {ours} over {theirs}", cross_play_mean((among - around.T) / 2, -0.5, 0.5)
+        yield f"worth of {ours} over {theirs}", mean_across_seeds((among - around.T) / 2, -0.5, 0.5)
     steps = [scores["talking", "talking", handicap] for handicap in (0, *WITHOUT.values())]
     for channel, (before, after) in zip(WITHOUT, pairwise(steps), strict=True):
         more = "" if before is steps[0] else "also "
-        yield f"{more}lost without {channel}", cross_play_mean(before - after, -1)
-    yield "lost without all three", cross_play_mean(steps[0] - steps[-1], -1)
+        yield f"{more}lost without {channel}", mean_across_seeds(before - after, -1)
+    yield "lost without all three", mean_across_seeds(steps[0] - steps[-1], -1)
 
 
 @with_rule_flags
@@ -134,7 +136,7 @@ def talk_study(
 ) -> None:
     """Train talking, muted and scrambled policies, and compare them. Repeat it to resume."""
     make_rules(**options)
-    config = _shared_config(changes_from(settings, options), games)
+    config = _shared_config(changes_from(read_settings(settings or []), options), games)
     rules = config.table_rules()[0]
     if out.is_file() or (out / CHECKPOINT).exists():
         raise ZombiError(f"{out} is a file or a single run's folder: choose another --out")
@@ -149,7 +151,7 @@ def talk_study(
             runs[run] = _train(folder, plan)
         pairings = _pairings(runs, seeds, rules, deals)
         with worker_pool([*pairings.values()], config.workers, MOVE_SECONDS) as pool:
-            played = play_all([*pairings.values()], journal, pool, "cross-play")
+            played = play_all([*pairings.values()], journal, pool, "matches")
         scores = {meeting: np.full((seeds, seeds), np.nan) for meeting in MEETINGS}
         for (meeting, first, second), pairing in pairings.items():
             scores[meeting][first, second] = played[pairing].scores.mean()

@@ -1,4 +1,4 @@
-"""A Stable-Baselines3 VecEnv over one Batch."""
+"""A Stable-Baselines3 VecEnv over a SeatBatch."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from zombi_env.agents.table.learner_games import LearnerGames, Pool
+from zombi_env.agents.table.seat_batch import Pool, SeatBatch
+from zombi_env.core.inputs import replaces
 from zombi_env.errors import ZombiError, suggest
 from zombi_env.rules import Rules, make_rules, make_seed
 
@@ -48,9 +49,11 @@ class SeatVecEnv(VecEnv):
         **options: Any,
     ) -> None:
         self.rules = make_rules(rules, **options)
-        self._games = LearnerGames(
-            games, self.rules, opponents, teammates, seat, whole_team, illegal, dtype
-        )
+        self._replaces = replaces(illegal)
+        self._games = SeatBatch(
+            games, opponents=opponents, teammates=teammates, seat=seat, whole_team=whole_team,
+            autoreset=False, dtype=dtype, illegal=illegal, rules=self.rules, _waits_for_reset=True,
+        )  # fmt: skip
         self._seed: int | None = make_seed(seed)
         self._lengths = np.zeros(games, np.int64)
         self._actions: NDArray[Any] = np.zeros(0)
@@ -63,12 +66,10 @@ class SeatVecEnv(VecEnv):
 
     def reset(self) -> NDArray[Any]:
         """Start every game anew, and return the learner's observations: (games, features)."""
-        if self._seed is not None:
-            self._games.rng = np.random.default_rng(self._seed)
         self._games.reset(self._seed)
         self._seed = None
         self._lengths[:] = 0
-        return self._games.core.observations.astype(self._games.dtype)
+        return self._games.observations.copy()
 
     def step_async(self, actions: NDArray[Any]) -> None:
         """Take an action number for each game, to be played by `step_wait`."""
@@ -79,27 +80,23 @@ class SeatVecEnv(VecEnv):
         games = self._games
         games.step(self._actions)
         self._lengths += 1
-        dones, rewards = games.core.done.copy(), np.zeros(self.num_envs, np.float32)
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        dones, rewards = games.done.copy(), np.zeros(self.num_envs, np.float32)
+        infos = [games.info(game) if self._replaces else {} for game in range(self.num_envs)]
         ended = np.flatnonzero(dones)
         for game in ended.tolist():
             rewards[game] = score = games.score(game)
-            infos[game] = {
-                "terminal_observation": games.look(game)[0],
+            infos[game] = games.info(game) | {
+                "terminal_observation": games.observations[game].copy(),
                 "TimeLimit.truncated": False,
                 "episode": {"r": score, "l": self._lengths.item(game)},  # as a Monitor gives it
             }
-        for game, count in enumerate(games.replaced.tolist() if games.replaces else ()):
-            infos[game]["illegal_actions"] = count
-        if len(ended):
-            self._lengths[ended] = 0
-            games.restart(ended)
-        return games.core.observations.astype(games.dtype), rewards, dones, infos
+        self._lengths[ended] = 0
+        games.restart(ended)
+        return games.observations.copy(), rewards, dones, infos
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Return the learner's legal actions, of shape (games, actions)."""
-        self._games.check_ready()
-        return self._games.core.masks.astype(np.bool_)
+        return self._games.masks.astype(np.bool_)
 
     def set_opponents(self, pool: Pool) -> None:
         """Change the pool for games that start from now on."""

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from zombi_env.layout import action_names, named
     from zombi_env.learning import Decisions, decisions, seat_advantages
     from zombi_env.move import Move
+    from zombi_env.records.tables import tables
     from zombi_env.rules import Rules
     from zombi_env.views.conversions import actions_to_move, move_to_actions, to_observation
     from zombi_env.views.view import View
@@ -47,6 +48,7 @@ __all__ = [
     "named",
     "parallel_env",
     "seat_advantages",
+    "tables",
     "to_observation",
 ]
 
@@ -55,7 +57,7 @@ def __getattr__(name: str) -> Any:
     """Import a public name on first use, so that `zombi --help` does not wait for Numba."""
     light = ("errors", "rules", "move", "layout", "core.result", "views.conversions", "game")
     if name in __all__:
-        for home in (*light, "batch", "learning", "envs.aec", "envs.parallel"):
+        for home in (*light, "records.tables", "batch", "learning", "envs.aec", "envs.parallel"):
             if value := vars(importlib.import_module(f"zombi_env.{home}")).get(name):
                 return globals().setdefault(name, value)
     raise AttributeError(f"module 'zombi_env' has no attribute {name!r}")

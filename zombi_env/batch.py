@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from zombi_env.arrays import Bytes, Flags, Floats, Ints
+from zombi_env.compiled import NONE
 from zombi_env.core.games import Core
 from zombi_env.core.inputs import read_dtype, replaces
 from zombi_env.errors import RecordError, RulesError
@@ -103,6 +104,16 @@ class Batch:
     def rewards(self) -> Floats:
         """Each seat's reward, float32 of shape (games, players). 0 unless the game just ended."""
         return self.core.rewards
+
+    @property
+    def evacuated(self) -> Flags:
+        """Where a game is `done`, which seats survived it: bool of shape (games, players)."""
+        return self.core.endings()[1] & self.done[:, None]
+
+    @property
+    def final_teams(self) -> Bytes:
+        """Where a game is `done`, each seat's team in it, and else -1. Shape (games, players)."""
+        return np.where(self.done[:, None], self.core.endings()[0], np.int8(NONE))
 
     def step(self, actions: ArrayLike) -> None:
         """Take integer `actions` of shape (games,). On an IllegalMoveError no game changes."""

@@ -55,6 +55,7 @@ from zombi_env.engine.codes import (
     Terms,
     Vote,
 )
+from zombi_env.engine.day import draw_attic_card
 from zombi_env.engine.drafts import read_sights
 from zombi_env.engine.jit.decorators import Code, entry, inlined, rule
 from zombi_env.engine.jit.lanes import (

@@ -21,7 +21,7 @@ from zombi_env.views.from_sight import view_of
 from zombi_env.views.parts import Name
 from zombi_env.views.resample import resample
 from zombi_env.views.to_sight import legal_moves
-from zombi_env.views.view import View
+from zombi_env.views.view import View, notebook_picture
 
 _NAMES: TypeAdapter[list[str]] = TypeAdapter(Annotated[list[Name], Field(max_length=16)])
 
@@ -151,6 +151,9 @@ class Game:
         return twin
 
     __copy__ = copy
+
+    def _repr_png_(self) -> bytes | None:
+        return notebook_picture(self)
 
     def record(self) -> "Record":
         """Return the record of the game so far, including all hidden information."""

@@ -1,6 +1,7 @@
 """Names for the parts of an observation and for action numbers."""
 
 import functools
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,11 @@ from zombi_env.compiled import NONE, Action, Seat, action_count, observation_siz
 from zombi_env.engine.codes import MOST
 from zombi_env.engine.drafts import write_sights
 from zombi_env.engine.ranges import first_impossible
-from zombi_env.engine.state import HABITS_OFFSET, SEATS_OFFSET, Habits, Table, as_sight
+from zombi_env.engine.state import HABITS_OFFSET, SEATS_OFFSET, Habits, Table, as_sight, state_size
 from zombi_env.errors import ZombiError
 
 _SIZES = {observation_size(players): players for players in range(6, 17)}
+_STATE_SIZES = {state_size(players): players for players in range(6, 17)}
 _SEAT, _HABITS = np.dtype(Seat), np.dtype(Habits)
 
 
@@ -27,6 +29,39 @@ def table_size(features: int) -> int:
 def observation_dtype(players: int) -> np.dtype[np.void]:
     seats, bonds = ("seats", _SEAT, (players,)), ("bonds", np.int8, (players, players))
     return np.dtype([("table", np.dtype(Table)), seats, bonds])
+
+
+@functools.cache
+def state_dtype(players: int) -> np.dtype[np.void]:
+    secrets = np.dtype([(name, np.int8) for name in ("weapons", "ammo", "ballot", "extra")])
+    scout = [(name, np.int8) for name in ("forecast", "whisper")]
+    cards = ("drawn", np.int8, (3,)), ("deck", np.int8, (players // 2 + 2 * players,))
+    board = [(name, observation_dtype(players)[name]) for name in ("table", "seats", "bonds")]
+    return np.dtype([*board, ("secrets", secrets, (players,)), *scout, *cards])
+
+
+class Named(Mapping[str, Any]):
+    """A part of some observations or states, in torch tensors, as `named` gives it.
+
+    `tensor` is the whole part, with its features along the last axis.
+    """
+
+    def __init__(self, tensor: Any, layout: np.dtype[np.void]) -> None:
+        self.tensor = tensor
+        self._fields: Mapping[str, Any] = layout.fields or {}
+
+    def __getitem__(self, name: str) -> Any:
+        kind, start = self._fields[name][:2]
+        part = self.tensor[..., start : start + kind.itemsize]
+        if kind.base.names:
+            return Named(part.unflatten(-1, (*kind.shape, -1)), kind.base)
+        return part.unflatten(-1, kind.shape) if kind.shape else part[..., 0]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._fields)
+
+    def __len__(self) -> int:
+        return len(self._fields)
 
 
 def seat_columns(sight: Bytes, players: int) -> NDArray[Any]:
@@ -47,20 +82,26 @@ def _as_int8(observations: ArrayLike) -> NDArray[Any]:
     return array
 
 
-def named(observations: NDArray[Any]) -> Any:
-    """Return observations as a NumPy structured array, so that features can be read by name.
+def named(observations: Any) -> Any:
+    """Return observations or global states in a form whose features can be read by name.
 
     Args:
-        observations: An array of shape (..., features). If it is int8, it is not copied.
+        observations: An array or a torch tensor of shape (..., features). Only a float32 array is
+            copied.
 
     Returns:
-        An array of shape (...) with the fields `table`, `seats` and `bonds`. For example,
-        `named(batch.observations)["seats"]["alive"]` has the shape (games, players).
+        For an array, a NumPy structured array of shape (...), with the fields `table`, `seats` and
+        `bonds`, and for a state its secrets too. For a tensor, a mapping with the same keys. For
+        example, `named(batch.observations)["seats"]["alive"]` has the shape (games, players).
     """
-    array = _as_int8(observations)
-    if array.dtype != np.int8 or array.shape[-1] not in _SIZES:
-        raise ZombiError(f"not an int8 observation: {array.dtype} of shape {array.shape}")
-    return array.view(observation_dtype(_SIZES[array.shape[-1]]))[..., 0]
+    is_tensor = hasattr(observations, "unflatten")
+    array = observations if is_tensor else _as_int8(observations)
+    size = array.shape[-1] if array.ndim else 0
+    if not (is_tensor or array.dtype == np.int8) or size not in _SIZES | _STATE_SIZES:
+        given = f"{array.dtype} of shape {tuple(array.shape)}"
+        raise ZombiError(f"not an int8 observation or state: {given}")
+    layout = observation_dtype(_SIZES[size]) if size in _SIZES else state_dtype(_STATE_SIZES[size])
+    return Named(array, layout) if is_tensor else array.view(layout)[..., 0]
 
 
 def check_observations(observations: ArrayLike, masks: ArrayLike) -> tuple[Bytes, Bytes]:

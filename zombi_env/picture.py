@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zombi_env.game import Game
-from zombi_env.render.canvas import INK, PAPER, Canvas
+from zombi_env.render.canvas import INK, PAPER, Canvas, to_png
 from zombi_env.render.scene import Scene
 from zombi_env.render.words import COLOURS, ROOMS, TEAMS, attic_card
 from zombi_env.views.parts import AnswerQuestion, Voting
@@ -208,3 +208,7 @@ def draw(view: View) -> NDArray[np.uint8]:
 def draw_game(game: Game) -> NDArray[np.uint8]:
     """Draw the game with every seat's secrets, as uint8 RGB pixels of shape (640, 960, 3)."""
     return _draw_scene(Scene.from_above(game))
+
+
+def as_png(shown: View | Game) -> bytes:
+    return to_png(draw_game(shown) if isinstance(shown, Game) else draw(shown))

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from zombi_env.agents.interface.names import unlabelled
+
 # Classes under zombi_env.agents.bots, imported on demand since each may have to be compiled.
 SCRIPTS = {
     "random": "scripted.uniform:Random",
@@ -40,7 +42,7 @@ NAMES = (*CLASSES, *LEVELS, *FROZEN)
 
 
 def is_held_out(name: str) -> bool:
-    return name.strip().lower() in (*HELD_OUT, *SUITE_ONLY, *SEALED, *HELD_OUT_POLICIES)
+    return unlabelled(name).strip().lower() in (*HELD_OUT, *SUITE_ONLY, *SEALED, *HELD_OUT_POLICIES)
 
 
 def policy_path(name: str) -> Path | None:

@@ -1,33 +1,30 @@
 """The bots that an operator offers. A client can name these and nothing else."""
 
-import re
 import sys
 from collections.abc import Iterable
 
 from zombi_env.agents.bots.shipped import FROZEN, LEVELS, NAMES, SCRIPTS
 from zombi_env.agents.interface.agent import Agent
+from zombi_env.agents.interface.names import split_label
 from zombi_env.agents.loading import load
 from zombi_env.agents.table.line_up import training_notes
 from zombi_env.errors import BotError, suggest
 from zombi_env.game import Game
 from zombi_env.rules import Rules
 from zombi_env.views.checks import FieldError, require
-from zombi_env.views.parts import MAX_NAME
 from zombi_env.views.to_sight import to_sight
 
-LABEL = rf"\s*([\w-]{{1,{MAX_NAME}}})\s*="
 MAX_NOTES = 100  # clients choose the rules, and must not be able to fill the log
 
 
 def _name_and_spec(entry: str) -> tuple[str, str]:
     """Split NAME=BOT. A shipped bot's name stands for both."""
-    labelled = re.fullmatch(f"{LABEL}(.+)", entry, re.S)
-    spec = (labelled[2] if labelled else entry).strip()
+    label, spec = split_label(entry.strip())
     spec = spec.lower() if spec.lower() in NAMES else spec
-    if not labelled and spec not in NAMES:
+    if not label and spec not in NAMES:
         load(entry)  # says what is wrong with a misspelt name
         raise BotError(f"give {entry!r:.80} a name for clients to use, as in mine={entry:.80}")
-    return labelled[1].lower() if labelled else spec, spec
+    return label.lower() or spec, spec
 
 
 class Offer:

@@ -21,6 +21,7 @@ from zombi_env.layout import observe_sights
 from zombi_env.move import Move
 from zombi_env.records.events import SPOKEN, read_words
 from zombi_env.records.scribe import Scribe
+from zombi_env.rules import Rules
 from zombi_env.views.conversions import actions_to_move, to_observation
 from zombi_env.views.from_sight import view_of
 from zombi_env.views.view import View
@@ -55,6 +56,9 @@ class Adapter(Agent):
 
     def seeded(self, seed: int | None) -> Agent:
         return wrap(self._factory(seed), self._factory) if self._factory else self
+
+    def unfamiliar(self, rules: Rules) -> list[str]:
+        return self._bot.unfamiliar(rules) if isinstance(self._bot, Agent) else []
 
     def act(self, view: View) -> Move:
         return cast(Move, self._bot.act(view))

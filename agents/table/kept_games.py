@@ -5,7 +5,6 @@ import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import filelock
 
@@ -15,11 +14,9 @@ from zombi_env.files import write_atomically
 from zombi_env.game import Record
 
 
-def keep_game(path: Path, history: GameHistory, new: bool = True, **notes: Any) -> Record:
+def keep_game(path: Path, history: GameHistory, new: bool = True) -> Record:
     """Write a game's record, and any prompts beside it. With `new`, the name must be free."""
-    if "bots" in notes:  # a name from the command line may hold bytes that the locale lacks
-        notes["bots"] = [os.fsencode(name).decode(errors="replace") for name in notes["bots"]]
-    record = Record.of(history, **notes)
+    record = Record.of(history)
     write_atomically(path, record.dumps().encode(), new)
     if prompts := [each for each in history.requests if "messages" in each]:
         lines = "".join(json.dumps(each) + "\n" for each in prompts)
@@ -37,10 +34,10 @@ class RecordFolder:
     def __init__(self, folder: Path, seed: int) -> None:
         self._folder, self._seed, self._stale = folder, seed, set[Path]()
 
-    def keep(self, number: int, history: GameHistory, **notes: Any) -> Record:
+    def keep(self, number: int, history: GameHistory) -> Record:
         """Write the record of the command's game of this number."""
         path = self._folder / f"game-{self._seed}-{number:05}.jsonl"
-        record = keep_game(path, history, path not in self._stale, **notes)
+        record = keep_game(path, history, path not in self._stale)
         self._stale -= {path, path.with_suffix(".prompts.jsonl")}
         return record
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from zombi_env.agents.interface.agent import Agent, derive_seed
+from zombi_env.agents.interface.names import name_of, unlabelled
 from zombi_env.agents.loading import Entrant, class_and_file, load
 from zombi_env.agents.table.arena import PLACES
 from zombi_env.arrays import Ints
@@ -23,7 +24,7 @@ _WARNED: dict[Any, Any] = {}
 def training_notes(name: object, bot: Agent, tables: Iterable[Rules]) -> list[str]:
     """Return a line that says how these tables differ from the bot's training, if they do."""
     differences = dict.fromkeys(each for rules in tables for each in bot.unfamiliar(rules))
-    shown = name if isinstance(name, str | os.PathLike) else "The policy"
+    shown = name_of(name) if isinstance(name, str | os.PathLike) else "The policy"
     return [printable(f"{shown}: {'; '.join(differences)}.")] if differences else []
 
 
@@ -39,11 +40,10 @@ def _names_a_file(spec: str) -> bool:
     return os.path.isfile(class_and_file(spec.strip())[1])  # noqa: PTH113
 
 
-def read_line_up(text: str, label: str = "") -> list[list[str]]:
+def read_line_up(text: str) -> list[list[str]]:
     """Split "a+b+b,c" into teams at commas, and into a team's seats at plus signs.
 
     The path of a file that exists is never split, and an address is not split at plus signs.
-    `label` is a pattern for what may stand before a bot, such as the service's NAME=.
     """
     pieces, teams, start = re.split("([,+])", text), [list[str]()], 0
     while start < len(pieces):
@@ -52,7 +52,7 @@ def read_line_up(text: str, label: str = "") -> list[list[str]]:
         whole = (
             end
             for end, spec in specs.items()
-            if _names_a_file(re.sub(f"^{label}", "", spec)) or ("://" in spec and "," not in spec)
+            if _names_a_file(unlabelled(spec)) or ("://" in spec and "," not in spec)
         )
         end = max(whole, default=start + 1)
         teams[-1].append(specs[end].strip())
@@ -84,6 +84,7 @@ class LineUp(NamedTuple):
 
     entrants: list[Entrant]
     places: Ints
+    names: list[str]  # of the entrants, which have lost their labels
 
     @classmethod
     def of(cls, teams: Sequence[Sequence[Entrant]], count: int, rules: Rules) -> "LineUp":
@@ -97,7 +98,8 @@ class LineUp(NamedTuple):
         cycled = (teams[team % len(teams)] for team in range(count))
         seated = [team[place % len(team)] for team in cycled for place in range(PLACES)]
         entrants, numbers = number_entrants(seated)
-        return cls(entrants, np.reshape(numbers, (count, PLACES)))
+        places = np.reshape(numbers, (count, PLACES))
+        return cls(list(map(unlabelled, entrants)), places, list(map(name_of, entrants)))
 
     def load(self, seed: int, rules: Rules) -> list[Agent]:
         """Load each entrant with a seed that hides `seed`, and say if `rules` are new to it."""

@@ -15,6 +15,7 @@ import platformdirs
 from zombi_env.agents.bots.language.seat_file import is_seat_file, read_seat
 from zombi_env.agents.bots.language.store import STORE_VARIABLE, Store
 from zombi_env.agents.interface.guard import OutageError
+from zombi_env.agents.interface.names import unlabelled
 from zombi_env.errors import BotError, printable
 
 
@@ -26,8 +27,8 @@ def announce(requests: Counter[str]) -> None:
 def identify(teams: Iterable[Iterable[object]]) -> list[list[str]]:
     """Name a line-up in a plan. A seat file goes by its digest, however its path is spelled."""
     return [
-        [read_seat(spec).digest if is_seat_file(spec) else spec for spec in map(str, team)]
-        for team in teams
+        [read_seat(spec).digest if is_seat_file(spec) else spec for spec in team]
+        for team in ([str(unlabelled(bot)) for bot in team] for team in teams)
     ]
 
 

@@ -13,7 +13,7 @@ from zombi_env.rules import Rules
 
 
 def deviations(matches: Mapping[Pairing, Match], rules: Rules) -> list[Deviation]:
-    """Rate the bots at one table of three teams, from its cross-play and its trios of bots."""
+    """Rate the bots at one table of three teams, from its round robin and its trios of bots."""
     games, clean = {}, {}
     for pairing in matches:
         table = pairing.bot.name, *(pairing.field.parts or (pairing.field.name,) * 2)

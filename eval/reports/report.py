@@ -87,13 +87,14 @@ def _conduct_by_bot(
 def render(results: Results) -> str:
     bots = [place.bot for place in results.ranking]
     ratings = {"rating": {place.bot: place.rating for place in results.ranking}}
+    paired = {(s.bot, s.teammate, s.players, "cross-play"): s for s in results.cross_play}
     return fill(
         "report.html",
         noticed=functools.partial(_conduct_by_bot, results),
         COMPANY=COMPANY,
         results=results,
         bots=bots,
-        scores={(s.bot, s.field, s.players, s.condition): s for s in results.matches},
+        scores={(s.bot, s.field, s.players, s.condition): s for s in results.matches} | paired,
         conduct={(each.bot, each.players, each.against): each for each in results.conduct},
         listening={(each.bot, each.players): each.measures for each in results.listening},
         ranking_plot=dot_plot(bots, ratings, 1, "times the fair share", results.notes),

@@ -1,6 +1,7 @@
 """The results of a tournament, as results.json holds them."""
 
 import os
+import pkgutil
 from typing import Literal, Self
 
 from pydantic import BaseModel, ValidationError
@@ -49,6 +50,16 @@ class Score(BaseModel):
     change: Figure | None = None
     without_forfeits: Figure | None = None  # where there were any, and other games too
     faults: list[Forfeits]
+
+
+class CrossPlay(Score):
+    """One team of `bot` and `teammate`, who take its seats by turns, against the `field`."""
+
+    teammate: str
+
+    @property
+    def figure(self) -> Figure:
+        return Figure(value=self.score, low=self.low, high=self.high)
 
 
 class Place(BaseModel):
@@ -112,8 +123,19 @@ class Results(BaseModel):
     listening: list[Listening]
     faults: list[Forfeits]
     deviation: list[Deviation] = []
+    cross_play: list[CrossPlay] = []
     usage: list[Usage] = []
     notes: list[str] = []  # figures that are missing, and what else a reader must know
+
+    def _in_short(self, how: str) -> str:
+        """Call that function of the module `wording`, which is built on this one."""
+        return str(pkgutil.resolve_name(f"zombi_env.eval.reports.wording:{how}")(self))
+
+    def __str__(self) -> str:
+        return self._in_short("standings_as_text")
+
+    def _repr_html_(self) -> str:
+        return self._in_short("standings_as_html")
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Self:

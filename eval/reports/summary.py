@@ -17,6 +17,7 @@ from zombi_env.eval.pairing import HANDICAPS, Pairing
 from zombi_env.eval.played import Match, abandoned_by
 from zombi_env.eval.reports.results import (
     Conduct,
+    CrossPlay,
     Figure,
     Forfeits,
     Listening,
@@ -45,7 +46,7 @@ def optional(what: str, notes: list[str]) -> Iterator[None]:
 def culprit_name(pairing: Pairing, code: int, culprit: int) -> str:
     """Name the bot that forfeited. If a journal does not say which it was, name its whole side."""
     side = pairing.field if code < 0 else pairing.bot
-    return side.name if culprit == NONE else printable(pairing.line_up.entrants[culprit])
+    return side.name if culprit == NONE else printable(pairing.line_up.names[culprit])
 
 
 def unplayable(matches: Mapping[Pairing, Match]) -> set[str]:
@@ -85,6 +86,11 @@ def score_of(pairing: Pairing, match: Match) -> Score:
         without_forfeits=unspoilt and figure(unspoilt),
         faults=pool_faults(faults),
     )
+
+
+def cross_play_score(pairing: Pairing, match: Match) -> CrossPlay:
+    names = dict(zip(("bot", "teammate"), pairing.bot.parts, strict=True))
+    return CrossPlay.model_validate(dict(score_of(pairing, match)) | names)
 
 
 def pool_faults(faults: Iterable[Forfeits]) -> list[Forfeits]:
@@ -137,7 +143,7 @@ def without_forfeits(match: Match) -> NDArray[np.float64]:
 def summarise(matches: Mapping[Pairing, Match]) -> Results:
     """Work out a tournament's figures, but for its deviation ratings."""
     pairings, scores, listening = list(matches), [], []
-    cross: dict[str, list[np.ndarray]] = {}
+    robin: dict[str, list[np.ndarray]] = {}
     clean: dict[str, list[np.ndarray]] = {}
     plain: dict[tuple[str, int], np.ndarray] = {}  # self-play comes before its interventions
     groups: dict[tuple[str, int, bool], list[Pairing]] = {}
@@ -152,7 +158,7 @@ def summarise(matches: Mapping[Pairing, Match]) -> Results:
             continue
         groups.setdefault((name, players, pairing.field == pairing.bot), []).append(pairing)
         if pairing.field != pairing.bot:
-            cross.setdefault(name, []).append(match.scores)
+            robin.setdefault(name, []).append(match.scores)
             if not match.faults.all():
                 clean.setdefault(name, []).append(without_forfeits(match))
             continue
@@ -176,7 +182,7 @@ def summarise(matches: Mapping[Pairing, Match]) -> Results:
                 worst=p.worst,
                 without_forfeits=unspoilt.get(p.bot),
             )
-            for p in rank(cross, risk)
+            for p in rank(robin, risk)
         ],
         matches=scores,
         conduct=[conduct_of(group, (matches[p] for p in group)) for group in groups.values()],

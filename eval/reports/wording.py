@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len
 
-from zombi_env.eval.reports.results import Figure, Forfeits, Place, Score, Usage
+from zombi_env.eval.notebook import as_html
+from zombi_env.eval.reports.results import Figure, Forfeits, Place, Results, Score, Usage
 
 
 def table(rows: Sequence[Sequence[str]]) -> str:
@@ -49,3 +50,31 @@ def usage_lines(usage: Sequence[Usage]) -> Iterator[str]:
             f"{each.completion_tokens:,} completion tokens; {each.unusable_rate:.1%} of answers "
             f"were unusable, and {each.fallbacks:,} moves were made for it"
         )
+
+
+def _standings(results: Results) -> tuple[list[list[list[str]]], list[str]]:
+    """Return a tournament's short tables, and the remarks that go under them."""
+    width = 4 if results.faults else 3
+    ranking = [["place", "bot", "times the fair share [95%]", "without forfeits"]]
+    for place in results.ranking:
+        figures = (cell(each, 2) for each in (place.rating, place.without_forfeits))
+        ranking.append([places(place), place.bot, *figures])
+    rated = [["players", "bot", "deviation rating [95%]", "without forfeits"]]
+    for each in results.deviation:
+        rated.append([str(each.players), each.bot, cell(each.rating), cell(each.without_forfeits)])
+    tables = [[row[:width] for row in rows] for rows in (ranking, rated) if rows[1:]]
+    for players, field in dict.fromkeys((each.players, each.field) for each in results.cross_play):
+        found = {(s.bot, s.teammate): s.figure for s in results.cross_play if s.players == players}
+        bots = list(dict.fromkeys(bot for bot, _ in found))
+        rows = ([bot, *(cell(found[bot, other]) for other in bots)] for bot in bots)
+        tables.append([[f"cross-play at {players}, against {field}", *bots], *rows])
+    return tables, [*fault_lines(results.faults), *usage_lines(results.usage), *results.notes]
+
+
+def standings_as_text(results: Results) -> str:
+    tables, remarks = _standings(results)
+    return "\n".join([*(f"{table(each)}\n" for each in tables), *remarks])
+
+
+def standings_as_html(results: Results) -> str:
+    return as_html(*_standings(results))

@@ -3,13 +3,14 @@
 import contextlib
 import hashlib
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from zombi_env.agents.bots.language.seat_file import is_seat_file, read_seat
 from zombi_env.agents.bots.shipped import CLASSES, NAMES, SCRIPTS_VERSION, policy_path
 from zombi_env.agents.interface.agent import Agent
+from zombi_env.agents.interface.names import is_lent, name_of, split_label
 from zombi_env.agents.loading import class_and_file, load
 from zombi_env.agents.table.line_up import read_line_up, training_notes
 from zombi_env.errors import BotError, printable
@@ -34,6 +35,12 @@ def digest_of(spec: str) -> str:
     return ""
 
 
+def _digest_of_teams(teams: Iterable[Iterable[object]]) -> str:
+    """Join the bots' digests. A label could stand for any bot, so that is spelled out."""
+    labelled = dict.fromkeys(split_label(str(bot)) for team in teams for bot in team)
+    return "".join(f"{spec}: " * bool(label) + digest_of(spec) for label, spec in labelled)
+
+
 def is_opaque(entry: Entry) -> bool:
     """Whether its play can change while its digest does not, as for a user's code or a server."""
     return any(
@@ -42,13 +49,18 @@ def is_opaque(entry: Entry) -> bool:
     )
 
 
+def lives_here(entry: Entry) -> bool:
+    """Whether a bot of it is an object, or of a script's or notebook's class: no worker has it."""
+    return any(is_lent(spec) or spec.startswith("__main__:") for spec in entry.specs)
+
+
 def asks_a_model(entry: Entry) -> bool:
     return any(map(is_seat_file, entry.specs))
 
 
 def check_unchanged(entry: Entry) -> None:
     """Raise BotError if the entry's files have changed: a trainer may be writing them."""
-    if "".join(map(digest_of, entry.specs)) != entry.digest:
+    if _digest_of_teams(entry.teams) != entry.digest:
         raise BotError(f"{entry.name} changed while it was being played; play a copy of it")
 
 
@@ -65,18 +77,21 @@ def _load_and_try(spec: str, tables: Sequence[Rules]) -> Agent:
     return bot
 
 
+def _tidied(bot: str) -> str:
+    """Put a shipped bot's name in lower case, and no space round a label's sign."""
+    label, spec = split_label(bot)
+    return f"{label}=" * bool(label) + (spec.lower() if spec.lower() in NAMES else spec)
+
+
 def enter(text: str, tables: Sequence[Rules] = ()) -> Entry:
     """Read a line-up. Raises BotError now, before any game, if a bot cannot play at `tables`."""
-    teams = tuple(
-        tuple(spec.lower() if spec.lower() in NAMES else spec for spec in team)
-        for team in read_line_up(text)
-    )
-    entry = Entry(teams, True, printable(",".join(map("+".join, teams))))
+    teams = tuple(tuple(map(_tidied, team)) for team in read_line_up(text))
+    entry = Entry(teams, True, printable(",".join("+".join(map(name_of, t)) for t in teams)))
     bots = {spec: _load_and_try(spec, tables) for spec in entry.specs}
     return replace(
         entry,
         fast=all(bot.fast for bot in bots.values()),
-        digest="".join(map(digest_of, bots)),
+        digest=_digest_of_teams(teams),
         notes=tuple(note for spec in bots for note in training_notes(spec, bots[spec], tables)),
     )
 
@@ -92,7 +107,17 @@ def side_by_side(*entries: Entry) -> Entry:
     teams = tuple(team for entry in entries for team in entry.teams)
     names = tuple(each.name for each in entries)
     both = Entry(teams, all(each.fast for each in entries), ",".join(names), parts=names)
-    return replace(both, digest="".join(map(digest_of, both.specs)))
+    return replace(both, digest=_digest_of_teams(teams))
+
+
+def in_one_team(first: Entry, second: Entry) -> Entry:
+    """Return a team whose seats these two take by turns."""
+    if len(team := first.teams[0] + second.teams[0]) > 2:
+        raise BotError(
+            f"cross-play pairs single bots, and {first.name} or {second.name} is a line-up"
+        )
+    names, fast = (first.name, second.name), first.fast and second.fast
+    return Entry((team,), fast, "+".join(names), _digest_of_teams([team]), names)
 
 
 def enter_all(specs: Sequence[str], tables: Sequence[Rules]) -> list[Entry]:

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from zombi_env.errors import BotError
 from zombi_env.eval.pairing import Entry, Pairing
 from zombi_env.eval.played import Match
-from zombi_env.eval.runner.entrants import asks_a_model, enter, is_opaque
+from zombi_env.eval.runner.entrants import asks_a_model, enter, enter_team, is_opaque
 from zombi_env.eval.runner.journal import Journal
 from zombi_env.eval.runner.match_runner import play_all
 from zombi_env.eval.runner.workers import Task, Workers
@@ -49,7 +49,7 @@ def _repeats_its_latest_games(
     its = [
         each
         for each in pairings
-        if entry.name in (each.bot.name, each.field.name, *each.field.parts)
+        if entry.name in (each.bot.name, each.field.name, *each.bot.parts, *each.field.parts)
         and not (asks_a_model(each.bot) or asks_a_model(each.field))
     ]
     for pairing, index in journal.latest_chunks(its):
@@ -62,6 +62,15 @@ def _repeats_its_latest_games(
     return True
 
 
+def _whole_entries(pairings: Sequence[Pairing]) -> Iterator[Entry]:
+    """Yield the entries that are not made of others. Of a field of several, yield each team's."""
+    for side in (side for each in pairings for side in (each.bot, each.field)):
+        if not side.parts and len(side.teams) == 1:
+            yield side
+        elif not side.parts and is_opaque(side):
+            yield from (enter_team("+".join(map(str, team))) for team in side.teams)
+
+
 @contextlib.contextmanager
 def only_own_games(
     pairings: Sequence[Pairing], journal: Journal, workers: Workers
@@ -72,7 +81,7 @@ def only_own_games(
     and its latest games.
     """
     tables = list(dict.fromkeys(each.rules for each in pairings))
-    entries = filter(is_opaque, dict.fromkeys(each.bot for each in pairings))
+    entries = filter(is_opaque, dict.fromkeys(_whole_entries(pairings)))
     before = {entry: fingerprint(entry, tables, workers) for entry in entries}
     for entry, found in before.items():
         same = journal.fingerprint(entry.name) == found

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
@@ -138,7 +139,8 @@ class Journal:
     def forget(self, bot: str) -> bool:
         """Delete every chunk in which this entry played. Returns whether there was any."""
         keys = {key for (key,) in self._execute("SELECT pairing FROM blocks")}
-        its = [key for key in keys if f",{bot}," in ",{},{},".format(*json.loads(key))]
+        named = re.compile(f"[,+]{re.escape(bot)}[,+]")
+        its = [key for key in keys if named.search(",{},{},".format(*json.loads(key)))]
         for key in its:
             self._execute("DELETE FROM blocks WHERE pairing = ?", key)
         return bool(its)

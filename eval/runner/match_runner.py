@@ -13,9 +13,9 @@ from zombi_env.agents.table.requests import expected_requests
 from zombi_env.core.threads import all_cores
 from zombi_env.eval.pairing import Pairing
 from zombi_env.eval.played import Match
-from zombi_env.eval.runner.entrants import asks_a_model
+from zombi_env.eval.runner.entrants import asks_a_model, lives_here
 from zombi_env.eval.runner.journal import Journal, StoredMatches
-from zombi_env.eval.runner.workers import Task, Workers
+from zombi_env.eval.runner.workers import InProcess, Task, Workers
 
 OnChunk: TypeAlias = Callable[[Pairing, int, Match], None]
 
@@ -44,6 +44,8 @@ def worker_pool(
     ]
     # With a model there is one worker, so that its limit on concurrency holds.
     workers = Workers(1 if requests else count or all_cores(), move_seconds)
+    if any(lives_here(side) for each in pairings for side in (each.bot, each.field)):
+        workers = InProcess()
     with model_run(requests, plan), contextlib.closing(workers):
         yield workers
 
@@ -76,7 +78,8 @@ def play_all(
     # First chunks first, so that few are played for a match that has already stopped.
     tasks = (Task(pairing, chunk) for pairing in unfinished for chunk in range(pairing.chunks))
     waiting = deque(sorted(tasks, key=lambda task: task.chunk))
-    columns, console = (*Progress.get_default_columns(), MofNCompleteColumn()), Console(stderr=True)
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    console = Console(stderr=True, force_jupyter=False)  # a notebook's bar would need widgets
     with Progress(*columns, console=console, redirect_stdout=False, disable=not total) as progress:
         if done:
             console.print(f"{title}: resuming after {done:,} of {total:,} games")

@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Iterator
 from multiprocessing.connection import Connection, wait
+from types import ModuleType
 from typing import Any, NamedTuple
 
 from numba.core import event
@@ -60,6 +61,14 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
+def _play(task: Task, heartbeat: Heartbeat) -> Match:
+    chunk = Chunk(task.pairing, task.chunk, heartbeat)
+    result = chunk.measure_listening(chunk.play(task.forfeits))
+    check_unchanged(task.pairing.bot)
+    check_unchanged(task.pairing.field)
+    return result
+
+
 def _serve_tasks(pipe: Connection, cells: Any) -> None:
     """A worker's main loop: receive a Task, and send back its result or its error."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -70,13 +79,9 @@ def _serve_tasks(pipe: Connection, cells: Any) -> None:
     event.register("numba:compiler_lock", _CompileClock(heartbeat))
     with contextlib.suppress(EOFError, ConnectionError):
         while True:
-            pairing, index, forfeits = pipe.recv()
+            task = pipe.recv()
             try:
-                chunk = Chunk(pairing, index, heartbeat)
-                result = chunk.measure_listening(chunk.play(forfeits))
-                check_unchanged(pairing.bot)
-                check_unchanged(pairing.field)
-                pipe.send(result)
+                pipe.send(_play(task, heartbeat))
             except ZombiError as error:
                 pipe.send(BotError(str(error)))
 
@@ -84,11 +89,13 @@ def _serve_tasks(pipe: Connection, cells: Any) -> None:
 @contextlib.contextmanager
 def _worker_environment() -> Iterator[None]:
     """Set the variables that a new worker inherits, and restore ours afterwards."""
-    before = dict(os.environ)
+    before, main = dict(os.environ), sys.modules["__main__"]
     os.environ.update(_ENVIRONMENT)
+    sys.modules["__main__"] = ModuleType("__main__")  # or the worker would run a user's script
     try:
         yield
     finally:
+        sys.modules["__main__"] = main
         for name in _ENVIRONMENT:
             del os.environ[name]
         os.environ.update(before)
@@ -176,3 +183,22 @@ class Workers:
         worker.stop()
         task = self._busy.pop(worker)
         self.give(task._replace(forfeits=(*task.forfeits, forfeit)))
+
+
+class InProcess(Workers):
+    """Plays each chunk here, for bots that no other process has. A move has no time limit."""
+
+    def __init__(self) -> None:
+        super().__init__(1, math.inf)
+        self._tasks: list[Task] = []
+
+    @property
+    def free(self) -> bool:
+        return not self._tasks
+
+    def give(self, task: Task) -> None:
+        self._tasks.append(task)
+
+    def collect(self) -> Iterator[tuple[Task, Match]]:
+        while self._tasks:
+            yield (task := self._tasks.pop()), _play(task, Heartbeat([0.0] * 3))

@@ -91,7 +91,7 @@ def improvement(ours: Floats, theirs: Floats) -> Interval:
     return Interval(value, min(low, float(ends[0])), max(high, float(ends[1])))
 
 
-def cross_play_mean(scores: Floats, least: float = 0, most: float = 1) -> Interval:
+def mean_across_seeds(scores: Floats, least: float = 0, most: float = 1) -> Interval:
     """The mean of a table of seeds x seeds, whose diagonal may be NaN, from `least` to `most`.
 
     The matches of one seed are not independent, so the jackknife leaves out a row and its column

@@ -1,22 +1,32 @@
-"""`zombi suite`: the suite's scores for bots, and for groups of seeds."""
+"""`zombi suite` and `play_suite`: the suite's scores for bots, and for groups of seeds."""
 
 import contextlib
-import glob
 import json
+import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import typer
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
+from zombi_env.agents.interface.names import Lender
 from zombi_env.commands.flags import Json
 from zombi_env.errors import ZombiError, printable
-from zombi_env.eval.flags import MOVE_SECONDS, MoveSeconds, WorkerCount
+from zombi_env.eval.flags import (
+    MOVE_SECONDS,
+    MoveSeconds,
+    WorkerCount,
+    check_numbers,
+    matching_files,
+    read_patterns,
+)
+from zombi_env.eval.notebook import as_html
 from zombi_env.eval.pairing import Entry
 from zombi_env.eval.reports import wording
 from zombi_env.eval.reports.results import Figure
@@ -43,26 +53,43 @@ class Group(BaseModel):
     improves_on: dict[str, Figure]
 
 
-def _matching_files(pattern: str) -> list[str]:
-    """Expand a pattern's wildcards. Brackets are first taken as part of a name, as in runs[1]."""
-    literal, as_typed = (glob.glob(each) for each in (pattern.replace("[", "[[]"), pattern))  # noqa: PTH207
-    return sorted(literal or as_typed) or ([] if {"*", "?"} & set(pattern) else [pattern])
+@dataclass(frozen=True)
+class SuiteResults:
+    """What `play_suite` returns: a scorecard for each bot, the best first, and the groups."""
+
+    cards: list[scenarios.Scorecard]
+    groups: list[Group]
+    notes: list[str]
+
+    def _tables(self) -> Iterator[list[list[str]]]:
+        for head, rows in tables_of(self.cards, self.groups).values():
+            if cells := [[c if isinstance(c, str) else wording.cell(c) for c in r] for r in rows]:
+                yield [head, *cells]
+
+    def _remarks(self) -> list[str]:
+        faults = wording.fault_lines([fault for card in self.cards for fault in card.faults])
+        usage = wording.usage_lines([card.usage for card in self.cards if card.usage])
+        return [*faults, *usage, *self.notes]
+
+    def __str__(self) -> str:
+        return "\n".join(
+            [*(f"{wording.table(each)}\n" for each in self._tables()), *self._remarks()]
+        )
+
+    def _repr_html_(self) -> str:
+        return as_html(self._tables(), self._remarks())
 
 
-def read_groups(given: Sequence[str]) -> dict[str, list[str]]:
-    """Return each group's bots, from texts of NAME=PATTERN. A name may come more than once."""
-    groups: dict[str, list[str]] = {}
-    for text in given:
-        name, _, pattern = (part.strip() for part in text.partition("="))
-        if not name or not pattern:
-            raise ZombiError(
-                f"--group takes NAME=FILES, as in 'a=runs/*.safetensors', not {text!r:.80}"
-            )
-        groups.setdefault(printable(name), []).extend(_matching_files(pattern))
-    for name, files in groups.items():
+def _read_groups(groups: Mapping[str, Any], lender: Lender) -> dict[str, list[str]]:
+    """Return each group's bots, with the patterns among them expanded."""
+    found = {
+        printable(name): [file for spec in lender.specs(runs) for file in matching_files(spec)]
+        for name, runs in groups.items()
+    }
+    for name, files in found.items():
         if len(set(files)) < max(len(files), 2):
             raise ZombiError(f"group {name} needs 2 or more different runs, and has {files!r:.200}")
-    return groups
+    return found
 
 
 def compare(
@@ -110,38 +137,28 @@ def tables_of(
     }
 
 
-def suite(
-    bots: Annotated[
-        list[str] | None, typer.Argument(help="Names, policy files, module:Class or addresses.")
-    ] = None,
-    *,
-    group: Annotated[
-        list[str] | None,
-        typer.Option(help="Seeds of one method, as NAME='runs/*/policy.safetensors'; repeatable."),
-    ] = None,
-    preset: Annotated[
-        Literal["full", "small"], typer.Option(case_sensitive=False, help="small suits slow bots.")
-    ] = "full",
-    deals: Annotated[
-        int | None, typer.Option(min=1, max=100_000, help="In each scenario, in place of a preset.")
-    ] = None,
-    out: Annotated[Path, typer.Option(help="The folder for the report.")] = Path("suite"),
-    workers: WorkerCount = None,
-    move_seconds: MoveSeconds = MOVE_SECONDS,
-    as_json: Json = False,
-) -> None:
-    """Score bots in frozen scenarios, and write a report. Repeat the command to resume."""
+def _play(
+    bots: Sequence[str],
+    named: Mapping[str, list[str]],
+    count: int,
+    out: Path,
+    workers: int | None,
+    move_seconds: float,
+) -> SuiteResults:
+    """Play what the folder's journal lacks, and write its files."""
     # Here, not above: workers have no use for it, and a missing extra is named before any game.
     from zombi_env.eval.suite.report import render
 
-    named, count = read_groups(group or []), deals or scenarios.DEALS[preset]
-    specs = list(dict.fromkeys([*(bots or []), *chain(*named.values())]))
+    specs = list(dict.fromkeys([*bots, *chain(*named.values())]))
     if not 1 <= len(specs) <= MAX_BOTS:
         raise ZombiError(f"the suite takes 1 to {MAX_BOTS} bots, not {len(specs)}")
     tables = list(dict.fromkeys(scenario.rules for scenario in scenarios.SCENARIOS.values()))
     entries = {spec: enter_team(spec, tables) for spec in specs}
     if several := [entry.name for entry in entries.values() if len(entry.teams[0]) > 1]:
         raise ZombiError(f"the suite scores one bot at a time, and {several[0]} is a line-up")
+    names = [entry.name for entry in dict.fromkeys(entries.values())]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise ZombiError(f"two bots are called {twice[0]}")
     pairings = [
         each
         for entry in dict.fromkeys(entries.values())
@@ -171,16 +188,63 @@ def suite(
     for stem, table in tables_of(ranked, groups).items():
         write_table(out / stem, *table)
     write_atomically(out / "suite.html", render(ranked, groups, notes).encode())
+    return SuiteResults(ranked, groups, notes)
+
+
+def play_suite(
+    bots: Any = (),
+    *,
+    groups: Mapping[str, Any] | None = None,
+    preset: str = "full",
+    deals: int | None = None,
+    out: str | os.PathLike[str] = "suite",
+    workers: int | None = None,
+    move_seconds: float = MOVE_SECONDS,
+) -> SuiteResults:
+    """Do as `zombi suite` does, and return the figures.
+
+    Args:
+        bots: Anything that `load` takes, a list of such, or a dict of them by label.
+        groups: By a method's name, its runs: a pattern, or a list of bots.
+    """
+    check_numbers(deals=deals, workers=workers, move_seconds=move_seconds)
+    if preset not in scenarios.DEALS:
+        raise ZombiError(f"preset must be full or small, not {preset!r:.40}")
+    with Lender() as lender:
+        entered = lender.specs(bots), _read_groups(groups or {}, lender)
+        count = int(deals or scenarios.DEALS[preset])
+        return _play(*entered, count, Path(out), workers, move_seconds)
+
+
+def suite(
+    bots: Annotated[
+        list[str] | None, typer.Argument(help="Names, policy files, module:Class or addresses.")
+    ] = None,
+    *,
+    group: Annotated[
+        list[str] | None,
+        typer.Option(help="Seeds of one method, as NAME='runs/*/policy.safetensors'; repeatable."),
+    ] = None,
+    preset: Annotated[
+        Literal["full", "small"], typer.Option(case_sensitive=False, help="small suits slow bots.")
+    ] = "full",
+    deals: Annotated[
+        int | None, typer.Option(min=1, max=100_000, help="In each scenario, in place of a preset.")
+    ] = None,
+    out: Annotated[Path, typer.Option(help="The folder for the report.")] = Path("suite"),
+    workers: WorkerCount = None,
+    move_seconds: MoveSeconds = MOVE_SECONDS,
+    as_json: Json = False,
+) -> None:
+    """Score bots in frozen scenarios, and write a report. Repeat the command to resume."""
+    results = play_suite(
+        bots or [], groups=read_patterns(group or []), preset=preset, deals=deals, out=out,
+        workers=workers, move_seconds=move_seconds,
+    )  # fmt: skip
     if as_json:
-        for note in notes:
+        for note in results.notes:
             print(note, file=sys.stderr)
-        return print("\n".join(json.dumps(json.loads(line)) for line in lines.split("\n")[:-1]))
+        lines = (out / "suite.jsonl").read_text("utf-8").split("\n")[:-1]
+        return print("\n".join(json.dumps(json.loads(line)) for line in lines))
     print(f"Suite v{scenarios.VERSION} of {ENV_NAME}, with 95% intervals\n")
-    for head, rows in tables_of(ranked, groups).values():
-        if cells := [[c if isinstance(c, str) else wording.cell(c) for c in row] for row in rows]:
-            print(wording.table([head, *cells]), end="\n\n")
-    faults = wording.fault_lines([fault for card in ranked for fault in card.faults])
-    usage = wording.usage_lines([card.usage for card in ranked if card.usage])
-    for line in (*faults, *usage, *notes):
-        print(line)
-    print(f"The report is {printable(out / 'suite.html')}")
+    print(f"{results}\nThe report is {printable(out / 'suite.html')}")

@@ -108,7 +108,7 @@ def test_one_worker_or_three_and_a_kill_give_the_same_files(zombi, tmp_path):
     with subprocess.Popen(
         [*map(str, script), "--workers", "1"], env=env, stderr=subprocess.PIPE, text=True
     ) as process:
-        shown = next(m for line in process.stderr if (m := re.match(r"cross-play: (\d+)", line)))
+        shown = next(m for line in process.stderr if (m := re.match(r"round robin: (\d+)", line)))
         process.kill()
         process.stderr.read()  # this ends only when its workers have ended too
     assert not (killed / "results.json").exists()

@@ -51,10 +51,10 @@ def zombi(tmp_path, monkeypatch, capfd):
 
 @pytest.fixture
 def cut_short(zombi, monkeypatch):
-    """Runs a tournament that is interrupted after its cross-play."""
+    """Runs a tournament that is interrupted after its round robin."""
 
     def play_all(pairings, journal, workers, title):
-        if title != "cross-play":
+        if title != "round robin":
             raise KeyboardInterrupt
         return match_runner.play_all(pairings, journal, workers, title)
 
@@ -74,7 +74,7 @@ def test_a_killed_run_resumes_only_while_the_bot_plays_the_same(zombi, cut_short
     line = f"tournament mine:Agent bloc {CUP} --out"
     for folder in "same", "retrained":
         cut_short(f"{line} {folder}", weights=0)
-    assert "cross-play: resuming after 24 of 24" in zombi(line, "same")[2]
+    assert "round robin: resuming after 24 of 24" in zombi(line, "same")[2]
     said = zombi(line, "retrained", weights=-1)[2]
     assert "mine:Agent may have changed" in said and "resuming after 6 of 24" in said
     zombi(line, "fresh")

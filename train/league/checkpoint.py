@@ -76,7 +76,7 @@ class Checkpoint:
         """Return it with other settings. `minutes` are that many more, unless they are `total`."""
         config, spent = self.config.changed(changes), self.spent
         for name in config.differences(self.config):
-            if name.startswith(("network", "start_from", "ppo.optimizer")):
+            if name.startswith(("network", "start_from", "ppo.optimizer", "guidance.reward")):
                 raise ZombiError(f"{name} cannot change in a run that has begun")
         if "minutes" in changes and not total:
             config = config.changed({"minutes": spent.seconds / 60 + config.minutes})

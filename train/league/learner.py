@@ -10,14 +10,16 @@ import numpy as np
 import torch
 
 from zombi_env.agents import load
-from zombi_env.agents.bots.neural.own_policy import OWN_JSON, OwnPolicy
+from zombi_env.agents.bots.neural.own_module import OWN_JSON
+from zombi_env.agents.bots.neural.own_policy import OwnPolicy
 from zombi_env.agents.bots.neural.policy import LeaguePolicy, Weights
 from zombi_env.agents.interface.agent import Agent
 from zombi_env.agents.table.seeding import seeded_globals
 from zombi_env.core.threads import all_cores
 from zombi_env.errors import BotError
 from zombi_env.train.league.matchmaking import League
-from zombi_env.train.league.network import make_network
+from zombi_env.train.league.outcomes import Outcomes
+from zombi_env.train.league.own_network import make_network
 from zombi_env.train.league.ppo import Ppo, Schedules
 from zombi_env.train.league.rollout import RolloutWorker
 from zombi_env.train.league.samples import Samples
@@ -36,7 +38,7 @@ class Update(NamedTuple):
 
     samples: int
     figures: dict[str, float]  # by TensorBoard tag
-    games: int  # that ended
+    outcomes: list[Outcomes]  # of each rollout's games that ended
 
 
 class Learner:
@@ -47,7 +49,7 @@ class Learner:
     ) -> None:
         self.config, self.group = config, group
         self.rng = np.random.default_rng([config.seed, group.rank, stream % 2**32])
-        self.network = make_network(config, weights)
+        self.network = network = make_network(config, weights)
         self.ppo = Ppo(self.network, config, group)
         with self._seeded_globals():
             self.league = league = League(config, self.rng)
@@ -58,10 +60,14 @@ class Learner:
             raise BotError(
                 f"the teacher must be a built-in bot or a policy, not {guidance.teacher}"
             )
-        self._worker = functools.cache(lambda rules, _copy: RolloutWorker(rules, config, league))
+        self._worker = functools.cache(
+            lambda rules, _copy: RolloutWorker(rules, config, league, network)
+        )
         # Users' code may share state or random generators between calls, so it gets one thread.
-        own = config.network.module or OwnPolicy in map(type, [*league.fixed, self.teacher])
-        shareable = not own and all(bot.pure for bot in league.fixed)
+        own = any(isinstance(bot, OwnPolicy) for bot in [*league.fixed, self.teacher])
+        shareable = not (own or config.network.module or guidance.reward) and all(
+            bot.pure for bot in league.fixed
+        )
         threads = config.workers or max(all_cores() // group.neighbours // config.threads, 1)
         self._pool = ThreadPoolExecutor(
             threads if shareable else 1, "zombi-train", _tune_torch, (config.threads, True)
@@ -112,4 +118,4 @@ class Learner:
             "time/learn": ended - played,
             "time/samples_per_second": samples * self.group.count / (ended - started),
         }
-        return Update(samples, tagged, sum(worker.games_ended for worker in workers))
+        return Update(samples, tagged, [worker.outcomes.take() for worker in workers])

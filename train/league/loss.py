@@ -16,7 +16,8 @@ from zombi_env.compiled import clear_bytes, entry, lowest_bit, rule
 from zombi_env.train.league.samples import Samples
 from zombi_env.train.league.shaping import Kind
 
-FIGURES = ("entropy", "value_loss", "kl", "clipped", "teacher_loss", "cost")
+FIGURES = ("entropy", "value_loss", "kl", "clipped", "teacher_loss", "cost", "extra")
+EXTRA = FIGURES.index("extra")
 DUAL_CLIP = 3  # PPO's own clip leaves the loss unbounded when a rare bad action has become likelier
 
 
@@ -28,6 +29,7 @@ class Terms(NamedTuple):
     imitation: float
     value: float
     clip: float
+    own_reward: float  # if it is 1, values have no bounds
     costs: Floats
 
 
@@ -51,8 +53,12 @@ class Piece(NamedTuple):
 
 @rule
 def value_gradient(piece: Piece, row: int, logit: float) -> float:
-    """Return the gradient of the critic's cross-entropy at its logit."""
+    """Return the gradient of the critic's loss at its output: cross-entropy, or else Huber's."""
     target, weight = piece.estimates.value_targets[row], piece.estimates.weights[row]
+    if piece.terms.own_reward:
+        slope = min(max(logit - target, -1.0), 1.0)
+        piece.figures[1] += weight * slope * (logit - target - slope / 2)
+        return float(weight * piece.terms.value * slope)
     softplus = max(logit, 0) + math.log1p(math.exp(-abs(logit)))
     piece.figures[1] += weight * (softplus - target * logit)
     gradient: float = weight * piece.terms.value * (math.exp(logit - softplus) - target)

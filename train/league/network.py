@@ -1,14 +1,12 @@
-"""The networks in torch, each with a critic. The policies that they export need no torch."""
+"""The seat network in torch, and what it shares with a user's: a critic, and gradients."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from zombi_env.agents.bots.neural import own_policy
-from zombi_env.agents.bots.neural.critic_features import CRITIC_WIDTH, CriticFeatures
+from zombi_env.agents.bots.neural.critic_features import CriticFeatures
 from zombi_env.agents.bots.neural.features import SeatFeatures, TableFeatures, scales
 from zombi_env.agents.bots.neural.policy import MANNERS, LeaguePolicy, Weights
 from zombi_env.agents.bots.neural.seat_policy import (
@@ -20,13 +18,9 @@ from zombi_env.agents.bots.neural.seat_policy import (
     SeatPolicy,
     Shape,
 )
-from zombi_env.agents.loading import find_class
-from zombi_env.agents.table.seeding import seeded_globals
 from zombi_env.arrays import Bytes, Floats
-from zombi_env.errors import ZombiError
 from zombi_env.train.league.backprop import seat_gradients
-from zombi_env.train.league.loss import Piece, output_gradients
-from zombi_env.train.settings.config import Config
+from zombi_env.train.league.loss import EXTRA, Piece, output_gradients
 from zombi_env.train.support.process_group import ProcessGroup
 
 
@@ -55,6 +49,8 @@ class Network(nn.Module):
     """What the trainer needs of any network."""
 
     hidden_matrices: list[nn.Parameter]  # those that Muon may train
+    memory_size = 0
+    has_extra_loss = False
 
     def __init__(self, manners: bool) -> None:
         super().__init__()
@@ -72,6 +68,12 @@ class Network(nn.Module):
         """The same as `LeaguePolicy.forward`, with gradients."""
         raise NotImplementedError
 
+    def outputs(self, piece: Piece) -> tuple[Tensor, Tensor, Tensor | None]:
+        """Return `forward` of the piece's rows, and each one's extra loss if there is any."""
+        samples, rows = piece.samples, piece.rows
+        logits, hidden = self(samples.tables.take(rows, 0), samples.rest.take(rows, 0))
+        return logits, hidden, None
+
     def policy(self, weights: Weights) -> LeaguePolicy:
         """Build the bot that plays with these exported weights."""
         raise NotImplementedError
@@ -83,7 +85,7 @@ class Network(nn.Module):
         """Return the gradient of the piece's loss at each trained parameter."""
         samples, rows, device = piece.samples, piece.rows, self.value.bias.device
         with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
-            logits, hidden = self(samples.tables.take(rows, 0), samples.rest.take(rows, 0))
+            logits, hidden, losses = self.outputs(piece)
             secrets = samples.critic_features.take(rows, 0)
             outputs = logits.float(), self.value_logits(hidden, secrets, samples.priors[rows])
         found = [each.detach().cpu().contiguous().numpy() for each in outputs]
@@ -92,6 +94,10 @@ class Network(nn.Module):
         # A user's logits may depend on no weight, so they are joined with the critic's.
         pairs = zip(outputs, slopes, strict=True)
         total = torch.stack([(each * self.floats(slope)).sum() for each, slope in pairs]).sum()
+        if losses is not None:
+            extra = (losses.float() * self.floats(piece.estimates.weights[rows])).sum()
+            piece.figures[EXTRA] += extra.item()
+            total = total + extra
         return torch.autograd.grad(
             total, [*self.trained_parameters().values()], materialize_grads=True
         )
@@ -174,81 +180,3 @@ class SeatNetwork(Network):
             return [torch.from_numpy(found[name] * scales.get(name, 1)) for name in names]
 
         return gradients
-
-
-class OwnNetwork(Network):
-    """A user's module. Its critic reads the table's features, and shares nothing with it.
-
-    It learns in eval() mode, as it plays, since PPO's ratio must be 1 until a weight moves.
-    """
-
-    def __init__(self, kind: Any, players: int, manners: bool, stored: Weights) -> None:
-        super().__init__(manners)
-        self._kind = kind
-        if stored:
-            self.own = own_policy.restore_module(kind, players, stored)
-        else:
-            self.own = own_policy.build_module(kind, players)
-        self._behave_as_in_play()
-        # A stored critic reads only the features that there were when it was made.
-        secrets = int(stored["critic_inputs"].item()) if "critic_inputs" in stored else CRITIC_WIDTH
-        tables = len(stored["critic.weight"]) - secrets if "critic.weight" in stored else None
-        self._notes["players"] = np.array([players], np.float32)
-        self._notes["critic_inputs"] = np.array([secrets], np.float32)
-        self.add_critic(secrets, scales(TableFeatures)[:tables], 128)
-        self.hidden_matrices = []  # only its author knows which they are
-
-    def _behave_as_in_play(self) -> None:
-        """Put the module in eval() mode. Refuse one whose rows would still depend on each other."""
-        self.own.eval()
-        for name, part in self.own.named_modules():
-            if isinstance(part, nn.RNNBase):  # in eval() mode, cuDNN gives them no gradient
-                part.training, part.dropout = True, 0
-            if isinstance(part, nn.modules.batchnorm._BatchNorm) and part.running_mean is None:
-                raise ZombiError(
-                    f"the batch norm {name!r} has track_running_stats=False, so a choice would "
-                    "depend on the other games in its batch: set it to True, or use LayerNorm"
-                )
-
-    def forward(self, tables: Bytes, rest: Bytes) -> tuple[Tensor, Tensor]:
-        return own_policy.run_module(self.own, self.floats(rest)), self.floats(tables)
-
-    def policy(self, weights: Weights) -> LeaguePolicy:
-        try:
-            return own_policy.OwnPolicy(self._kind, weights)
-        except ValueError as error:
-            raise ZombiError(f"the network cannot load its saved state: {error}") from None
-
-    @torch.no_grad()
-    def update_statistics(self, rest: Bytes | None, group: ProcessGroup) -> None:
-        if rest is not None:
-            self.own.train()
-            own_policy.run_module(self.own, self.floats(rest))
-            self._behave_as_in_play()
-        if buffers := [each for each in self.own.buffers() if each.is_floating_point()]:
-            for buffer, mean in zip(buffers, group.average(buffers), strict=True):
-                buffer.copy_(mean)
-
-    def export(self) -> Weights:
-        return super().export() | own_policy.export_module(self.own)
-
-
-def make_network(config: Config, weights: Weights | None) -> Network:
-    """Build the configured network, with these weights and their shape or with seeded new ones."""
-    settings, tables = config.network, config.table_rules()
-    network: Network
-    with seeded_globals((), config.seed):
-        torch.default_generator.manual_seed(config.seed)
-        if settings.module:
-            kind = find_class(settings.module)
-            if own_policy.takes_players(kind) and len({rules.players for rules in tables}) > 1:
-                raise ZombiError(
-                    f"{settings.module} takes `players`, so it trains at one table size"
-                )
-            network = OwnNetwork(kind, tables[0].players, settings.manners, weights or {})
-        else:
-            fresh = Shape(settings.seat, settings.trunk, settings.hidden, settings.critic_width)
-            network = SeatNetwork(Shape.of(weights) if weights else fresh, settings.manners)
-    if weights:
-        network.take(weights)
-    return network

@@ -10,14 +10,15 @@ from zombi_env.agents.bots.language.seat_file import is_seat_file
 from zombi_env.agents.bots.neural.policy import LeaguePolicy, Weights
 from zombi_env.agents.bots.neural.seat_policy import SeatPolicy
 from zombi_env.agents.bots.neural.tensor_file import MAX_BYTES
+from zombi_env.agents.interface.names import unwrapped
 from zombi_env.errors import ZombiError, printable
 from zombi_env.eval.match import play_match
 from zombi_env.train.league.checkpoint import CHECKPOINT, Checkpoint, Spent
 from zombi_env.train.league.learner import Learner
-from zombi_env.train.league.network import make_network
+from zombi_env.train.league.own_network import make_network
 from zombi_env.train.league.ppo import Schedules
 from zombi_env.train.league.surgery import as_defector, grown
-from zombi_env.train.settings.config import BUDGETS, HARDWARE, WIDTHS, Config
+from zombi_env.train.settings.config import BUDGETS, HARDWARE, OWN_CODE, WIDTHS, Config
 from zombi_env.train.support.folder import claim, other_settings_error
 from zombi_env.train.support.process_group import ProcessGroup
 
@@ -56,9 +57,9 @@ def resumed_run(out: Path, changes: dict[str, Any]) -> Iterator[Checkpoint]:
     """Continue with the stored settings and these changes to them."""
     with claim(out, CHECKPOINT, resume=True):
         saved = Checkpoint.load(out / CHECKPOINT)
-        if (module := saved.config.network.module) and changes.get("network.module") != module:
-            # A file must not choose what is imported.
-            raise ZombiError(f"the run in {out} needs --network {module:.100} again")
+        for flag, setting in OWN_CODE.items():  # a file must not choose what is imported
+            if (spec := saved.config.flat()[setting]) and changes.get(setting) != spec:
+                raise ZombiError(f"the run in {out} needs --{flag} {spec:.100} again")
         yield saved.changed(changes)
 
 
@@ -90,7 +91,7 @@ def _starting_weights(config: Config) -> tuple[Config, Weights | None]:
     """Return the config with the widths of its `start_from` policy, and that policy's weights."""
     if not config.start_from:
         return config, None
-    start = load(config.start_from)
+    start = unwrapped(load(config.start_from))
     kind = "own" if config.network.module else "seats"
     if not isinstance(start, LeaguePolicy) or start.network != kind:
         wanted = f"of {config.network.module}" if config.network.module else "from this trainer"

@@ -11,10 +11,10 @@ from torch import Tensor
 from torch.nn.utils import clip_grads_with_norm_, get_total_norm
 
 from zombi_env.arrays import Floats, Ints
-from zombi_env.learning import OPEN, estimate_advantages
+from zombi_env.learning import estimate_advantages
 from zombi_env.train.league.loss import FIGURES, Estimates, Piece, Terms
 from zombi_env.train.league.network import Network
-from zombi_env.train.league.samples import Samples
+from zombi_env.train.league.samples import Samples, shuffled_rows
 from zombi_env.train.league.shaping import costs_by_kind
 from zombi_env.train.settings.config import Config, Schedule
 from zombi_env.train.support.device import find_device, wants_bf16
@@ -84,24 +84,27 @@ class Ppo:
     ) -> Estimates:
         """Estimate a rollout's advantages, and subsample it."""
         values, advantages, ppo = samples.values, np.empty_like(samples.values), self.config.ppo
-        estimate_advantages(samples.following, values, samples.scores, ppo.gae_lambda, advantages)
-        targets = (values + advantages).clip(0, 1)
+        estimate_advantages(samples.following, values, samples.rewards, ppo.gae_lambda, advantages)
+        targets = values + advantages
+        targets = targets if self.config.guidance.reward else targets.clip(0, 1)
         advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-3)
-        # An imitator learns most where it is sure and wrong.
-        routine, keep = (ppo.routine, ppo.keep) if schedules.policy else (1.0, 1.0)
+        # An imitator learns most where it is sure and wrong, and a memory needs every step.
+        dropping = schedules.policy and not self.network.memory_size
+        routine, keep = (ppo.routine, ppo.keep) if dropping else (1.0, 1.0)
         weights = subsample(samples.probabilities, advantages, routine, keep, rng)
         return Estimates(advantages, targets, weights)
 
     def _terms(self, schedules: Schedules) -> Terms:
         ppo, costs = self.config.ppo, costs_by_kind(self.config.guidance, schedules.deceit_scale)
         weights = schedules.policy, schedules.entropy, schedules.imitation_weight, ppo.value
-        return Terms._make([*map(float, weights), ppo.clip, costs])
+        own_reward = bool(self.config.guidance.reward)
+        return Terms._make([*map(float, (*weights, ppo.clip, own_reward)), costs])
 
     def _minibatches(
         self, rollouts: list[Samples], rng: np.random.Generator
     ) -> Iterator[tuple[Ints, ...]]:
         """Shuffle the samples into minibatches, each as row numbers for every rollout."""
-        closed = [rng.permutation((each.following != OPEN).nonzero()[0]) for each in rollouts]
+        closed = [shuffled_rows(each, rng) for each in rollouts]
         (total,) = self.group.all_sum(sum(map(len, closed)))
         count = max(round(total / self.config.ppo.minibatch), 1)  # the same in every process
         parts = [np.array_split(rows, count) for rows in closed]
@@ -165,4 +168,7 @@ class Ppo:
             sums += sum(piece.figures for piece in pieces)
             learned += size
         self._after_update(rollouts)
-        return learned, dict(zip(FIGURES, (sums / max(learned, 1)).tolist(), strict=True))
+        figures = dict(zip(FIGURES, (sums / max(learned, 1)).tolist(), strict=True))
+        if not self.network.has_extra_loss:
+            del figures["extra"]
+        return learned, figures

@@ -1,7 +1,6 @@
 """Rollouts: games that go on between updates, and the learner's decisions in them."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -14,59 +13,28 @@ from zombi_env.agents.bots.neural.critic_features import (
 )
 from zombi_env.agents.bots.neural.features import DEFECTOR_COLUMN
 from zombi_env.agents.bots.neural.manners import with_manners
+from zombi_env.agents.bots.neural.own_policy import RecurrentPolicy
 from zombi_env.agents.bots.neural.policy import LeaguePolicy, masked_softmax, sample
 from zombi_env.agents.interface.agent import Agent, Caller, Turns
 from zombi_env.agents.table.arena import Arena
 from zombi_env.arrays import Bytes, Flags, Floats, Ints
 from zombi_env.compiled import (
-    Action,
     Handicap,
-    Phase,
-    Purpose,
     as_sight,
     as_state,
-    below,
     entry,
-    mix,
 )
 from zombi_env.core.games import Core
 from zombi_env.rules import Rules
-from zombi_env.train.league.matchmaking import LEARNER, League, Matchmaker, at_frontends
+from zombi_env.train.league.labels import Labeller
+from zombi_env.train.league.matchmaking import League, Matchmaker, at_frontends
+from zombi_env.train.league.network import Network
+from zombi_env.train.league.outcomes import OutcomeLog
+from zombi_env.train.league.own_reward import OwnReward
 from zombi_env.train.league.samples import SampleBuffer, Samples
 from zombi_env.train.league.shaping import add_pledge_noise, label_actions
+from zombi_env.train.league.variety import FRONTENDS, VARIANTS, add_whims
 from zombi_env.train.settings.config import Config
-
-# Each option's values, listed in proportion to how often a variant game has them.
-VARIANTS: dict[str, list[Any]] = {
-    "talk": ["public", "none", "whispers"],
-    "talk_rounds": [1, 1, 1, 1, 1, 2, 2, 3],
-    "ballots": ["sealed", "sealed", "open"],
-    "binding": [False, False, False, True],
-    "victory": ["plurality"] * 4 + ["majority"],
-    "attic_deck": ["reshuffled"] * 3 + ["drawn_down"],
-    "applications": ["open", "open", "sealed"],
-    "revote": ["all", "all", "tied"],
-    "ledger": [True] * 5 + [False],
-}
-# The same for the games of `tables.frontends`.
-FRONTENDS: dict[str, list[Any]] = {
-    "applications": ["sealed", "open"],
-    "ballots": ["sealed"] * 3 + ["open"] * 2,
-    "revote": ["all", "all", "tied"],
-    "ledger": [True] * 3 + [False],
-    "talk": ["public"] * 3 + ["none"] * 2 + ["whispers"],
-    "attic_deck": ["reshuffled"] * 3 + ["drawn_down"],
-}
-WHIMS = 0, 0, 0, 0, 0, 10, 25, 50  # in those, another bot's seat draws one: its percentage of rooms
-
-
-def training_rules(config: Config) -> list[Rules]:
-    """Return rules that between them have every option's every value in the config's games."""
-    shares = (VARIANTS, config.tables.variants), (FRONTENDS, config.tables.frontends)
-    drawn = [options for options, share in shares if round(config.tables.games * share)]
-    changes = [{name: value} for options in drawn for name in options for value in options[name]]
-    tables = config.table_rules()
-    return tables + [tables[0].model_copy(update=change) for change in changes]
 
 
 @entry
@@ -88,20 +56,6 @@ def _describe_decisions(
         label_actions(sight, handicaps[game, sight.table.me] & DEFECTOR != 0, kinds[place])
 
 
-@entry
-def _add_whims(games: Bytes, which: Ints, seating: Ints, actions: Ints) -> None:
-    """In these games, send other bots on a whim to their seat's favourite room, or to any."""
-    for index in which:
-        game = as_state(games[index])
-        seat = game.board.table.turn
-        if game.board.table.phase == Phase.APPLY and seating[index, seat] != LEARNER:
-            own = mix(mix(game.seed, Purpose.WHIM), seat)
-            today = mix(mix(own, 0), game.tally.day)
-            if below(today, 100) < WHIMS[below(own, len(WHIMS))]:
-                source = own if below(mix(today, 0), 2) else today
-                actions[index] = Action.HALL + below(mix(source, 1), 3)
-
-
 class _LearnerSeats(Caller):
     """Holds the learner's seats, and keeps the turns that the arena last gave it."""
 
@@ -112,15 +66,30 @@ class _LearnerSeats(Caller):
         return super().decide(turns)
 
 
+class _PastSelf(Agent):
+    """A recurrent snapshot or exploiter. Its seats' memories outlast the rollout that it plays."""
+
+    pure = fast = True
+
+    def __init__(self, policy: RecurrentPolicy, memories: Floats) -> None:
+        self._policy, self._memories = policy, memories
+
+    def decide(self, turns: Turns) -> Ints:
+        return self._policy.choose_remembering(
+            turns.sights, turns.keys, turns.games, self._memories
+        )
+
+
 class RolloutWorker:
     """Games of one table size. It has its own random generator, so a seed repeats under threads."""
 
-    def __init__(self, rules: Rules, config: Config, league: League) -> None:
+    def __init__(self, rules: Rules, config: Config, league: League, network: Network) -> None:
         self.config, (rng,) = config, league.rng.spawn(1)
         games = config.tables.games
         self._matchmakers = [Matchmaker(config.league, league.names, rng)] * games
         frontend = Matchmaker(at_frontends(config.league), league.names, rng)
-        core = Core(rules, np.zeros(games), autoreset=True, observed=False)
+        hooked = config.guidance.reward or network.has_extra_loss  # these see a game's last state
+        core = Core(rules, np.zeros(games), autoreset=not hooked, observed=False)
         self._muted = np.zeros(games, np.int64)
         variants = round(games * config.tables.variants)
         frontends = round(games * config.tables.frontends)
@@ -132,16 +101,19 @@ class RolloutWorker:
                 if rng.random() < 0.1:  # nobody speaks, and no rule says so
                     self._muted[game] = Handicap.MUTE
         core.restart(np.arange(games), rng.integers(2**63, size=games))
-        self._learner = _LearnerSeats()
+        self._learner, self._rng = _LearnerSeats(), rng
+        self._memories = np.zeros((games, rules.players, network.memory_size), np.float32)
+        self._labeller = Labeller(core) if network.has_extra_loss else None
+        self._reward = OwnReward(spec, core) if (spec := config.guidance.reward) else None
         self._buffer = SampleBuffer(core, config.tables.steps)
-        self.games_ended = 0  # in the last rollout
         self.arena = Arena(core, [self._learner] * 3 + league.fixed)  # each rollout sets the three
+        self.outcomes = OutcomeLog(self.arena, league.names)
         self._frontends = np.flatnonzero([each is frontend for each in self._matchmakers])
         self._seat(np.arange(games))
 
     def _seat(self, games: Ints) -> None:
         """Draw bots and handicaps for these newly dealt games."""
-        sizes = self.arena.core.rules.teams
+        sizes, self._memories[games] = self.arena.core.rules.teams, 0
         bots, handicaps = np.stack([self._matchmakers[game].draw(sizes) for game in games], 1)
         self.arena.seat(bots, handicaps | self._muted[games, None, None], games)
 
@@ -177,7 +149,9 @@ class RolloutWorker:
         tables, rest = learner.encode(seen)
         # One network plays both parts, so the cheat is as skilled as those it cheats.
         tables[:, DEFECTOR_COLUMN] = defectors
-        logits, hidden = learner.forward(tables, rest)
+        whose = asked, arena.core.seats[asked]
+        memories = self._memories[whose]
+        logits, hidden, self._memories[whose] = learner.step(tables, rest, memories)
         probabilities = masked_softmax(sights, logits)
         if noise := self.config.guidance.pledge_noise:
             add_pledge_noise(sights, noise, defectors, probabilities)
@@ -192,24 +166,45 @@ class RolloutWorker:
         _describe_decisions(*at_table, asked, sights, secrets, priors, kinds)
         if self.config.network.critic == "own":
             secrets[:] = 0
-        values = learner.critic.values(secrets, hidden, priors)
+        if self._reward:  # the prior guesses at a score, and knows nothing of this reward
+            priors[:] = 0
+        judge = learner.critic.outputs if self._reward else learner.critic.values
+        blank = np.zeros((len(asked), 0), np.int32), np.zeros((len(asked), 0), np.int8)
         self._buffer.add(
-            asked, tables, rest, secrets, priors, kinds, actions, drawn, taught, values
-        )
+            asked, tables, rest, secrets, priors, kinds, actions, drawn, taught,
+            judge(secrets, hidden, priors), memories,
+            *(self._labeller.begin(asked) if self._labeller else blank),
+        )  # fmt: skip
+
+    def _advance(self) -> None:
+        """Take the chosen actions, pay the rewards, and seat new games for those that end."""
+        core, reward = self.arena.core, self._reward
+        before = core.states() if reward else core.rows
+        self.arena.advance()
+        rewards, ended = reward.of_step(before) if reward else core.rewards, core.done.nonzero()[0]
+        self._buffer.earn(rewards)
+        self.outcomes.add(rewards, ended)
+        if self._labeller:
+            self._labeller.watch()
+        if len(ended):
+            if not core.autoreset:
+                core.restart(ended, self._rng.integers(2**63, size=len(ended)))
+            self._seat(ended)
 
     def roll_out(
         self, learner: LeaguePolicy, bots: list[Agent], teacher: Agent | None
     ) -> Samples | None:
         """Play the configured steps. Return None if the learner had no choice in them."""
-        arena, self.games_ended = self.arena, 0
-        arena.bots = [self._learner, *bots[1:]]
+        arena = self.arena
+        arena.bots = [self._learner] + [
+            _PastSelf(bot, self._memories) if isinstance(bot, RecurrentPolicy) else bot
+            for bot in bots[1:]
+        ]
         for _ in range(self.config.tables.steps):
             if choices := self._learners_choices(learner):
                 self._decide(learner, teacher, *choices)
-            _add_whims(arena.core.rows, self._frontends, arena.seating, arena.actions)
-            arena.advance()
-            if len(ended := arena.core.done.nonzero()[0]):
-                self._buffer.end_games()
-                self._seat(ended)
-                self.games_ended += len(ended)
+            add_whims(arena.core.rows, self._frontends, arena.seating, arena.actions)
+            self._advance()
+        if self._labeller and (labels := self._buffer.labels) is not None:
+            self._labeller.finish(labels)
         return self._buffer.take()

@@ -6,19 +6,24 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from zombi_env.agents.bots.neural.policy import LeaguePolicy, Weights
 from zombi_env.agents.bots.neural.policy_file import read_policy, write_policy
+from zombi_env.agents.interface.names import name_of
 from zombi_env.eval.match import play_match
+from zombi_env.eval.measures.conduct import RATES, name_counts
+from zombi_env.eval.reports.metrics import METRICS
+from zombi_env.eval.stats.intervals import mean_interval, ratio_interval
 from zombi_env.files import write_atomically
 from zombi_env.train.league.checkpoint import CHECKPOINT, Checkpoint, Spent
-from zombi_env.train.league.learner import Learner
+from zombi_env.train.league.learner import Learner, Update
+from zombi_env.train.league.metrics_log import MetricsLog
 from zombi_env.train.league.opening import new_run, restarted_run, resumed_run, warm_up
 from zombi_env.train.league.ppo import Schedules
-from zombi_env.train.league.rollout import training_rules
+from zombi_env.train.league.variety import training_rules
 from zombi_env.train.settings.config import EXPLOITER, SNAPSHOT, Config, best_response
 from zombi_env.train.settings.config_file import to_toml
 from zombi_env.train.support.folder import write_versions
@@ -85,9 +90,13 @@ def _train_and_save(out: Path, learner: Learner, spent: Spent) -> None:
     with contextlib.closing(RunLog(out / "logs", spent.samples)) as log, _stop_requests() as stop:
         begun = f", going on from {spent.samples:,} samples" if spent.samples else ""
         log.say(f"Training until {budget} are spent{begun}.")
-        for figures, stopping in _updates(learner, spent, stop):
+        metrics = MetricsLog(out / METRICS, config, spent)
+        if config.reports and not spent.samples:
+            _evaluate(learner.policy(), config, spent, log, metrics, [0])
+        for update, stopping in _updates(learner, spent, stop):
             share = min(spent.share_of(config), 1)
-            log.add(spent.samples, figures)
+            log.add(spent.samples, update.figures)
+            metrics.add_update(update)
             log.advance(share, f"{spent.samples:,} samples")
             if snapshots < spent.snapshots:
                 snapshots, name = spent.snapshots, f"{spent.samples:012}.safetensors"
@@ -96,36 +105,49 @@ def _train_and_save(out: Path, learner: Learner, spent: Spent) -> None:
             if stopping or share == 1 or spent.seconds - saved > SAVE_SECONDS:
                 _save(out, learner, spent)
                 saved = spent.seconds
-            if reported < spent.reports and not stopping:
-                _evaluate(learner.policy(final=share == 1), config, spent, log)
+            if due := range(reported + 1, spent.reports + 1):
+                _evaluate(learner.policy(final=share == 1), config, spent, log, metrics, due)
 
 
-def _evaluate(policy: LeaguePolicy, config: Config, spent: Spent, log: RunLog) -> None:
-    """Log scores against the baselines and conduct in self-play, at the first table size."""
+def _evaluate(
+    policy: LeaguePolicy,
+    config: Config,
+    spent: Spent,
+    log: RunLog,
+    metrics: MetricsLog,
+    reports: Sequence[int],
+) -> None:
+    """Log scores against the baselines and conduct in self-play, as these of the run's reports."""
     started = time.perf_counter()
     table = config.table_rules()[0], config.report_deals, REPORT_SEED
-    scores = {bot: play_match(policy, bot, *table).estimate.score for bot in config.baselines}
-    figures = {f"score/{name}": score for name, score in scores.items()}
-    for name, rate in play_match(policy, policy, *table).conduct.items():
-        if name.endswith("_rate") and rate is not None:
-            figures[f"conduct/{name}"] = rate
+    scores = {
+        name_of(b): mean_interval(play_match(policy, b, *table).scores) for b in config.baselines
+    }
+    found = {f"score/{name}": score for name, score in scores.items()}
+    counts = name_counts(play_match(policy, policy, *table).counts)
+    for name, (top, bottom) in RATES.items():
+        if rate := ratio_interval(counts[top], counts[bottom]):
+            found[f"conduct/{name}"] = rate
+    metrics.add([report / config.reports for report in reports], found)
+    figures = {tag: each.value for tag, each in found.items()}
     log.add(spent.samples, figures | {"time/report": time.perf_counter() - started})
-    against = "".join(f", {score:.2f} against {name}" for name, score in scores.items())
+    against = "".join(f", {score.value:.2f} against {name}" for name, score in scores.items())
     log.say(f"{spent.seconds / 60:.1f} min, {spent.samples:,} samples{against}")
 
 
 def _updates(
     learner: Learner, spent: Spent, interrupted: threading.Event
-) -> Iterator[tuple[dict[str, float], bool]]:
+) -> Iterator[tuple[Update, bool]]:
     """Update the learner, its league and `spent` until the budget ends or a process is interrupted.
 
-    After each update, yield its figures by TensorBoard tag, and whether the run was interrupted.
+    After each update, yield it, and whether the run was interrupted.
     """
     config, group, league = learner.config, learner.group, learner.config.league
     clock, stopping = time.monotonic(), 0.0
     while not stopping and (share := spent.share_of(config)) < 1:
         schedules = Schedules.at(config, share)
-        samples, figures, games = learner.update(schedules)
+        samples, figures, outcomes = update = learner.update(schedules)
+        games = sum(len(each["length"]) for each in outcomes)
         figures |= {f"schedule/{name}": value for name, value in schedules._asdict().items()}
         if EXPLOITER in league.opponents and spent.exploiters < league.exploiters_due(share):
             learner.league.admit(EXPLOITER, _train_exploiter(learner, spent), spent.exploiters)
@@ -142,7 +164,7 @@ def _updates(
         if spent.snapshots < league.snapshots_due(min(spent.share_of(config), 1)):
             learner.league.admit(SNAPSHOT, learner.network.export(), spent.snapshots)
             spent.snapshots += 1
-        yield figures, bool(stopping)
+        yield update, bool(stopping)
 
 
 def _train_exploiter(learner: Learner, spent: Spent) -> Weights:

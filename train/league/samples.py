@@ -3,11 +3,14 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from zombi_env.arrays import Bytes, Flags, Floats, Ints
 from zombi_env.compiled import as_state, entry
 from zombi_env.core.games import Core
 from zombi_env.learning import LAST, OPEN
+
+Labels = NDArray[np.int32]
 
 
 class Samples(NamedTuple):
@@ -22,8 +25,11 @@ class Samples(NamedTuple):
     probabilities: Floats  # of the actions taken
     teacher_actions: Ints
     values: Floats  # the critic's expected score
+    memories: Floats  # a recurrent network's, before the decision. Else it has no columns
+    labels: Labels  # for an extra loss, as are the next. Else they have no columns
+    states: Bytes
     following: Ints  # as `estimate_advantages` takes it
-    scores: Floats  # the team's, on a seat's last decision in a game, else 0
+    rewards: Floats  # what the seat earns until its next decision
 
 
 @entry
@@ -37,15 +43,31 @@ def _link(games: Bytes, asked: Ints, start: int, latest: Ints, following: Ints) 
 
 
 @entry
-def _close(done: Flags, rewards: Floats, latest: Ints, following: Ints, scores: Floats) -> None:
-    """Give each seat's last sample in a game that has ended its score."""
+def _earn(done: Flags, rewards: Floats, latest: Ints, following: Ints, earned: Floats) -> None:
+    """Add each seat's reward to its latest sample. Where the game has ended, that is its last."""
     for game in range(len(done)):
-        if not done[game]:
-            continue
         for seat, last in enumerate(latest[game]):
-            if last != OPEN:
-                following[last], scores[last] = LAST, rewards[game, seat]
-                latest[game, seat] = OPEN
+            if last != OPEN and (done[game] or rewards[game, seat]):
+                earned[last] += rewards[game, seat]
+                if done[game]:
+                    following[last], latest[game, seat] = LAST, OPEN
+
+
+@entry
+def _share_draws(following: Ints, draws: Ints) -> None:
+    """Give each sample the draw of its seat's first one."""
+    for index, later in enumerate(following):
+        if later >= 0:
+            draws[later] = draws[index]
+
+
+def shuffled_rows(samples: Samples, rng: np.random.Generator) -> Ints:
+    """Shuffle the samples that have an outcome. With a memory, each seat's stay in one run."""
+    rows = (samples.following != OPEN).nonzero()[0]
+    if not samples.memories.shape[1]:
+        return rng.permutation(rows)
+    _share_draws(samples.following, draws := rng.permutation(len(samples.following)))
+    return rows.take(draws[rows].argsort(kind="stable"))
 
 
 class SampleBuffer:
@@ -62,7 +84,7 @@ class SampleBuffer:
         self._samples: Samples | None = None
 
     def add(self, games: Ints, *columns: np.ndarray) -> None:
-        """Add a sample for each of these games, given as the columns up to `values`."""
+        """Add a sample for each of these games, given as the columns up to `states`."""
         if self._samples is None:
             ends: Any = np.empty(0, np.int64), np.empty(0, np.float32)
             self._samples = Samples._make((*(each[:0] for each in columns), *ends))
@@ -72,7 +94,7 @@ class SampleBuffer:
         start, self._count = self._count, self._count + len(games)
         for kept, column in zip(stored, columns, strict=False):
             kept[start : self._count] = column
-        stored.scores[start : self._count] = 0
+        stored.rewards[start : self._count] = 0
         _link(self._core.rows, games, start, self._latest, stored.following)
 
     def _with_room(self, carried: np.ndarray) -> np.ndarray:
@@ -80,10 +102,15 @@ class SampleBuffer:
         column[: len(carried)] = carried
         return column
 
-    def end_games(self) -> None:
-        """Call it after a step in which games ended."""
+    def earn(self, rewards: Floats) -> None:
+        """Call it after each step, with that step's rewards: games x seats."""
         if samples := self._samples:
-            _close(self._core.done, self._core.rewards, self._latest, *samples[-2:])
+            _earn(self._core.done, rewards, self._latest, *samples[-2:])
+
+    @property
+    def labels(self) -> Labels | None:
+        """Those of the samples so far, in place."""
+        return self._samples.labels[: self._count] if self._samples else None
 
     def take(self) -> Samples | None:
         """Return the rollout's samples, or None if it has none, and begin the next rollout."""

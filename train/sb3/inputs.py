@@ -8,10 +8,9 @@ from gymnasium.spaces import Box
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn, VecEnvWrapper
 
 from zombi_env.agents.bots.neural.flat_policy import Inputs
-from zombi_env.agents.bots.neural.own_policy import Named
 from zombi_env.arrays import Floats
 from zombi_env.compiled import Action, Phase, Room, Step, Terms, Vote, observation_size
-from zombi_env.layout import observation_dtype
+from zombi_env.layout import Named, observation_dtype
 from zombi_env.train.vec_env import SeatVecEnv
 
 HOUSE = (Room.HALL, Room.ATTIC, Room.BASEMENT)

@@ -32,8 +32,10 @@ SNAPSHOT_EVERY = 8  # updates; the files are written as often
 SNAPSHOTS = 16  # kept at most
 
 
-def train_sb3(config: Config, out: Path, resume: bool = False, restartable: bool = False) -> Path:
-    """Train for the config's minutes, at least one update, and return the policy file's path."""
+def train_sb3(
+    config: Config, out: Path, resume: bool = False, restartable: bool = False
+) -> tuple[int, float]:
+    """Train for the config's minutes, at least one update. Return the steps and minutes spent."""
     find_device(config.device)  # before the folder is made
     resume |= restartable and (out / CHECKPOINT).is_file()
     with claim(out, CHECKPOINT, resume):
@@ -41,12 +43,12 @@ def train_sb3(config: Config, out: Path, resume: bool = False, restartable: bool
         if saved and restartable and saved.seed != config.seed:
             raise other_settings_error(out, "seed", saved.seed, config.seed)
         before = saved.seconds if saved and restartable else 0
-        if before < 60 * config.minutes:
-            _train(config, out, saved, before)
-        return out / "policy.safetensors"
+        if saved and before >= 60 * config.minutes:
+            return saved.steps, before / 60
+        return _train(config, out, saved, before)
 
 
-def _train(config: Config, out: Path, saved: Checkpoint | None, before: float) -> None:
+def _train(config: Config, out: Path, saved: Checkpoint | None, before: float) -> tuple[int, float]:
     """Train and save until the minutes are over, of which `before` seconds are already spent."""
     began, minutes, rules = time.monotonic() - before, config.minutes, Rules(**config.rules)
     # A resumed run must not deal the same games again.
@@ -81,6 +83,7 @@ def _train(config: Config, out: Path, saved: Checkpoint | None, before: float) -
                 del snapshots[rng.integers(SNAPSHOTS - 1)]
             snapshots.append(_actor_weights(model, inputs))
             save()
+    return model.num_timesteps, spent * minutes
 
 
 class _Log(RunLog, KVWriter):

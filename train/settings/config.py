@@ -19,6 +19,7 @@ from zombi_env.sections import Typed
 
 SELF, SNAPSHOT, EXPLOITER = "self", "snapshot", "exploiter"
 WIDTHS = "network.seat", "network.trunk", "network.hidden", "network.critic_width"
+OWN_CODE = {"network": "network.module", "reward": "guidance.reward"}  # by their flags
 BUDGETS = "minutes", "samples", "games"
 HARDWARE = "workers", "threads", "device"
 COSTS = (
@@ -166,6 +167,8 @@ class PpoSettings(Typed, use_attribute_docstrings=True):
 
 
 class Guidance(Typed, use_attribute_docstrings=True):
+    reward: Annotated[str, Field(pattern=f"^({CLASS})?$")] = ""
+    """[A reward of your own](methods.md#a-reward), as `module:function`. `--reward` sets it."""
     teacher: str = "diplomat"
     """The built-in bot or policy file that the learner imitates."""
     imitation: Annotated[float, Field(ge=0, lt=1)] = 0.04
@@ -217,7 +220,8 @@ class Config(Typed, use_attribute_docstrings=True):
     workers: Annotated[int, Field(ge=0, le=256)] = 0
     """Threads that play rollouts and compute gradients. 0: one for each core."""
     reports: Annotated[int, Field(ge=0, le=1000)] = 5
-    """How many times in a run the policy is evaluated, at the first table size."""
+    """How many times in a run the policy is evaluated, at the first table size, besides once at the
+    start."""
     report_deals: Annotated[int, Field(ge=2, le=100_000)] = 50
     """Deals in each match of such an evaluation."""
     baselines: list[str] = ["random", "bloc"]
@@ -288,7 +292,9 @@ def best_response(config: Config, target: str) -> Config:
     return config.changed(
         {
             "league": dict.fromkeys(league, 0) | {"opponents": {target: 1}},
-            "guidance": {name: 0 for name, _ in config.guidance if name != "teacher"},
+            "guidance": {
+                name: 0 for name, _ in config.guidance if name not in ("teacher", "reward")
+            },
             "tables.frontends": 0,
             "tables.other_sizes": False,
             "ppo.learning_rate": (2e-3, 5e-5),

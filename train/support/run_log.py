@@ -26,7 +26,8 @@ class RunLog:
         self._records = RecordWriter(path.open("wb", buffering=0))
         self._append_event(file_version="brain.Event:2")
         self._append_event(step=step + 1, session_log=SessionLog(status=SessionLog.START))
-        self._progress = Progress(console=Console(stderr=True))
+        # A notebook's bar would need widgets, so it gets lines, as a log file does.
+        self._progress = Progress(console=Console(stderr=True, force_jupyter=False))
         self._bar = self._progress.add_task("training", total=1)
         self._progress.start()
 
@@ -37,6 +38,9 @@ class RunLog:
 
     def advance(self, share: float, label: str) -> None:
         """Move the bar to this share of the budget."""
+        tenths = int(self._progress.tasks[0].completed * 10), int(share * 10)
+        if not self._progress.console.is_terminal and tenths[0] < tenths[1] < 10:
+            self.say(f"{share:.0%} of the budget, {label}")
         self._progress.update(self._bar, completed=share, description=label)
 
     def say(self, line: str) -> None:

@@ -7,10 +7,18 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from zombi_env.arrays import Bytes, Flags, Ints
-from zombi_env.compiled import BOARD_BYTES, NONE, State, action_count, as_state, observation_size
+from zombi_env.compiled import (
+    BOARD_BYTES,
+    MAX_PLAYERS,
+    NONE,
+    State,
+    action_count,
+    as_state,
+    observation_size,
+)
 from zombi_env.core.inputs import read_action, read_actions
 from zombi_env.core.result import Result, result_of
 from zombi_env.core.threads import ThreadPool, usable
@@ -23,6 +31,7 @@ from zombi_env.layout import describe_actions
 from zombi_env.rules import Rules
 
 _FIRST_TEAM = vars(State)["board"].offset + SEATS_OFFSET + Column.team
+_ENDING = vars(State)["ending"].offset
 _INTEGERS = (int, np.int64)
 _LEGAL, _SEAT, _ORDER = kernels.LEGAL, kernels.SEAT, kernels.ORDER
 
@@ -55,6 +64,7 @@ class GameHistory:
     actions: list[int] = field(default_factory=list)
     words: dict[int, str] = field(default_factory=dict)  # by the actions up to their move's end
     requests: list[dict[str, Any]] = field(default_factory=list)  # that its seats made of models
+    bots: list[str] | None = None  # their names by seat, if any is known
 
     def __deepcopy__(self, _: object) -> Self:
         # Search copies games often, and this is many times quicker than the default.
@@ -156,6 +166,16 @@ class Core:
 
     def result(self, game: int = 0) -> Result | None:
         return result_of(self.rows[game]) if self.seat(game) == NONE else None
+
+    def endings(self) -> tuple[Bytes, Flags]:
+        """For each row's latest game to end, the seats' teams and which seats were evacuated."""
+        teams, alive = (self.rows[:, _ENDING + at :] for at in (0, MAX_PLAYERS))
+        return teams[:, : self.rules.players], alive[:, : self.rules.players].view(np.bool_)
+
+    def ending(self, game: int = 0) -> dict[str, Any]:
+        """The same for one game, as an environment's info has it."""
+        teams, evacuated = self.endings()
+        return {"teams": teams[game].copy(), "evacuated": evacuated[game].copy()}
 
     def refusal(self, game: int, action: object) -> str:
         """Return the error message for an illegal action, which lists the legal ones."""
@@ -267,6 +287,12 @@ class Core:
         return self.histories.setdefault(
             game, GameHistory(self.rules_of(game), self.state(game).seed)
         )
+
+    def name_bots(self, games: Ints, names: NDArray[Any]) -> None:
+        """Note who plays these games, for their records. `names` is games x seats."""
+        for game, seated in zip(games.tolist(), names, strict=True) if self.histories else ():
+            if history := self.histories.get(game):
+                history.bots = seated.tolist()
 
     def _restart_histories(self, games: Ints) -> None:
         """Drop these games' histories, and start empty ones if every game is remembered."""

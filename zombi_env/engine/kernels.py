@@ -72,7 +72,9 @@ def run_games(
             game.logged = 0
         if ended:
             for seat in range(table.players):
-                rewards[index, seat] = score(game.board, game.board.seats[seat].team)
+                row = game.board.seats[seat]
+                rewards[index, seat] = score(game.board, row.team)
+                game.ending.teams[seat], game.ending.evacuated[seat] = row.team, row.alive
         if order == START or (ended and autoreset):
             start_game(game, mix(game.seed, Purpose.NEXT_GAME) if ended else game.seed)
         done[index] = ended or table.phase == Phase.OVER

@@ -7,10 +7,19 @@ from zombi_env.engine.chance import Purpose, mix, shuffle
 from zombi_env.engine.codes import MAX_PLAYERS, NONE, Card, Log, Part, Room
 from zombi_env.engine.jit.decorators import rule
 from zombi_env.engine.jit.primitives import clear_bytes, copy_bytes
-from zombi_env.engine.state import HOUSE_BYTES, STATE_BYTES, Board, State, Table, scratch_state
+from zombi_env.engine.state import (
+    HOUSE_BYTES,
+    STATE_BYTES,
+    Board,
+    Ending,
+    State,
+    Table,
+    scratch_state,
+)
 
 OPTION_BYTES = Table.knows.offset  # type: ignore[attr-defined]
 TEAM_BYTES = sizeof(dict(State._fields_)["team_sizes"])  # type: ignore[arg-type]
+ENDING_BYTES = sizeof(Ending)
 PARTS = len(Part)
 
 
@@ -30,12 +39,13 @@ def blank_board(board: Board) -> None:
 
 @rule
 def wipe(game: State) -> None:
-    """Forget everything but the options."""
+    """Forget everything but the options, and how the last game ended."""
     old = scratch_state()
     copy_bytes(old, 0, game, 0, STATE_BYTES)
     clear_bytes(game, STATE_BYTES)
     copy_bytes(game.board.house, 0, old.board.house, 0, HOUSE_BYTES + OPTION_BYTES)
     copy_bytes(game.team_sizes, 0, old.team_sizes, 0, TEAM_BYTES)
+    copy_bytes(game.ending, 0, old.ending, 0, ENDING_BYTES)
     game.drawn_seating = old.drawn_seating
     game.tally.max_days = old.tally.max_days
     game.draft.choice = game.draft.to = NONE

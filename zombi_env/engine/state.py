@@ -167,6 +167,14 @@ class LogEntry(Structure):
 
 
 @struct
+class Ending(Structure):
+    """By seat, how the latest game ended. It outlasts the start of the next one."""
+
+    teams: Annotated[list[Int8], MAX_PLAYERS]
+    evacuated: Annotated[list[Int8], MAX_PLAYERS]
+
+
+@struct
 class State(Structure):
     seed: Int64
     draft: Draft
@@ -181,6 +189,7 @@ class State(Structure):
     secrets: Annotated[list[Secrets], MAX_PLAYERS]
     deck: Annotated[list[Int8], DECK_SLOTS]  # top first
     tally: Tally
+    ending: Ending
     log: Annotated[list[LogEntry], LOG_SLOTS]  # what the last action caused
 
 

@@ -227,6 +227,7 @@ class ZombiEnv(SharedMethods, AECEnv[str, Observation, Any]):
             self.rewards = dict(zip(self.agents, result.rewards, strict=True))
             self._cumulative_rewards = self.rewards.copy()
             self.terminations = dict.fromkeys(self.agents, True)
+            self.infos = {a: info | self._game.core.ending() for a, info in self.infos.items()}
         if self.render_mode == "human":
             self.render()
 

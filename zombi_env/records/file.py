@@ -1,5 +1,6 @@
 """Game records: read and written as JSON Lines. docs/records.md has the format."""
 
+import itertools
 import json
 import os
 from collections.abc import Sequence
@@ -63,6 +64,19 @@ class Header(BaseModel):
             raise ValueError(f"names needs {len(seats)} entries")
         return self
 
+    def bots_by_seat(self) -> Sequence[str | None]:
+        """Return the name of each seat's bot, or None where the header does not say."""
+
+        def listed(field: str, count: int) -> list[str]:
+            names: Any = (self.model_extra or {}).get(field)
+            fits = isinstance(names, list) and len(names) == count
+            return list(names) if fits and all(isinstance(each, str) for each in names) else []
+
+        by_seat: dict[int, str] = dict(enumerate(listed("seat_bots", self.rules.players)))
+        for seats, line_up in zip(self.teams, listed("bots", len(self.teams)), strict=False):
+            by_seat = dict(zip(sorted(seats), itertools.cycle(line_up.split("+", 3)))) | by_seat
+        return [by_seat.get(seat) for seat in range(self.rules.players)]
+
 
 def _parse_line(number: int, line: str) -> dict[str, Any]:
     """Parse one line as a JSON object, or raise a FormError that names the line."""
@@ -111,10 +125,15 @@ class RecordFile:
     events: list[Event]
 
     @classmethod
-    def of(cls, history: GameHistory, names: Sequence[str] | None = None, **notes: Any) -> Self:
-        """Build the record of a game, with `notes` in its header. It is not public API."""
+    def of(cls, history: GameHistory, names: Sequence[str] | None = None) -> Self:
+        """Build the record of a game. It is not public API."""
         scribe = Scribe(history)
         teams, listed = scribe.teams, None if names is None else list(names)
+        notes: dict[str, Any] = {}
+        if bots := history.bots:
+            by_team = ([bots[seat] for seat in team] for team in teams)
+            line_ups = [its[0] if len(set(its)) == 1 else "+".join(its) for its in by_team]
+            notes = {"bots": line_ups, "seat_bots": bots}
         header = Header(rules=history.rules, seed=history.seed, teams=teams, names=listed, **notes)
         return cls(header, scribe.catch_up())
 

@@ -1,6 +1,7 @@
 """Smooth shapes and the game's figures, drawn with Pillow and its built-in font."""
 
 import functools
+import io
 from collections.abc import Sequence
 
 import numpy as np
@@ -94,3 +95,8 @@ class Canvas:
             self.box((x - 2.5, y - 2, x + 2.5, y + 7), "#d9a520")
         else:
             self.shape((x, y - 5, x + 4, y, x, y + 5, x - 4, y), "#98a2bf")
+
+
+def to_png(pixels: NDArray[np.uint8]) -> bytes:
+    Image.fromarray(pixels).save(data := io.BytesIO(), "PNG")
+    return data.getvalue()

@@ -1,6 +1,8 @@
 """What one seat knows, typed and ready for JSON. It checks itself as it is read."""
 
 import functools
+import importlib.util
+import pkgutil
 from typing import Any, Self
 
 from pydantic import ValidationError, ValidationInfo, field_validator, model_validator
@@ -28,6 +30,14 @@ def _cached_move(**fields: Any) -> Move:
     return Move.model_validate(fields, strict=True)
 
 
+def notebook_picture(thing: object) -> bytes | None:
+    """Return a view or a game as PNG, or None without Pillow, so that a notebook shows text."""
+    if importlib.util.find_spec("PIL") is None:
+        return None
+    # By name, since pictures are built on views.
+    return bytes(pkgutil.resolve_name("zombi_env.picture:as_png")(thing))
+
+
 class View(Position):
     """Everything that one seat knows, with its legal moves, as a pydantic model.
 
@@ -40,6 +50,9 @@ class View(Position):
         view = super().model_validate_json(text := json_text(json_data), **options)
         parse_json(text)
         return view
+
+    def _repr_png_(self) -> bytes | None:
+        return notebook_picture(self)
 
     @field_validator("legal_moves", mode="before")
     @classmethod

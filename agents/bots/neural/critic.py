@@ -1,6 +1,5 @@
 """A trained critic in compiled code. `Network.value_logits` is the same one in torch."""
 
-import math
 import threading
 from typing import NamedTuple
 
@@ -66,7 +65,7 @@ def _values_into(
         tile = rows[first : first + TILE]
         judge(layers, secrets, priors, tile, hidden[first:], scratch)
         for index in range(len(tile)):
-            values[first + index] = (1 + math.tanh(scratch.value[index, 0] / 2)) / 2  # the logistic
+            values[first + index] = scratch.value[index, 0]
 
 
 class Critic:
@@ -90,6 +89,11 @@ class Critic:
 
     def values(self, secrets: Bytes, hidden: Floats, priors: Floats) -> Floats:
         """Return the expected score of the team to move, for each row."""
+        logistic: Floats = (1 + np.tanh(self.outputs(secrets, hidden, priors) / 2)) / 2
+        return logistic
+
+    def outputs(self, secrets: Bytes, hidden: Floats, priors: Floats) -> Floats:
+        """Return the logits of `values`. Under a user's reward they are the values themselves."""
         rows, values = np.arange(len(secrets)), np.empty(len(secrets), np.float32)
         key = threading.get_ident()
         scratch = self._scratch.get(key) or self._scratch.setdefault(key, self.activations())

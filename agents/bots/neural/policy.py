@@ -117,6 +117,8 @@ class Policy(SightBot):
 class LeaguePolicy(Policy):
     """A policy that the league can train."""
 
+    memory_size = 0  # the floats that each seat carries from one choice to its next
+
     @property
     @abc.abstractmethod
     def critic_inputs(self) -> int:
@@ -133,3 +135,7 @@ class LeaguePolicy(Policy):
     @abc.abstractmethod
     def forward(self, tables: Bytes, rest: Bytes) -> tuple[Floats, Floats]:
         """From `encode`'s arrays, return the logits and the critic's input besides the secrets."""
+
+    def step(self, tables: Bytes, rest: Bytes, memory: Floats) -> tuple[Floats, Floats, Floats]:
+        """Like `forward`, with each row's memory. It also returns the memory afterwards."""
+        return *self.forward(tables, rest), memory

@@ -1,6 +1,5 @@
 """The page's files and its JSON routes. No game is kept here: the browser sends its own."""
 
-import itertools
 from pathlib import Path
 from typing import Annotated, get_args
 
@@ -10,9 +9,9 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from zombi_env.agents.bots.shipped import LEVELS
 from zombi_env.agents.frontends.offer import Offer
-from zombi_env.agents.frontends.page.chances import chances
 from zombi_env.agents.frontends.page.shown import shown_to
 from zombi_env.agents.frontends.page.turns import Save, Turn, restore, take_turn, upgrade
+from zombi_env.agents.table.chances import winning_chances
 from zombi_env.errors import RecordError
 from zombi_env.game import Record
 from zombi_env.move import Move, SeatNumber
@@ -78,14 +77,13 @@ class Watched(Body):
 
 
 def _bots_by_seat(header: Header) -> list[str] | None:
-    """Return each seat's bot from a record's `bots` key, or None if that is no list of names."""
-    bots = (header.model_extra or {}).get("bots")
-    if not isinstance(bots, list) or list(map(type, bots)) != [str] * len(header.teams):
-        return None
-    named: dict[int, str] = {}
-    for team, line_up in zip(header.teams, bots, strict=True):
-        named |= dict(zip(sorted(team), itertools.cycle(line_up.split("+", 3))))
-    return [named[seat][-80:].encode(errors="replace").decode() for seat in sorted(named)]
+    """Return the names of the seats' bots, made fit to show, or None if the record has none."""
+    names = header.bots_by_seat()
+    return (
+        [(each or "")[-80:].encode(errors="replace").decode() for each in names]
+        if any(names)
+        else None
+    )
 
 
 def _watch(text: str, seat: int | None) -> Watched:
@@ -149,9 +147,9 @@ def page_router(offer: Offer) -> APIRouter:
         """A saved game as a record, secrets included."""
         save = upgrade(save, offer)
         game = restore(save)
-        seated = [["person" if seat == save.seat else save.bot for seat in t] for t in game.teams]
-        record = Record.of(game.core.histories[0], save.names, bots=list(map("+".join, seated)))
-        return RecordText.model_construct(text=record.dumps())
+        history, seats = game.core.histories[0], range(save.rules.players)
+        history.bots = ["person" if seat == save.seat else save.bot for seat in seats]
+        return RecordText.model_construct(text=game.record().dumps())
 
     @router.post("/v1/page/watch")
     def page_watch(body: WatchRequest) -> Watched:
@@ -161,6 +159,6 @@ def page_router(offer: Offer) -> APIRouter:
     @router.post("/v1/page/chances")
     def page_chances(body: WatchRequest) -> dict[int, list[float]]:
         """Each team's chance of winning, by the number of events that have passed."""
-        return chances(Record.loads(body.text), body.seat)
+        return winning_chances(Record.loads(body.text), body.seat)
 
     return router

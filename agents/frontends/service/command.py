@@ -9,7 +9,6 @@ import typer
 import uvicorn
 
 from zombi_env.agents.bots.search.race import MAX_ROLLOUTS, ROLLOUTS
-from zombi_env.agents.frontends.offer import LABEL
 from zombi_env.agents.frontends.service.app import create_app
 from zombi_env.agents.frontends.service.gate import is_loopback
 from zombi_env.agents.table.line_up import read_line_up
@@ -54,7 +53,7 @@ def serve(
         bound, port = listener.getsockname()[:2]
         address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
         hosts = [host, *(allow_host or ())] if allow_host or is_loopback(bound) else None
-        offered = None if bots is None else ["+".join(team) for team in read_line_up(bots, LABEL)]
+        offered = None if bots is None else ["+".join(team) for team in read_line_up(bots)]
         with contextlib.redirect_stdout(sys.stderr):
             app = create_app(offered, origin or (), search_budget, hosts, address)
         print(f"Serving on {address} (Ctrl-C stops)", flush=True)

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 import typer
 from rich.console import Console
 from rich.padding import Padding
@@ -206,6 +207,7 @@ def play(
             seeded_globals(line_up.entrants, game.seed),
         ):
             arena.seat(1 + line_up.places, own_seats=[seat])
+            game.core.name_bots(arena.numbers, np.array(["person", *line_up.names])[arena.seating])
             arena.finish()
         if game.result is None:
             print("\nYou left the game.")

@@ -14,6 +14,7 @@ from rich.console import Console
 from rich.progress import track
 
 from zombi_env.agents.interface.agent import Agent
+from zombi_env.agents.interface.names import name_of
 from zombi_env.agents.interface.player import USAGE
 from zombi_env.agents.table.arena import Arena
 from zombi_env.agents.table.kept_games import RecordFolder
@@ -33,12 +34,13 @@ AT_ONCE = 64
 
 
 def _play_games(
-    bots: Sequence[Agent], places: Ints, rules: Rules, seeds: Ints
+    bots: Sequence[Agent], line_up: LineUp, rules: Rules, seeds: Ints
 ) -> Iterator[GameHistory]:
     """Play a game for each seed, AT_ONCE side by side, and yield their histories in order."""
     for start in range(0, len(seeds), AT_ONCE):
         arena = Arena(Core(rules, seeds[start : start + AT_ONCE], remember=True), bots)
-        arena.seat(places)
+        arena.seat(line_up.places)
+        arena.core.name_bots(arena.numbers, np.array(line_up.names)[arena.seating])
         arena.finish()
         yield from arena.core.histories.values()
 
@@ -58,7 +60,7 @@ def simulate(
     rules, names = make_rules(**options), read_line_up(bots)
     teams = len(rules.teams)
     line_up = LineUp.of(names, teams, rules)
-    seated = ["+".join(names[team % len(names)]) for team in range(teams)]
+    seated = ["+".join(map(name_of, names[team % len(names)])) for team in range(teams)]
     # The first draws are skipped, so that a seed deals the games that it always has.
     seeds = np.random.default_rng(seed).integers(2**63, size=teams + games)[teams:]
     console, usage, scores = Console(stderr=True), Counter[str](), np.zeros(teams)
@@ -67,7 +69,7 @@ def simulate(
         contextlib.redirect_stdout(sys.stderr),  # what a bot prints must not spoil --json
         seeded_globals(line_up.entrants, seed),
     ):
-        played = _play_games(line_up.load(seed, rules), line_up.places, rules, seeds)
+        played = _play_games(line_up.load(seed, rules), line_up, rules, seeds)
         quiet = not console.is_terminal
         with (
             RecordFolder(out, seed).claim([plan[:2], games]) as folder,
@@ -75,7 +77,7 @@ def simulate(
         ):
             shown = track(played, "Playing", games, console=console, transient=True, disable=quiet)
             for number, history in enumerate(shown, 1):
-                scores += folder.keep(number, history, bots=seated).events[-1]["scores"]
+                scores += folder.keep(number, history).events[-1]["scores"]
                 for request in history.requests:
                     usage.update({name: request[name] for name in USAGE})
     scores /= games

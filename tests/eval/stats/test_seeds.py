@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from tests.eval.stats.worlds import LEVELS, WORLDS, play, true_improvement, true_iqm
-from zombi_env.eval.stats.seeds import cross_play_mean, improvement, interquartile_mean
+from zombi_env.eval.stats.seeds import improvement, interquartile_mean, mean_across_seeds
 
 
 def groups(rng, methods, runs, deals):
@@ -121,14 +121,14 @@ def test_groups_must_have_played_the_same_deals():
 @pytest.mark.parametrize("seeds", [3, 5, 12])
 @pytest.mark.parametrize("spreads", [(1, 0, 0), (1, 1, 1), (0, 1, 0.3), (0, 0, 1)])
 @pytest.mark.parametrize("diagonal", [0, np.nan])
-def test_a_cross_play_interval_covers_whatever_varies_most(seeds, spreads, diagonal):
+def test_an_interval_across_seeds_covers_whatever_varies_most(seeds, spreads, diagonal):
     rng, found = np.random.default_rng(0), []
     for _ in range(300):
         rows, columns, noise = (
             rng.normal(0, 0.03 * spread, shape)
             for spread, shape in zip(spreads, ((seeds, 1), seeds, (seeds, seeds)), strict=True)
         )
-        found.append(cross_play_mean(0.4 + rows + columns + noise + np.diag([diagonal] * seeds)))
+        found.append(mean_across_seeds(0.4 + rows + columns + noise + np.diag([diagonal] * seeds)))
     assert np.mean([covers(interval, 0.4) for interval in found]) > 0.92
     values, lows, _ = np.transpose(found)
     assert (values - lows).mean() < 8 * values.std()

@@ -20,7 +20,7 @@ from zombi_env.agents.table.arena import Arena
 from zombi_env.compiled import Phase, as_sight, entry
 from zombi_env.eval.match import play_match
 from zombi_env.learning import LAST, OPEN, estimate_advantages
-from zombi_env.train.league import rollout
+from zombi_env.train.league import rollout, variety
 from zombi_env.train.league.learner import Learner
 from zombi_env.train.league.matchmaking import LEARNER
 from zombi_env.train.league.network import SeatNetwork
@@ -97,7 +97,7 @@ def roll_out(table, learner):
 def test_a_defector_is_told_so_and_pays_no_cost_and_no_bot_in_play_is_one():
     config = small(league__defectors=1, tables__games=64, guidance__pledge_noise=1)
     learner = Learner(config, ProcessGroup())
-    table = rollout.RolloutWorker(Rules(), config, learner.league)
+    table = rollout.RolloutWorker(Rules(), config, learner.league, learner.network)
     samples = roll_out(table, learner)
     defector = samples.tables.view(TableFeatures)["defector"][:, 0] == 1
     assert defector.mean() == pytest.approx(1 / 3, abs=0.05)
@@ -117,8 +117,8 @@ def test_at_a_frontends_table_the_others_are_those_who_stand_for_people():
         league__opponents={"liar": 1},
         league__teammates={"bloc": 1},
     )
-    league = Learner(config, ProcessGroup()).league
-    arena = rollout.RolloutWorker(Rules(), config, league).arena
+    league = (learner := Learner(config, ProcessGroup())).league
+    arena = rollout.RolloutWorker(Rules(), config, league, learner.network).arena
     frontends, others = np.array(league.names)[arena.seating].reshape(2, 100, 9)
     assert set(frontends.flat) == {"self", "bloc"}
     assert set(others.flat) == {"self", "liar"}
@@ -126,16 +126,14 @@ def test_at_a_frontends_table_the_others_are_those_who_stand_for_people():
     assert ((others == "self").sum(1) == 3).all()
 
 
-@pytest.mark.parametrize(
-    ("frontends", "share"), [(0, 0), (1, np.mean(rollout.WHIMS) / 150)]
-)
+@pytest.mark.parametrize(("frontends", "share"), [(0, 0), (1, np.mean(variety.WHIMS) / 150)])
 def test_only_at_a_frontends_table_do_the_others_stray_from_their_rooms(
     frontends, share, monkeypatch
 ):
     pools = {"league__opponents": {"bloc": 1}, "league__teammates": {"bloc": 1}}
     config = small(tables__games=200, tables__frontends=frontends, **pools)
     learner, strayed = Learner(config, ProcessGroup()), []
-    table = rollout.RolloutWorker(Rules(), config, learner.league)
+    table = rollout.RolloutWorker(Rules(), config, learner.league, learner.network)
     arena, core, advance = table.arena, table.arena.core, table.arena.advance
 
     def watched_advance():
@@ -155,7 +153,7 @@ def test_only_at_a_frontends_table_do_the_others_stray_from_their_rooms(
 def test_each_decision_leads_to_its_own_seats_next_and_then_to_its_teams_score(monkeypatch):
     config = small(tables__steps=1500, tables__games=4)
     learner, made, ends = Learner(config, ProcessGroup()), [], {}
-    table = rollout.RolloutWorker(Rules(), config, learner.league)
+    table = rollout.RolloutWorker(Rules(), config, learner.league, learner.network)
     batch, ask, step = table.arena.core, table.arena.ask, table.arena.core.step
     played = [0] * 4
 
@@ -179,7 +177,7 @@ def test_each_decision_leads_to_its_own_seats_next_and_then_to_its_teams_score(m
             assert samples.following[index] == made.index((game, number, seat), index + 1)
         elif (game, number) in ends:
             assert samples.following[index] == LAST
-            assert samples.scores[index] == ends[game, number][seat]
+            assert samples.rewards[index] == ends[game, number][seat]
         else:
             assert samples.following[index] == OPEN
     assert ((samples.kinds != Kind.ILLEGAL).sum(1) > 1).all()
@@ -190,12 +188,12 @@ def test_cutting_the_games_into_rollouts_loses_no_decision_and_no_score():
     for steps, rollouts in (1536, 1), (64, 24):
         config = small(tables__steps=steps, tables__games=4)
         learner = Learner(config, ProcessGroup())
-        table = rollout.RolloutWorker(Rules(), config, learner.league)
+        table = rollout.RolloutWorker(Rules(), config, learner.league, learner.network)
         closed = []
         for samples in (roll_out(table, learner) for _ in range(rollouts)):
             for row in (samples.following != OPEN).nonzero()[0]:
                 after = samples.following[row]
-                outcome = samples.scores[row] if after == LAST else samples.values[after]
+                outcome = samples.rewards[row] if after == LAST else samples.values[after]
                 closed.append((samples.rest[row].tobytes(), samples.actions[row], outcome))
         found.append(sorted(closed))
     assert len(found[0]) > 1000 and found[0] == found[1]

@@ -14,7 +14,7 @@ from zombi_env.agents import load
 from zombi_env.eval import play_match
 from zombi_env.train.league.checkpoint import CHECKPOINT, Checkpoint
 from zombi_env.train.league.learner import Learner
-from zombi_env.train.league.network import make_network
+from zombi_env.train.league.own_network import make_network
 from zombi_env.train.league.ppo import Schedules
 from zombi_env.train.league.run import POLICY, resume_training, run_training
 from zombi_env.train.support.process_group import ProcessGroup

@@ -12,10 +12,10 @@ from tests.zombi_env.engine.secrecy import changed_secrets
 from zombi_env import Record
 from zombi_env.agents.bots.shipped import LEVELS
 from zombi_env.agents.frontends.page import turns
-from zombi_env.agents.frontends.page.chances import _copies_to_play_on, chances
 from zombi_env.agents.frontends.page.routes import STATIC
 from zombi_env.agents.frontends.page.shown import shown_to
 from zombi_env.agents.frontends.service.app import create_app
+from zombi_env.agents.table.chances import _copies_to_play_on, winning_chances
 from zombi_env.records.promises import Promises
 
 JSON = {"Content-Type": "application/json"}
@@ -253,7 +253,7 @@ def test_a_save_of_the_first_release_goes_on_with_its_own_champion(monkeypatch):
 
 def test_chances_end_at_the_scores_and_a_seats_use_no_secret():
     record = finished(2, max_days=2).record()
-    points = chances(record, None)
+    points = winning_chances(record, None)
     assert points[len(record.events)] == record.events[-1]["scores"]
     assert len(points) > 3 and all(
         sum(each) == pytest.approx(1, abs=0.01) for each in points.values()

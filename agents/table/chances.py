@@ -7,6 +7,7 @@ import numpy as np
 from zombi_env.agents.loading import load
 from zombi_env.agents.table.arena import Arena
 from zombi_env.core.games import Core
+from zombi_env.errors import RecordError
 from zombi_env.game import Game, Record
 from zombi_env.views.resample import resample
 
@@ -42,8 +43,13 @@ def _expected_scores(game: Game, seat: int | None) -> list[float]:
     return [round(float(each + unfinished / len(firsts)) / ROLLOUTS, 3) for each in total]
 
 
-def chances(record: Record, seat: int | None) -> dict[int, list[float]]:
-    """Return the teams' chances, by the number of events that have passed. Raises RecordError."""
+def winning_chances(record: Record, seat: int | None = None) -> dict[int, list[float]]:
+    """Return each team's expected score over a game, by the number of events that have passed.
+
+    With `seat`, they rest only on what that seat knew. Raises RecordError.
+    """
+    if not isinstance(record, Record):
+        raise RecordError(f"winning_chances takes a Record, not {record!r:.60}")
     record.replay()
     header, events = record.header, record.events
     game = Game(seed=header.seed, rules=header.rules)
