@@ -1,7 +1,15 @@
-"""Figures as a notebook shows them."""
+"""Figures and progress as a notebook shows them."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from html import escape
+
+from rich.console import Console
+
+
+def progress_console() -> Console:
+    """Only a terminal gets a moving bar. A notebook's would need widgets, so it gets lines."""
+    return Console(stderr=True, force_jupyter=False, force_terminal=sys.stderr.isatty())
 
 
 def as_html(tables: Iterable[Sequence[Sequence[str]]], notes: Iterable[str] = ()) -> str:

@@ -5,12 +5,12 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeAlias
 
-from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from zombi_env.agents.table.model_run import identify, model_run
 from zombi_env.agents.table.requests import expected_requests
 from zombi_env.core.threads import all_cores
+from zombi_env.eval.notebook import progress_console
 from zombi_env.eval.pairing import Pairing
 from zombi_env.eval.played import Match
 from zombi_env.eval.runner.entrants import asks_a_model, lives_here
@@ -78,8 +78,7 @@ def play_all(
     # First chunks first, so that few are played for a match that has already stopped.
     tasks = (Task(pairing, chunk) for pairing in unfinished for chunk in range(pairing.chunks))
     waiting = deque(sorted(tasks, key=lambda task: task.chunk))
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    console = Console(stderr=True, force_jupyter=False)  # a notebook's bar would need widgets
+    columns, console = (*Progress.get_default_columns(), MofNCompleteColumn()), progress_console()
     with Progress(*columns, console=console, redirect_stdout=False, disable=not total) as progress:
         if done:
             console.print(f"{title}: resuming after {done:,} of {total:,} games")

@@ -58,7 +58,7 @@ def test_a_resumed_run_drops_the_rows_of_its_lost_stretch(runs, tmp_path):
 
 def test_a_band_is_students_interval_over_the_runs(runs, tmp_path):
     out = tmp_path / "new" / "curves.png"
-    assert not zombi("plot", f"a={runs}/a-*", f"-1={runs}/a-1", "--out", out)
+    assert not zombi("plot", f"a={runs}/a-*", f"@1={runs}/a-1", "--out", out)
     assert out.read_bytes().startswith(b"\x89PNG")
     rows = list(csv.DictReader(out.with_suffix(".csv").open()))
     last = {row["group"]: row for row in rows if row["measure"] == "return"}
@@ -67,7 +67,7 @@ def test_a_band_is_students_interval_over_the_runs(runs, tmp_path):
     values = [point.value for point in finals]
     band = stats.t.interval(0.95, 2, np.mean(values), stats.sem(values))
     assert [float(last["a"][end]) for end in ("low", "high")] == pytest.approx(band)
-    assert float(last["'-1"]["low"]) == finals[1].low
+    assert float(last["'@1"]["low"]) == finals[1].low
 
 
 def test_a_file_saved_by_a_spreadsheet_gives_the_same_curves(runs, tmp_path):

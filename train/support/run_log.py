@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from rich.console import Console
 from rich.progress import Progress
 from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
 from zombi_env.errors import printable
+from zombi_env.eval.notebook import progress_console
 
 
 class RunLog:
@@ -26,8 +26,7 @@ class RunLog:
         self._records = RecordWriter(path.open("wb", buffering=0))
         self._append_event(file_version="brain.Event:2")
         self._append_event(step=step + 1, session_log=SessionLog(status=SessionLog.START))
-        # A notebook's bar would need widgets, so it gets lines, as a log file does.
-        self._progress = Progress(console=Console(stderr=True, force_jupyter=False))
+        self._progress = Progress(console=progress_console())
         self._bar = self._progress.add_task("training", total=1)
         self._progress.start()
 

@@ -9,10 +9,10 @@ import pytest
 
 from zombi_env import cli
 from zombi_env.agents.bots.shipped import POLICIES
+from zombi_env.eval.flags import matching_files
 from zombi_env.eval.match import Chunk
 from zombi_env.eval.runner.entrants import enter
 from zombi_env.eval.suite import scenarios
-from zombi_env.eval.suite.command import read_groups
 
 
 def test_the_co_players_play_is_pinned():
@@ -79,7 +79,7 @@ def test_brackets_in_a_group_are_a_name_if_one_exists(pattern, tmp_path, monkeyp
     files[0].parent.mkdir()
     for file in files:
         file.touch()
-    assert [tmp_path / each for each in read_groups([f"g={pattern}"])["g"]] == files
+    assert [tmp_path / each for each in matching_files(pattern)] == files
 
 
 @pytest.mark.parametrize(

@@ -227,7 +227,8 @@ def test_on_a_short_screen_the_house_shows_the_room_that_votes(browser, server):
 def test_the_viewer_says_why_and_keeps_its_place(browser, server):
     game = finished(1, max_days=4)
     game.core.histories[0].words[next(iter(talk_moves(game)))] = MARKUP
-    record = Record.of(game.core.histories[0], bots=["mine+bloc", "random"])
+    record = game.record()
+    record.header.model_extra["bots"] = ["mine+bloc", "random"]
     with visit(browser, server, viewport=LAPTOP) as page:
         page.click("#language")
         open_record(page, record.dumps()[:-30].encode())

@@ -5,6 +5,7 @@ import pytest
 from zombi_env import Game, Record, cli
 from zombi_env.agents import load
 from zombi_env.agents.frontends.terminal import simulate
+from zombi_env.agents.interface.names import name_of
 from zombi_env.agents.table.kept_games import keep_game
 from zombi_env.files import write_atomically
 
@@ -86,7 +87,7 @@ def test_bad_input_is_named_and_writes_no_record(tmp_path, flags, cause):
 
 
 def test_a_name_that_the_locale_could_not_read_is_kept_as_it_was_typed(tmp_path):
-    keep_game(
-        tmp_path / "game.jsonl", Game(players=6).core.histories[0], bots=["\udcc3\udca9", "bloc"]
-    )
-    assert Record.load(tmp_path / "game.jsonl").header.bots == ["é", "bloc"]
+    history = Game(players=6).core.histories[0]
+    history.bots = [name_of("\udcc3\udca9")] * 6
+    keep_game(tmp_path / "game.jsonl", history)
+    assert Record.load(tmp_path / "game.jsonl").header.bots == ["é", "é"]
