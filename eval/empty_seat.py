@@ -19,6 +19,7 @@ from zombi_env.eval.measures.conduct import RATES, name_counts
 from zombi_env.eval.pairing import Entry, Pairing
 from zombi_env.eval.played import Match
 from zombi_env.eval.reports import wording
+from zombi_env.eval.reports.delegates import delegated, in_words
 from zombi_env.eval.reports.results import Figure
 from zombi_env.eval.reports.summary import figure, pool_faults, score_of, usage_of
 from zombi_env.eval.runner.entrants import enter_team
@@ -93,7 +94,7 @@ def _company(pairings: Sequence[Pairing], matches: Sequence[Match]) -> Company:
     )
 
 
-def _in_words(found: Sequence[Company]) -> str:
+def _as_table(found: Sequence[Company]) -> str:
     rows = {name: [each.tables[name] for each in found] for name in TABLES}
     rows |= {"mean": [each.lead for each in found]}
     rates = {name: [each.conduct[name] for each in found] for name in CONDUCT}
@@ -117,8 +118,9 @@ def empty_seat(
     field, *entries = (enter_team(each, [*TABLES.values()]) for each in (family, *bots))
     if several := [each.name for each in (field, *entries) if len(each.teams[0]) > 1]:
         raise BotError(f"{several[0]} is a line-up: name single bots")
-    plans = [pairings_for(each, field, deals or DEALS, habits) for each in dict.fromkeys(entries)]
-    pairings = [each for plan in plans for each in plan]
+    entries += [each.baseline for each in entries if each.baseline]
+    plans = {each: pairings_for(each, field, deals or DEALS, habits) for each in entries}
+    pairings = [each for plan in plans.values() for each in plan]
     with (
         worker_pool(pairings, workers, move_seconds) as pool,
         contextlib.closing(Journal()) as journal,
@@ -126,9 +128,13 @@ def empty_seat(
         played = dict(play_all(pairings, journal, pool, "empty seat"))
     if faults := pool_faults(f for each in played.items() for f in score_of(*each).faults):
         raise BotError(" ".join(["games were forfeited.", *wording.fault_lines(faults)]))
-    found = [_company(plan, [played[each] for each in plan]) for plan in plans]
-    lines = [json.dumps(each.model_dump()) for each in found] if as_json else [_in_words(found)]
+    found = [_company(plan, [played[each] for each in plan]) for plan in plans.values()]
+    lines = [json.dumps(each.model_dump()) for each in found] if as_json else [_as_table(found)]
     print(*lines, sep="\n")
-    notes = dict.fromkeys(note for each in entries for note in each.notes)
+    notes = list(dict.fromkeys(note for each in entries for note in each.notes))
+    for entry in (each for each in plans if each.baseline):
+        sides = plans[entry], plans[entry.baseline or entry]
+        scores = (np.transpose([played[each].scores.mean(1) for each in plan]) for plan in sides)
+        notes.append(in_words(entry.name, delegated(entry, *scores)))
     for line in (*wording.usage_lines(usage_of(played.items())), *notes):
         typer.echo(line, err=True)

@@ -24,7 +24,7 @@ HANDICAPS: dict[Condition, int] = {
     "no_deals": Handicap.NO_DEALS,
 }
 # Deals played as one batch. They are fixed, so that no result depends on who plays them.
-CHUNK, SLOW_CHUNK = 250, 25
+CHUNK, SLOW_CHUNK, BUDGETED_CHUNK = 250, 25, 5
 MAX_DEALS = 1_000_000
 _STREAM = 0xDEA1  # keeps these deals apart from those of a Batch with the same seed
 
@@ -46,6 +46,8 @@ class Entry:
     digest: str = ""  # of its files
     parts: tuple[str, ...] = ()  # the names of the entries that it sets side by side
     notes: tuple[str, ...] = ()  # how the run's tables differ from its bots' training
+    baseline: "Entry | None" = None  # the same, with each model's delegate in its place
+    questions: tuple[str, ...] = ()  # the kinds that those models answer
 
     @property
     def specs(self) -> list[str]:
@@ -66,6 +68,7 @@ class Pairing:
     stop_early: bool = False
     handicaps: tuple[int, int] = (0, 0)  # for the bot and for the field, besides the condition's
     keep: bool = False  # whether the games' histories come back too
+    most_requests: int = 0  # above 0, it stops before its models may need more
     label: str = ""  # tells apart, in a journal, pairings of the same bots and teams
 
     @functools.cached_property
@@ -80,6 +83,8 @@ class Pairing:
 
     @property
     def chunk_size(self) -> int:
+        if self.most_requests:
+            return BUDGETED_CHUNK
         return CHUNK if self.bot.fast and self.field.fast else SLOW_CHUNK
 
     @property
@@ -102,6 +107,10 @@ class Pairing:
 
     def interval(self, scores: NDArray[np.float64]) -> Interval:
         return mean_interval(scores, risk=self.risk)
+
+    def is_spent(self, requests: Sequence[int]) -> bool:
+        """Whether one more chunk, twice as costly as any of these, would pass `most_requests`."""
+        return 0 < self.most_requests < sum(requests) + 2 * max(requests)
 
     def stops_after(self, chunks: Sequence[NDArray[np.float64]]) -> bool:
         """Whether these first chunks' scores end the match: they are all, or clearly unfair."""

@@ -27,6 +27,7 @@ from zombi_env.eval.flags import (
     read_tables,
 )
 from zombi_env.eval.pairing import HANDICAPS, Entry, Pairing
+from zombi_env.eval.reports.delegates import baselines, delegated_in, in_words
 from zombi_env.eval.reports.games_csv import games_csv
 from zombi_env.eval.reports.results import Results
 from zombi_env.eval.reports.summary import (
@@ -109,6 +110,7 @@ def _play(
     trios = list(trios_of(robin)) if deviation else []
     field = enter(cross_play, list(tables)) if cross_play else None
     pairs = list(pairs_of(robin, field)) if field else []
+    alone = baselines(robin + more)
     counted = robin + more + pairs + trios * (len(entries) > MOST_FOR_DEVIATION)
     if (total := sum(each.deals * len(each.rules.teams) for each in counted)) > MAX_GAMES:
         raise ZombiError(f"that is {total:,} games, and a tournament plays at most {MAX_GAMES:,}")
@@ -136,9 +138,19 @@ def _play(
             out_of_play |= unplayable(play_all(more, journal, pool, "ad-hoc play and handicaps"))
             trios = [each for each in trios if not {each.bot.name, *each.field.parts} & out_of_play]
             play_all(trios, journal, pool, "tables of three bots")
+            wanted = [alone[each] for each in robin + more if each in alone]
+            by_delegates = play_all(wanted, journal, pool, "models' delegates alone")
             pairs = [each for each in pairs if not set(each.bot.parts) & out_of_play]
             teamed = play_all(pairs, journal, pool, "cross-play")
         results = summarise(matches := StoredMatches(journal, robin + more))
+        for pairing, score in zip(matches, results.matches, strict=True):
+            if pairing in alone:
+                baseline = by_delegates[alone[pairing]]
+                score.delegated = delegated_in(pairing, matches[pairing], baseline)
+                who = f"{score.bot} {'against' if score.condition == 'team' else 'among'}"
+                results.notes.append(
+                    in_words(f"{who} {score.field} at {score.players}", score.delegated)
+                )
         results.cross_play = [cross_play_score(*each) for each in teamed.items()]
         paired_faults = (fault for each in results.cross_play for fault in each.faults)
         results.faults = pool_faults([*results.faults, *paired_faults])

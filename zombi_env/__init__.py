@@ -8,6 +8,7 @@ import gymnasium
 import pettingzoo
 
 if TYPE_CHECKING:
+    from zombi_env.agents.text_env import text_env
     from zombi_env.batch import Batch
     from zombi_env.core.result import Result
     from zombi_env.envs.aec import env
@@ -49,6 +50,7 @@ __all__ = [
     "parallel_env",
     "seat_advantages",
     "tables",
+    "text_env",
     "to_observation",
 ]
 
@@ -57,7 +59,15 @@ def __getattr__(name: str) -> Any:
     """Import a public name on first use, so that `zombi --help` does not wait for Numba."""
     light = ("errors", "rules", "move", "layout", "core.result", "views.conversions", "game")
     if name in __all__:
-        for home in (*light, "records.tables", "batch", "learning", "envs.aec", "envs.parallel"):
+        for home in (
+            *light,
+            "records.tables",
+            "batch",
+            "learning",
+            "envs.aec",
+            "envs.parallel",
+            "agents.text_env",
+        ):
             if value := vars(importlib.import_module(f"zombi_env.{home}")).get(name):
                 return globals().setdefault(name, value)
     raise AttributeError(f"module 'zombi_env' has no attribute {name!r}")

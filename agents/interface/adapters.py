@@ -101,6 +101,11 @@ class PlayerAgent(Adapter, MoveAgent):
             player.hear(events)
         return cast(Player, player)
 
+    def decide(self, turns: Turns) -> Ints:
+        delegate = self._bot.delegate if isinstance(self._bot, ModelPlayer) else None
+        actions = delegate.decide(turns) if delegate else None
+        return super().decide(turns) if actions is None else actions
+
     def choose_move(self, seat: SeatInGame, view: View) -> tuple[Move, str]:
         player, asked = self._tell_new_events(seat), view.question.type if view.question else ""
         move, said = ask_move(player, view), None

@@ -2,7 +2,7 @@
 
 import abc
 import copy
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -35,6 +35,12 @@ class SightBot(Agent):
         """Return this bot as if it had just been loaded with that seed. The two share weights."""
         twin = copy.copy(self)
         SightBot.__init__(twin, seed)
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """Copy what changes in play, and share the weights."""
+        twin = copy.copy(self)
+        twin._rng = copy.deepcopy(self._rng, memo)
         return twin
 
     @abc.abstractmethod

@@ -3,6 +3,7 @@
 import abc
 from typing import Any
 
+from zombi_env.agents.interface.delegate import Delegate
 from zombi_env.core.result import Result
 from zombi_env.move import Move
 from zombi_env.records.events import Event
@@ -40,4 +41,5 @@ class ModelPlayer(Player):
     """A Player that waits on a model elsewhere. It is asked in threads, and keeps its own time."""
 
     games_at_once: int
+    delegate: Delegate | None
     requests: list[dict[str, Any]]  # with a seat and USAGE; taken away after each move

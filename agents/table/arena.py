@@ -4,6 +4,7 @@ import contextlib
 import functools
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -124,6 +125,9 @@ class Arena:
         self.rewards = np.zeros(self.seating.shape, np.float32)  # of the games that have ended
         self._followed: dict[int, dict[int, SeatInGame]] = {}
         self._thinking: dict[Future[Ints], int] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_pools": {}}  # a copy starts threads of its own
 
     def seat(
         self,
@@ -256,8 +260,11 @@ class Arena:
         if bot.follows_seats:
             asked = zip(self.numbers[games].tolist(), core.seats[games].tolist(), strict=True)
             seats = [self._followed[number][seat] for number, seat in asked]
-        keys = self._keys[rows], self._seat_keys[rows]
-        return Turns(games, self._sights[rows], *keys, seats, view)
+        sights, keys, seat_keys = (
+            each[rows].copy() if bot.concurrency else each[rows]  # a thread outlasts this step
+            for each in (self._sights, self._keys, self._seat_keys)
+        )
+        return Turns(games, sights, keys, seat_keys, seats, view)
 
     def _ask_bot(self, number: int, turns: Turns) -> None:
         """Store one bot's actions for these turns. One that waits on a server answers later."""

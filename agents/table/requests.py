@@ -1,12 +1,14 @@
 """An estimate of how many requests a command will send to language models."""
 
 import functools
+import math
 from collections import Counter
 
 import numpy as np
 
-from zombi_env.agents.bots.language.seat_file import is_seat_file
+from zombi_env.agents.bots.language.seat_file import is_seat_file, read_seat
 from zombi_env.agents.interface.agent import Agent, Turns
+from zombi_env.agents.interface.delegate import kind_in_sight
 from zombi_env.agents.loading import load
 from zombi_env.agents.table.arena import Arena
 from zombi_env.agents.table.line_up import LineUp
@@ -23,24 +25,28 @@ class _ChoiceCounter(Agent):
     pure = True
 
     def __init__(self) -> None:
-        self.choices, self._bloc = 0, load("bloc")
+        self.choices, self._bloc = Counter[str](), load("bloc")
 
     def decide(self, turns: Turns) -> Ints:
-        self.choices += len(turns.games)
+        self.choices.update(map(kind_in_sight, turns.sights))
         return self._bloc.decide(turns)
 
 
 @functools.cache
-def _choices_per_game(rules: Rules) -> float:
+def _choices_per_game(rules: Rules, kinds: tuple[str, ...] | None) -> float:
     Arena(Core(rules, range(GAMES)), [counter := _ChoiceCounter()]).finish()
-    return counter.choices / GAMES
+    return sum(counter.choices[kind] for kind in kinds or counter.choices) / GAMES
 
 
 def expected_requests(line_up: LineUp, rules: Rules, games: float) -> Counter[str]:
     """Return the requests that this many games will take, by seat file."""
+
+    def each_game(spec: str) -> float:
+        return _choices_per_game(rules, read_seat(spec).questions)
+
     seated = np.concatenate([line_up.places[team, :size] for team, size in enumerate(rules.teams)])
     return Counter({
-        spec: int(np.ceil(games * np.mean(seated == number) * _choices_per_game(rules)))
+        spec: math.ceil(games * np.mean(seated == number) * each_game(spec))
         for number, spec in enumerate(line_up.entrants)
         if isinstance(spec, str) and is_seat_file(spec)
     })  # fmt: skip

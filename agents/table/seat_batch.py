@@ -24,6 +24,17 @@ Pool = Entrant | Sequence[Entrant]
 LEARNER = 0  # its index among the arena's bots
 
 
+def check_places(rules: Rules, seat: int | None, whole_team: bool, teammates: Pool | None) -> None:
+    """Refuse a learner's seat that the table lacks, or teammates that it cannot have."""
+    whole = isinstance(seat, int | np.integer) and not isinstance(seat, bool)
+    if seat is not None and not (whole and 0 <= seat < rules.players):
+        raise RulesError(f"seat must be from 0 to {rules.players - 1}, not {seat!r:.40}")
+    if whole_team not in (False, True):
+        raise RulesError(f"whole_team must be True or False, not {whole_team!r:.40}")
+    if teammates is not None and whole_team:
+        raise RulesError("with whole_team=True the learner has no bots as teammates")
+
+
 class SeatBatch(Batch):
     """A `Batch` in which every row is a decision of the learner's. Bots move in between.
 
@@ -60,11 +71,7 @@ class SeatBatch(Batch):
         shown: dict[str, Any] = {"dtype": dtype, "illegal": illegal, "record": record}
         super().__init__(games, seed=seed, autoreset=False, rules=rules, **shown, **options)
         players = self.rules.players
-        whole = isinstance(seat, int | np.integer) and not isinstance(seat, bool)
-        if seat is not None and not (whole and 0 <= seat < players):
-            raise RulesError(f"seat must be from 0 to {players - 1}, not {seat!r:.40}")
-        if whole_team not in (False, True):
-            raise RulesError(f"whole_team must be True or False, not {whole_team!r:.40}")
+        check_places(self.rules, seat, whole_team, teammates)
         self._seat, self._whole_team, self._autoreset = seat, whole_team, autoreset
         # The core's own arrays show the bots' secrets while they move.
         self._observations, self._masks = self._observations.copy(), self.core.masks.copy()
@@ -112,8 +119,7 @@ class SeatBatch(Batch):
 
     def set_teammates(self, pool: Pool | None) -> None:
         """Change the teammates' pool for games that start from now on."""
-        if pool is not None and self._whole_team:
-            raise RulesError("with whole_team=True the learner has no bots as teammates")
+        check_places(self.rules, self._seat, self._whole_team, pool)
         self._teammates = np.zeros(0, np.int64) if pool is None else self._load_pool(pool)
 
     def reset(self, seed: int | None = None, _rng: np.random.Generator | None = None) -> None:

@@ -32,6 +32,15 @@ class Forfeits(BaseModel):
     first: str
 
 
+class Delegated(BaseModel):
+    """The bot that answered all but a model's `questions`, and its own score on the same deals."""
+
+    bot: str
+    questions: list[str]
+    score: Figure
+    difference: Figure  # the model's score less that one, paired by deal
+
+
 class Score(BaseModel):
     """One match. `change` is an intervention's score less the same deals' without it."""
 
@@ -49,6 +58,7 @@ class Score(BaseModel):
     larger_team: Figure | None  # the bot's score when its team has four, at an uneven table
     change: Figure | None = None
     without_forfeits: Figure | None = None  # where there were any, and other games too
+    delegated: Delegated | None = None
     faults: list[Forfeits]
 
 

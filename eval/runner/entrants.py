@@ -10,7 +10,9 @@ from pathlib import Path
 from zombi_env.agents.bots.language.seat_file import is_seat_file, read_seat
 from zombi_env.agents.bots.shipped import CLASSES, NAMES, SCRIPTS_VERSION, policy_path
 from zombi_env.agents.interface.agent import Agent
-from zombi_env.agents.interface.names import is_lent, name_of, split_label
+from zombi_env.agents.interface.delegate import Delegate
+from zombi_env.agents.interface.names import is_lent, name_of, split_label, unlabelled, unwrapped
+from zombi_env.agents.interface.player import ModelPlayer
 from zombi_env.agents.loading import class_and_file, load
 from zombi_env.agents.table.line_up import read_line_up, training_notes
 from zombi_env.errors import BotError, printable
@@ -83,11 +85,23 @@ def _tidied(bot: str) -> str:
     return f"{label}=" * bool(label) + (spec.lower() if spec.lower() in NAMES else spec)
 
 
+def _delegate_of(bot: Agent) -> Delegate | None:
+    return own.delegate if isinstance(own := unwrapped(bot), ModelPlayer) else None
+
+
 def enter(text: str, tables: Sequence[Rules] = ()) -> Entry:
     """Read a line-up. Raises BotError now, before any game, if a bot cannot play at `tables`."""
     teams = tuple(tuple(map(_tidied, team)) for team in read_line_up(text))
     entry = Entry(teams, True, printable(",".join("+".join(map(name_of, t)) for t in teams)))
     bots = {spec: _load_and_try(spec, tables) for spec in entry.specs}
+    delegates = {spec: its for spec, bot in bots.items() if (its := _delegate_of(bot))}
+    if delegates:
+        swaps = {spec: each.spec for spec, each in delegates.items()}
+        specs = ([swaps.get(unlabelled(bot), bot) for bot in team] for team in teams)
+        kinds = tuple(dict.fromkeys(kind for each in delegates.values() for kind in each.spared))
+        entry = replace(
+            entry, baseline=enter(",".join(map("+".join, specs)), tables), questions=kinds
+        )
     return replace(
         entry,
         fast=all(bot.fast for bot in bots.values()),

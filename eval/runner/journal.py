@@ -114,12 +114,14 @@ class Journal:
 
     def scored_chunks(self, pairing: Pairing) -> Iterator[Match | None]:
         """Yield the chunks that count, in order. None stands for one that is not played yet."""
-        scores: list[Any] = []
+        scores, requests = list[Any](), list[int]()
         while True:
             yield (chunk := self.get(pairing, len(scores)))
             if chunk:
                 scores.append(chunk.scores)
-                if abandoned_by(chunk) is not None or pairing.stops_after(scores):
+                requests.append(int(chunk.usage[..., 0].sum()))
+                over = pairing.stops_after(scores) or pairing.is_spent(requests)
+                if over or abandoned_by(chunk) is not None:
                     return
 
     def latest_chunks(self, pairings: Iterable[Pairing]) -> list[tuple[Pairing, int]]:

@@ -32,6 +32,10 @@ def worker_pool(
             places[0, 1:] = places[1 if each.condition == "adhoc" else 0, 1:]
             games = each.deals * len(each.rules.teams)
             requests += expected_requests(each.line_up._replace(places=places), each.rules, games)
+            if each.most_requests:
+                requests = Counter(
+                    {spec: min(n, each.most_requests) for spec, n in requests.items()}
+                )
     plan = [
         (
             identify(p.bot.teams + p.field.teams),

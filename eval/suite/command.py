@@ -159,9 +159,10 @@ def _play(
     names = [entry.name for entry in dict.fromkeys(entries.values())]
     if twice := [name for name in names if names.count(name) > 1]:
         raise ZombiError(f"two bots are called {twice[0]}")
+    alone = [entry.baseline for entry in entries.values() if entry.baseline]
     pairings = [
         each
-        for entry in dict.fromkeys(entries.values())
+        for entry in dict.fromkeys([*entries.values(), *alone])
         for each in scenarios.pairings_for(entry, count).values()
     ]
     files = [

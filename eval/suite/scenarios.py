@@ -13,7 +13,8 @@ from zombi_env.compiled import UNTOLD, Handicap
 from zombi_env.eval.measures.conduct import summarise as summarise_conduct
 from zombi_env.eval.pairing import Condition, Entry, Pairing
 from zombi_env.eval.played import Match
-from zombi_env.eval.reports.results import Figure, Forfeits, Usage
+from zombi_env.eval.reports.delegates import delegated, in_words
+from zombi_env.eval.reports.results import Delegated, Figure, Forfeits, Usage
 from zombi_env.eval.reports.summary import figure, pool_faults, score_of, usage_of, without_forfeits
 from zombi_env.eval.runner.entrants import enter
 from zombi_env.eval.stats.intervals import mean_interval
@@ -93,6 +94,7 @@ class Scorecard(BaseModel):
     conduct: dict[str, int | float | None]
     faults: list[Forfeits]
     usage: Usage | None
+    delegated: Delegated | None = None
     notes: list[str] = []  # what a reader of these figures must know
 
     @property
@@ -123,14 +125,28 @@ def pairings_for(bot: Entry, deals: int) -> dict[str, Pairing]:
 _field = functools.cache(enter)
 
 
+def _parts_by_deal(by_deal: Mapping[str, NDArray[np.float64]]) -> dict[str, NDArray[np.float64]]:
+    return {
+        part: np.mean([by_deal[name][: min(map(len, by_deal.values()))] for name in names], 0)
+        for part, names in PARTS.items()
+    }
+
+
+def _delegated(bot: Entry, deals: int, played: Mapping[Pairing, Match]) -> Delegated | None:
+    """Compare a model's overall score with its delegate's, if it has one."""
+
+    def overall(entry: Entry) -> NDArray[np.float64]:
+        by_deal = dict(zip(SCENARIOS, deal_scores(entry, deals, played), strict=True))
+        return np.transpose([*_parts_by_deal(by_deal).values()])
+
+    return delegated(bot, overall(bot), overall(bot.baseline)) if bot.baseline else None
+
+
 def _overall_and_parts(
     by_deal: Mapping[str, NDArray[np.float64]],
 ) -> tuple[Figure, dict[str, Figure]]:
     """Return the overall score and each part's. The nth deals of all scenarios are one sample."""
-    parts = {
-        part: np.mean([by_deal[name][: min(map(len, by_deal.values()))] for name in names], 0)
-        for part, names in PARTS.items()
-    }
+    parts = _parts_by_deal(by_deal)
     overall = mean_interval(np.mean(list(parts.values()), 0))
     return figure(overall), {part: figure(mean_interval(each)) for part, each in parts.items()}
 
@@ -152,6 +168,7 @@ def scorecard(bot: Entry, deals: int, played: Mapping[Pairing, Match]) -> Scorec
         clean = {name: without_forfeits(match).mean(1) for name, match in matches.items()}
         unspoilt, _ = _overall_and_parts(clean)
     counts = np.concatenate([m.counts.reshape(-1, m.counts.shape[2]) for m in matches.values()])
+    compared = _delegated(bot, deals, played)
     return Scorecard(
         official=deals == DEALS["full"],
         deals=deals,
@@ -166,7 +183,8 @@ def scorecard(bot: Entry, deals: int, played: Mapping[Pairing, Match]) -> Scorec
         conduct=summarise_conduct(counts),
         faults=faults,
         usage=next(iter(usage_of((pairings[n], m) for n, m in matches.items())), None),
-        notes=list(bot.notes),
+        delegated=compared,
+        notes=[*bot.notes, *([in_words(bot.name, compared)] if compared else [])],
     )
 
 

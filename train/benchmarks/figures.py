@@ -29,6 +29,7 @@ SUBJECTS = {
     ),
     "hearts": Subject("OpenSpiel hearts", loops.hearts, ("pyspiel",)),
     "views": Subject("`Game`, a view and a whole move", loops.views),
+    "text": Subject("`text_env`, a reply and the next prompt", loops.text),
     "batch": Subject("Batch, 1,024 games", loops.batch),
     "two_threads": Subject("Batch on two threads", partial(loops.batch, threads=2), cores=2),
     "leduc_holdem": Subject("Pgx leduc_holdem, 1,024 games", loops.leduc_holdem, ("pgx",)),
@@ -57,6 +58,7 @@ OPPONENT, SCORE, DEALS = "bloc", 0.55, 300  # the aim of the part "learning"
 COMPARISONS = {
     "aec": [("aec", "tictactoe"), ("aec_by_hand", "tictactoe_by_hand"), ("aec", "hearts")],
     "views": [("views", "aec")],
+    "text": [("text", "views")],
     "batch": [("batch", "leduc_holdem")],
     "threads": [("two_threads", "batch")],
     "scale": [("batch_10000", "batch"), ("batch_100000", "batch"), ("batch_old", "batch")],

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pettingzoo
 
+from zombi_env.agents.text_env import TextEnv
 from zombi_env.batch import Batch
 from zombi_env.game import Game
 from zombi_env.train.benchmarks.timing import Burst
@@ -52,6 +53,21 @@ def views() -> Burst:
             game.play(rng.choice(game.view(game.seat).legal_moves))
             moves += 1
         return moves, 1
+
+    return burst
+
+
+def text() -> Burst:
+    """One game of `text_env` among champions. A decision is a reply, and the next prompt."""
+    env, seeds = TextEnv(), itertools.count()
+
+    def burst() -> tuple[int, int]:
+        (_, info), over, steps = env.reset(seed=(seed := next(seeds))), False, 0
+        rng = random.Random(seed)
+        while not over:
+            _, _, over, _, info = env.step(f'{{"move": {rng.randrange(info["choices"])}}}')
+            steps += 1
+        return steps, 1
 
     return burst
 

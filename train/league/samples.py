@@ -67,7 +67,8 @@ def shuffled_rows(samples: Samples, rng: np.random.Generator) -> Ints:
     if not samples.memories.shape[1]:
         return rng.permutation(rows)
     _share_draws(samples.following, draws := rng.permutation(len(samples.following)))
-    return rows.take(draws[rows].argsort(kind="stable"))
+    ordered: Ints = rows[draws[rows].argsort(kind="stable")]
+    return ordered
 
 
 class SampleBuffer:

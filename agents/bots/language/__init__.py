@@ -1,5 +1,5 @@
 """Seats for language models.
 
-`prompt`, `answer` and `tokens` know nothing of servers. `player`, `endpoint` and `http_client`
-need the `llm` extra.
+`dialogue` joins `prompt` and `answer`, and knows nothing of servers. Only `endpoint` and
+`http_client` need the `llm` extra.
 """

@@ -10,6 +10,7 @@ from zombi_env.views.parts import Voting
 from zombi_env.views.view import View
 
 MAX_NOTES = 600  # characters
+MAX_REPLY = 500_000  # characters
 MAX_ANSWER = 10_000  # characters at the end of a reply, in which the answer must begin
 Problem: TypeAlias = Literal["no_json", "no_number", "cut_off"]
 
@@ -61,7 +62,7 @@ def read_answer(reply: str, choices: int, cut_off: bool = False) -> Answer | Pro
     """
     if cut_off:
         return "cut_off"
-    if (found := _final_object(reply)) is None:
+    if len(reply) > MAX_REPLY or (found := _final_object(reply)) is None:
         return "no_json"
     fields, after = found
     digits = re.fullmatch(r"\s*\[?([0-9]{1,4})(\.0)?\]?\s*", str(fields["move"]))

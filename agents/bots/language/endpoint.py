@@ -8,10 +8,12 @@ import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any, cast
 
 import openai
 
 from zombi_env.agents.bots.language.completion import REFUSED, Reply, read_reply
+from zombi_env.agents.bots.language.dialogue import as_messages
 from zombi_env.agents.bots.language.http_client import BoundedClient, CapError, without_key
 from zombi_env.agents.bots.language.seat_file import SAMPLING, SeatFile
 from zombi_env.agents.bots.language.store import Store
@@ -71,8 +73,8 @@ async def _post(client: openai.AsyncOpenAI, seat: SeatFile, prompt: str) -> str:
     """Post a prompt with the seat's sampling settings, and return the response's body."""
     response = await client.chat.completions.with_raw_response.create(
         model=seat.model,
-        messages=[{"role": "user", "content": prompt}],  # some models have no system role
-        **seat.model_dump(include=SAMPLING, exclude_none=True),
+        messages=cast(Any, as_messages(prompt)),
+        **seat.model_dump(include=set(SAMPLING), exclude_none=True),
     )
     return str(response.content, "utf-8")
 

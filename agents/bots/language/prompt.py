@@ -3,13 +3,14 @@
 It is far terser than `zombi_env.text`, since every token of it is paid for at every turn.
 """
 
+import copy
 import functools
 import itertools
 import math
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from zombi_env.agents.bots.language.answer import Problem
 from zombi_env.agents.bots.language.tokens import estimate_tokens
@@ -24,6 +25,9 @@ from zombi_env.views.view import View
 # What a turn needs besides the rules: a fixed part, and a part for each player. These lie a little
 # above the longest turns of sampled games.
 TURN_TOKENS = {"en": (120, 65), "ru": (330, 85)}
+
+# The rules and the history's lines recur in prompt after prompt.
+_cached_tokens = functools.lru_cache(maxsize=2**12)(estimate_tokens)
 
 
 class Question(NamedTuple):
@@ -42,12 +46,18 @@ class Prompter:
     Each prompt stands alone, and starts as the last one did, so that a server can cache it.
     """
 
-    def __init__(self, language: str, own_prompt: str = "") -> None:
+    def __init__(self, language: str, own_prompt: str = "", delegates: bool = False) -> None:
         self._phrases, self._own_prompt = phrases_in(language), own_prompt
         self._heads, self._turn_tokens = self._phrases["heads"], TURN_TOKENS[language]
+        self._delegates = delegates
         self._history: list[str] = []
         self._shown = 0  # how many lines of history the last prompt had
         self.notes = ""
+
+    def __deepcopy__(self, _: object) -> Self:
+        twin = copy.copy(self)  # which shares the phrases
+        twin._history = self._history[:]
+        return twin
 
     def hear(self, events: list[Event]) -> None:
         self._history += [line for event in as_told(events) for line in self._event_lines(event)]
@@ -113,7 +123,7 @@ class Prompter:
     def _history_within(self, tokens: int) -> list[str]:
         """Return the paragraph of history, with the newest lines that fit."""
         tokens -= _tokens_in([[self._heads["heard"]]])
-        totals = itertools.accumulate(estimate_tokens(line) + 1 for line in reversed(self._history))
+        totals = itertools.accumulate(_cached_tokens(line) + 1 for line in reversed(self._history))
         fitting = sum(1 for _ in itertools.takewhile(lambda total: total <= tokens, totals))
         # Old lines go in batches, so that the start of the prompt seldom changes.
         batch = 2 ** max(fitting.bit_length() - 2, 0)
@@ -126,6 +136,7 @@ class Prompter:
         rules = view.rules or Rules()
         in_force = {f"{name}={value}".lower() for name, value in rules}
         in_force |= {"talk=some"} if rules.talk != "none" else set()
+        in_force |= {"delegate=true"} if self._delegates else set()
         return [
             text.replace("{max_days}", str(rules.max_days))
             for name, text in self._phrases["rules"].items()
@@ -255,4 +266,4 @@ class Prompter:
 
 def _tokens_in(paragraphs: list[list[str]]) -> int:
     """Estimate the tokens of paragraphs of lines, with the line breaks between them."""
-    return sum(estimate_tokens("\n".join(lines)) + 2 for lines in paragraphs)
+    return sum(_cached_tokens("\n".join(lines)) + 2 for lines in paragraphs)

@@ -3,7 +3,7 @@
 import copy
 import functools
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -79,6 +79,11 @@ class RecurrentPolicy(OwnPolicy):
     """Each seat has a memory, which changes only where the seat has a choice, as in training."""
 
     _memories = np.zeros((0, 0, 0), np.float32)  # by game and seat, for `act_batch`
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = super().__deepcopy__(memo)
+        twin._memories = self._memories.copy()
+        return twin
 
     def choose_remembering(self, sights: Bytes, keys: Ints, games: Ints, memories: Floats) -> Ints:
         """Return an action for each sight, and update its seat's row of `memories[games]`."""
