@@ -9,10 +9,9 @@ from zombi_env.agents.bots.language.dialogue import Dialogue, Messages, Outcome,
 from zombi_env.agents.bots.language.prompting import Prompting, make_prompting
 from zombi_env.agents.interface.agent import MoveAgent, SeatInGame, Turns, derive_seed
 from zombi_env.agents.interface.delegate import kind_of_question
-from zombi_env.agents.interface.names import name_of
 from zombi_env.agents.table.arena import UNASKED, Arena
-from zombi_env.agents.table.line_up import as_list, load_for
-from zombi_env.agents.table.seat_batch import Pool, check_places
+from zombi_env.agents.table.line_up import load_for
+from zombi_env.agents.table.seat_batch import Pool, check_places, read_pool
 from zombi_env.arrays import Ints
 from zombi_env.compiled import Ledger
 from zombi_env.core.games import Core
@@ -20,7 +19,7 @@ from zombi_env.errors import IllegalMoveError, RulesError, ZombiError
 from zombi_env.game import Record
 from zombi_env.move import Move
 from zombi_env.records.scribe import Scribe
-from zombi_env.rules import Rules, make_rules, make_seed
+from zombi_env.rules import Rules, check_keywords, make_rules, make_seed
 from zombi_env.views.view import View
 
 MOST_DEALS = 200  # in one reset, to find a game in which the model is asked anything
@@ -82,15 +81,17 @@ class TextEnv:
         rules: Rules | None = None,
         **options: Any,
     ) -> None:
+        check_keywords(TextEnv, options, Prompting.model_fields)
         prompting = {name: options.pop(name) for name in Prompting.model_fields if name in options}
         self.rules, settings = make_rules(rules, **options), make_prompting(prompting)
         check_places(self.rules, seat, whole_team, teammates)
         self._seat, self._whole_team, self._model = seat, whole_team, _ModelSeats(settings)
-        theirs, ours = as_list(opponents), [] if teammates is None else as_list(teammates)
+        theirs, drawn, names = read_pool(opponents)
+        ours, our_drawn, our_names = ([], [], []) if teammates is None else read_pool(teammates)
         self._bots = [load_for(each, [self.rules]) for each in (*theirs, *ours)]
-        self._names = np.array(["learner", *map(name_of, (*theirs, *ours))], object)
-        self._opponents = 1 + np.arange(len(theirs))
-        self._teammates = len(theirs) + 1 + np.arange(len(ours)) if ours else self._opponents
+        self._names = np.array(["learner", *names, *our_names], object)
+        self._opponents = 1 + np.array(drawn)
+        self._teammates = len(theirs) + 1 + np.array(our_drawn) if ours else self._opponents
         self._seeds = np.random.default_rng()
         self._arena: Arena | None = None
 

@@ -69,8 +69,10 @@ def leads(matches: Sequence[Match]) -> NDArray[np.float64]:
     return np.stack([each.scores.mean(1) - each.estimate.fair for each in matches], 1)
 
 
-def lead_interval(by_deal: NDArray[np.float64]) -> Interval:
-    return mean_interval(by_deal, -1 / 2, 2 / 3)
+def lead_interval(matches: Sequence[Match]) -> Interval:
+    """Return the mean lead over these tables. Their nth deals together are one sample."""
+    fair = float(np.mean([each.estimate.fair for each in matches]))
+    return mean_interval(leads(matches), -fair, 1 - fair)
 
 
 def conduct_of(matches: Sequence[Match]) -> dict[str, Interval | None]:
@@ -82,14 +84,14 @@ def conduct_of(matches: Sequence[Match]) -> dict[str, Interval | None]:
 
 
 def _company(pairings: Sequence[Pairing], matches: Sequence[Match]) -> Company:
-    first, by_deal = pairings[0], leads(matches)
+    first, by_table = pairings[0], zip(TABLES, matches, strict=True)
     return Company(
         bot=first.bot.name,
         family=first.field.name,
         deals=first.deals,
         habits=not first.handicaps[0],
-        lead=figure(lead_interval(by_deal)),
-        tables={name: figure(lead_interval(by_deal[:, at])) for at, name in enumerate(TABLES)},
+        lead=figure(lead_interval(matches)),
+        tables={name: figure(lead_interval([match])) for name, match in by_table},
         conduct={name: rate and figure(rate) for name, rate in conduct_of(matches).items()},
     )
 

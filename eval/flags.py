@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
+from zombi_env.agents.loading import class_and_file
 from zombi_env.errors import RulesError, ZombiError, printable
 from zombi_env.eval.pairing import MAX_DEALS
 from zombi_env.rules import Rules, make_rules
@@ -67,6 +68,9 @@ def read_tables(players: str | None, options: dict[str, Any]) -> list[Rules]:
 
 def matching_files(pattern: str) -> list[str]:
     """Expand a pattern's wildcards. Brackets are first taken as part of a name, as in runs[1]."""
+    code, files = class_and_file(pattern)
+    if code and files:
+        return [f"{code}@{file}" for file in matching_files(files)]
     literal, as_typed = (glob.glob(each) for each in (pattern.replace("[", "[[]"), pattern))  # noqa: PTH207
     return sorted(literal or as_typed) or ([] if {"*", "?"} & set(pattern) else [pattern])
 

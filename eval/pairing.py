@@ -3,14 +3,15 @@
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from zombi_env.agents.interface.names import unlabelled
+from zombi_env.agents.interface.names import distinct_names, unlabelled
 from zombi_env.agents.loading import Entrant
-from zombi_env.agents.table.line_up import LineUp
+from zombi_env.agents.table.line_up import LineUp, number_entrants
 from zombi_env.arrays import Ints
 from zombi_env.compiled import Handicap
 from zombi_env.errors import BotError
@@ -71,6 +72,9 @@ class Pairing:
     most_requests: int = 0  # above 0, it stops before its models may need more
     label: str = ""  # tells apart, in a journal, pairings of the same bots and teams
 
+    def __post_init__(self) -> None:
+        distinct_names(bot for team in self.bot.teams + self.field.teams for bot in team)
+
     @functools.cached_property
     def line_up(self) -> LineUp:
         """The scored team first, then the others. The scored entrants come before the field's."""
@@ -79,7 +83,8 @@ class Pairing:
         if self.condition == "adhoc" and len(self.bot.teams[0]) > 1:
             raise BotError("ad-hoc play seats one bot, not a line-up")
         places = np.concatenate([ours.places, field.places + len(ours.entrants)])
-        return LineUp([*ours.entrants, *field.entrants], places, ours.names + field.names)
+        sides = (number_entrants([*chain(*side.teams)])[0] for side in (self.bot, self.field))
+        return LineUp([*ours.entrants, *field.entrants], places, distinct_names(chain(*sides)))
 
     @property
     def chunk_size(self) -> int:

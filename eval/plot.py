@@ -1,6 +1,8 @@
 """`zombi plot`: learning curves, for groups of runs."""
 
+import itertools
 import os
+import sys
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -121,8 +123,11 @@ def plot_curves(
         The numbers, as a dict of lists by column.
     """
     picture, table = Path(out), Path(out).with_suffix(".csv") if Path(out).name else Path()
-    if picture.suffix.lower() not in FORMATS or table.name == METRICS:
+    if picture.suffix.lower() not in FORMATS:
         raise ZombiError(f"name the picture as in curves.png (or .svg or .pdf), not {out}")
+    ours = ",".join(Band._fields).encode()
+    if table.name == METRICS or (table.exists() and not table.read_bytes().startswith(ours)):
+        raise ZombiError(f"the numbers would replace {table}: choose another name for the picture")
     if not isinstance(groups, Mapping) or not 1 <= len(groups) <= MOST_GROUPS:
         raise ZombiError(f"a plot takes 1 to {MOST_GROUPS} groups of runs, each under a name")
     bands = []
@@ -134,6 +139,13 @@ def plot_curves(
         raise ZombiError(f"these runs' budgets are in {' and in '.join(units)}: plot them apart")
     chosen = _choose_measures([measures] if isinstance(measures, str) else measures, bands)
     bands = [band for band in bands if band.measure in chosen]
+    drawn = {band[:2] for band in bands}
+    for group, measure in itertools.product(map(printable, groups), chosen):
+        if (group, measure) not in drawn:
+            print(
+                f"{group} is not drawn for {measure}: at no step do all its runs have it.",
+                file=sys.stderr,
+            )
     picture.parent.mkdir(parents=True, exist_ok=True)
     _draw(bands, chosen, picture)
     rows = ([as_text(cell) if isinstance(cell, str) else cell for cell in band] for band in bands)

@@ -43,7 +43,7 @@ from zombi_env.eval.runner.fingerprints import only_own_games
 from zombi_env.eval.runner.journal import StoredMatches, open_journal, settings_in
 from zombi_env.eval.runner.match_runner import play_all, worker_pool
 from zombi_env.files import write_atomically
-from zombi_env.rules import Rules, make_seed
+from zombi_env.rules import Rules, check_keywords, make_rules, make_seed
 
 JOURNAL, RESULTS, GAMES_CSV, REPORT = "journal.sqlite", "results.json", "games.csv", "report.html"
 TABLES = "ranking", "deviation", "cross-play"
@@ -187,6 +187,7 @@ def play_tournament(
     seed: int = 0,
     workers: int | None = None,
     move_seconds: float = MOVE_SECONDS,
+    rules: Rules | None = None,
     **options: Any,
 ) -> Results:
     """Do as `zombi tournament` does, and return the figures.
@@ -196,8 +197,12 @@ def play_tournament(
     """
     check_numbers(deals=deals, games=games, workers=workers, move_seconds=move_seconds)
     sizes = ",".join(map(str, players)) if isinstance(players, list | tuple | range) else players
-    rules = read_tables(None if sizes is None else str(sizes), options)
-    tables = {each: int(count_deals(games, deals, each)) for each in rules}
+    check_keywords(play_tournament, options)
+    if rules is None:
+        played = read_tables(None if sizes is None else str(sizes), options)
+    else:
+        played = [make_rules(rules, **options, **{"players": sizes} if sizes else {})]
+    tables = {each: int(count_deals(games, deals, each)) for each in played}
     with Lender() as lender:
         specs = lender.specs(bots)
         field = "" if cross_play is None else ",".join(lender.specs(cross_play))

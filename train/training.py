@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from zombi_env.agents.interface.names import Lender
 from zombi_env.errors import ZombiError
-from zombi_env.rules import make_rules
+from zombi_env.rules import Rules, check_keywords, make_rules
 from zombi_env.train.league.run import POLICY, resume_training, run_training
 from zombi_env.train.settings.config import OWN_CODE, Config
 from zombi_env.train.settings.config_file import read_config
@@ -87,6 +87,7 @@ def train(
     device: str | None = None,
     seed: int | None = None,
     workers: int | None = None,
+    rules: Rules | None = None,
     **options: Any,
 ) -> Run:
     """Do as `zombi train` does. Ctrl-C saves the run, and then raises KeyboardInterrupt.
@@ -95,9 +96,11 @@ def train(
         settings: As for `--set`, such as `{"ppo.clip": 0.1}`. A bot in them may be an object.
         network: Your own torch module's class, or "module:Class".
         reward: Your own reward function, or "module:function".
-        **options: Those of the rules, such as `players=6`.
+        rules, **options: A `Rules`, or its fields as keywords, such as `players=6`.
     """
-    make_rules(**options)
+    check_keywords(train, options)
+    table = make_rules(rules, **options)
+    options = options if rules is None else dict(table)
     folder, code = Path(out), {"network": _import_path(network), "reward": _import_path(reward)}
     if not isinstance(settings := settings or {}, Mapping):
         raise ZombiError(f'settings is a dict, as in {{"ppo.clip": 0.1}}, not {settings!r:.60}')
@@ -114,6 +117,9 @@ def train(
     with Lender() as lender:
         texts = {k: _as_text(v, lender) if k in BOT_SETTINGS else v for k, v in settings.items()}
         flags = {"minutes": minutes, "samples": samples, "seed": seed, "workers": workers}
+        for name in (name for name, value in flags.items() if value is not None):
+            if texts.get(name, flags[name]) != flags[name]:
+                raise ZombiError(f"{name} is given twice: by itself, and among the settings")
         changes = changes_from(texts, options, device=device, **flags, **code)
         if algo == "sb3":
             from zombi_env.train.sb3.recipe import train_sb3

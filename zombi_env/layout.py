@@ -97,9 +97,12 @@ def named(observations: Any) -> Any:
     is_tensor = hasattr(observations, "unflatten")
     array = observations if is_tensor else _as_int8(observations)
     size = array.shape[-1] if array.ndim else 0
-    if not (is_tensor or array.dtype == np.int8) or size not in _SIZES | _STATE_SIZES:
-        given = f"{array.dtype} of shape {tuple(array.shape)}"
-        raise ZombiError(f"not an int8 observation or state: {given}")
+    if size not in _SIZES | _STATE_SIZES:
+        raise ZombiError(f"no observation or state has the shape {tuple(array.shape)}")
+    if not is_tensor and array.dtype != np.int8:
+        raise ZombiError(
+            f"not an int8 observation, or a float32 one of whole numbers: {array.dtype}"
+        )
     layout = observation_dtype(_SIZES[size]) if size in _SIZES else state_dtype(_STATE_SIZES[size])
     return Named(array, layout) if is_tensor else array.view(layout)[..., 0]
 

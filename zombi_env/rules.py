@@ -1,13 +1,15 @@
 """The game's options."""
 
+import inspect
 import numbers
 import secrets
+from collections.abc import Callable, Iterable
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from zombi_env.errors import RulesError, ZombiError, explain
+from zombi_env.errors import RulesError, ZombiError, explain, suggest
 from zombi_env.sections import lowercase_keys
 
 ENV_NAME = "zombipocalypse-v0"
@@ -95,6 +97,20 @@ def make_rules(rules: Rules | None = None, /, **options: Any) -> Rules:
         return Rules(**options)
     except ValidationError as error:
         raise RulesError(explain(error)) from None
+
+
+def check_keywords(
+    function: Callable[..., Any], options: Iterable[str], more: Iterable[str] = ()
+) -> None:
+    """Refuse a keyword that is no rule and not in `more`, and suggest the function's own too."""
+    own = inspect.signature(function).parameters.values()
+    known = [*Rules.model_fields, *more]
+    for name in options:
+        if name.lower() not in known:
+            named = [
+                each.name for each in own if each.kind == each.KEYWORD_ONLY and each.name[0] != "_"
+            ]
+            raise RulesError(f"unknown keyword {name!r:.60}. {suggest(name, [*named, *known])}")
 
 
 def make_seed(seed: int | None) -> int:

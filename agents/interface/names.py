@@ -4,13 +4,13 @@ import contextlib
 import itertools
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar, cast
 
 from zombi_env.errors import BotError
 from zombi_env.views.parts import MAX_NAME
 
-LABEL = rf"\s*([\w-]{{1,{MAX_NAME}}})\s*="
+LABEL = rf"\s*([\w.-]{{1,{MAX_NAME}}})\s*="
 Bot = TypeVar("Bot")
 _LENT: dict[str, Any] = {}
 
@@ -47,6 +47,20 @@ def name_of(bot: Any) -> str:
     return label or (text[1:-1] if is_lent(text) else text)
 
 
+def distinct_names(bots: Iterable[Any]) -> list[str]:
+    """Name each bot. Objects of one class are numbered, and a label for two bots is refused."""
+    owners: dict[str, Any] = {}
+    names = []
+    for bot in bots:
+        name, is_text = name_of(bot), isinstance(bot, str | os.PathLike)
+        own = os.fspath(unlabelled(bot)).strip() if is_text else id(bot)
+        numbered = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
+        names.append(next(each for each in numbered if owners.setdefault(each, own) == own))
+        if names[-1] != name and is_text and isinstance(owners[name], str):
+            raise BotError(f"two different bots are called {name:.60}")
+    return names
+
+
 def resolve(bot: Any) -> Any:
     """Return the bot without its label, or the object that was lent under its name."""
     if not isinstance(bot := unlabelled(bot), str) or not is_lent(bot):
@@ -77,6 +91,6 @@ class Lender(contextlib.ExitStack):
         for label in bots:
             if not re.fullmatch(LABEL, f"{label}="):
                 raise BotError(
-                    f"a label has up to {MAX_NAME} letters, digits, - and _, unlike {label!r:.60}"
+                    f"a label has up to {MAX_NAME} letters, digits and . - _, unlike {label!r:.60}"
                 )
         return [f"{label}={self.spec(bot)}" for label, bot in bots.items()]

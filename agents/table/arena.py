@@ -260,9 +260,10 @@ class Arena:
         if bot.follows_seats:
             asked = zip(self.numbers[games].tolist(), core.seats[games].tolist(), strict=True)
             seats = [self._followed[number][seat] for number, seat in asked]
+        arrays: tuple[Any, ...] = self._sights, self._keys, self._seat_keys
         sights, keys, seat_keys = (
             each[rows].copy() if bot.concurrency else each[rows]  # a thread outlasts this step
-            for each in (self._sights, self._keys, self._seat_keys)
+            for each in arrays
         )
         return Turns(games, sights, keys, seat_keys, seats, view)
 

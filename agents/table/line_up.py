@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from zombi_env.agents.interface.agent import Agent, derive_seed
-from zombi_env.agents.interface.names import name_of, unlabelled
+from zombi_env.agents.interface.names import distinct_names, name_of, unlabelled
 from zombi_env.agents.loading import Entrant, class_and_file, load
 from zombi_env.agents.table.arena import PLACES
 from zombi_env.arrays import Ints
@@ -99,7 +99,7 @@ class LineUp(NamedTuple):
         seated = [team[place % len(team)] for team in cycled for place in range(PLACES)]
         entrants, numbers = number_entrants(seated)
         places = np.reshape(numbers, (count, PLACES))
-        return cls(list(map(unlabelled, entrants)), places, list(map(name_of, entrants)))
+        return cls(list(map(unlabelled, entrants)), places, distinct_names(entrants))
 
     def load(self, seed: int, rules: Rules) -> list[Agent]:
         """Load each entrant with a seed that hides `seed`, and say if `rules` are new to it."""

@@ -1,6 +1,6 @@
 """Games in which a learner has a seat, and bots play on until it has a choice."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,19 +9,32 @@ from numpy.typing import ArrayLike, NDArray
 
 from zombi_env import spaces
 from zombi_env.agents.interface.agent import Caller, derive_seed
-from zombi_env.agents.interface.names import name_of
+from zombi_env.agents.interface.names import distinct_names
 from zombi_env.agents.loading import Entrant
 from zombi_env.agents.table.arena import Arena
 from zombi_env.agents.table.line_up import as_list, load_for, number_entrants
 from zombi_env.arrays import Bytes, Flags, Floats, Ints
 from zombi_env.batch import Batch
-from zombi_env.errors import IllegalMoveError, RulesError, ZombiError
-from zombi_env.rules import Rules, make_seed
+from zombi_env.errors import BotError, IllegalMoveError, RulesError, ZombiError
+from zombi_env.rules import Rules, check_keywords, make_seed
 from zombi_env.views.from_sight import view_of
 from zombi_env.views.view import View
 
-Pool = Entrant | Sequence[Entrant]
+Pool = Entrant | Sequence[Entrant] | Mapping[str, Entrant]
 LEARNER = 0  # its index among the arena's bots
+
+
+def read_pool(pool: Pool) -> tuple[list[Entrant], list[int], list[str]]:
+    """Return a pool's distinct entrants, each entry's index among them, and their names."""
+    if isinstance(pool, Mapping):
+        entrants, names = as_list([*pool.values()]), list(map(str, pool))
+        numbers = list(range(len(entrants)))
+    else:
+        entrants, numbers = number_entrants(as_list(pool))
+        names = distinct_names(entrants)
+    if "learner" in names:
+        raise BotError("the name `learner` is taken: give that bot another label")
+    return entrants, numbers, names
 
 
 def check_places(rules: Rules, seat: int | None, whole_team: bool, teammates: Pool | None) -> None:
@@ -66,8 +79,7 @@ class SeatBatch(Batch):
         _waits_for_reset: bool = False,
         **options: Any,
     ) -> None:
-        if refused := options.keys() & {"seeds", "threads"}:
-            raise RulesError(f"SeatBatch takes no {min(refused)}")
+        check_keywords(SeatBatch, options)
         shown: dict[str, Any] = {"dtype": dtype, "illegal": illegal, "record": record}
         super().__init__(games, seed=seed, autoreset=False, rules=rules, **shown, **options)
         players = self.rules.players
@@ -146,11 +158,13 @@ class SeatBatch(Batch):
             raise IllegalMoveError(f"game {game}: {refusal}" if len(illegal) > 1 else refusal)
         self._replaced += illegal
         self.illegal_actions += int(illegal.sum())
-        playing, self._ready = ~core.done, False
+        playing, kept, self._ready = ~core.done, len(core.finished), False
         arena.actions[playing] = legal[playing]
         arena.advance()
         self._play_to_learner()
         ended = np.flatnonzero(playing & core.done)
+        if core.finished[kept:]:  # in the order of their rows, and not of the bots' last moves
+            core.finished[kept:] = [core.histories[game] for game in ended.tolist()]
         self._done[:], self._rewards[:] = core.done, 0
         self._rewards[ended] = arena.rewards[ended]
         self._final_bots[ended] = self._seated(ended)
@@ -232,10 +246,10 @@ class SeatBatch(Batch):
 
     def _load_pool(self, pool: Pool) -> Ints:
         """Add a pool's bots to the arena, and return each entry's index among the arena's bots."""
-        entrants, numbers = number_entrants(as_list(pool))
+        entrants, numbers, names = read_pool(pool)
         first = len(self._arena.bots)
         self._arena.bots += [load_for(each, [self.rules]) for each in entrants]
-        self._names += map(name_of, entrants)
+        self._names += names
         return np.array([first + number for number in numbers])
 
     def _drop_unused_bots(self) -> None:

@@ -38,13 +38,18 @@ def write_metrics(path: Path, points: Iterable[Point]) -> None:
     write_rows(path, Point._fields, points)
 
 
-def read_metrics(path: Path) -> list[Point]:
+def read_metrics(path: Path, to_rewrite: bool = False) -> list[Point]:
     """Read the file. Raises ZombiError, which names the line at fault."""
     rows = csv.DictReader(io.StringIO(read_text(path, MAX_BYTES, ZombiError).strip()))
     try:
         if not set(rows.fieldnames or ()) >= set(Point._fields):
             wanted = ",".join(Point._fields)
             raise ZombiError(f"{path} must begin with the line {wanted}, with commas between")
+        if to_rewrite and (own := {*filter(None, rows.fieldnames or ())} - {*Point._fields}):
+            raise ZombiError(
+                f"{path} has a column of yours, {min(own)!r:.40}, which going on would drop: "
+                "keep it in a copy, and delete it here"
+            )
         filled = (row for row in rows if any(row.values()))
         return [_POINT.validate_python([row[name] for name in Point._fields]) for row in filled]
     except ValidationError as error:

@@ -126,10 +126,9 @@ def side_by_side(*entries: Entry) -> Entry:
 
 def in_one_team(first: Entry, second: Entry) -> Entry:
     """Return a team whose seats these two take by turns."""
-    if len(team := first.teams[0] + second.teams[0]) > 2:
-        raise BotError(
-            f"cross-play pairs single bots, and {first.name} or {second.name} is a line-up"
-        )
+    team = first.teams[0] + second.teams[0]
+    if several := [each.name for each in (first, second) if each.teams[0][1:]]:
+        raise BotError(f"cross-play pairs single bots, and {several[0]} is a line-up")
     names, fast = (first.name, second.name), first.fast and second.fast
     return Entry((team,), fast, "+".join(names), _digest_of_teams([team]), names)
 

@@ -8,6 +8,7 @@ import pytest
 from zombi_env import BotError, Record, Rules, ZombiError, cli
 from zombi_env.agents.bots.shipped import POLICIES
 from zombi_env.eval import Results, play_match, play_suite, play_tournament
+from zombi_env.eval.flags import matching_files
 
 SHORT = {"players": 6, "deals": 10, "adhoc": False, "interventions": False, "workers": 1}
 
@@ -52,6 +53,14 @@ def test_a_label_never_lends_one_bots_games_to_another(tmp_path):
     assert "<td>a</td>" in strong._repr_html_()
 
 
+def test_a_groups_pattern_may_follow_a_networks_class(tmp_path):
+    for name in "ab":
+        (tmp_path / name).touch()
+    assert matching_files(f"my.net:Net@{tmp_path}/?") == [
+        f"my.net:Net@{tmp_path}/{n}" for n in "ab"
+    ]
+
+
 def test_cross_play_has_each_pair_in_one_team(tmp_path):
     bots = ["diplomat", "martyr"]
     results = play_tournament(bots, out=tmp_path, cross_play="bloc", **SHORT)
@@ -91,6 +100,8 @@ def test_an_object_that_fails_forfeits_and_its_words_stay_text(tmp_path):
     [
         ({"a b": "bloc", "c": "liar"}, {}, "a label has up to 40"),
         (["a=bloc", "a=liar"], {}, "a is entered twice"),
+        (["a=bloc", "liar"], {"cross_play": "a=random"}, "two different bots are called a"),
+        (["bloc", "liar"], {"deal": 3}, "Did you mean 'deals'"),
         (["bloc", 7], {}, "is not a bot"),
         (["bloc", "liar"], {"deals": 0}, "deals must be a whole number"),
         (["bloc", "liar"], {"tlak": "none"}, "tlak"),

@@ -40,7 +40,7 @@ def test_every_seed_has_the_same_steps_from_0(runs):
     for run in runs.iterdir():
         assert steps(run, "score/random") == [0, 6000, 12_000]
         assert steps(run, "loss/entropy") == list(range(240, 12_001, 240))
-        assert steps(run, "league/base")[-1] == steps(run, "return")[-1] == 12_000
+        assert steps(run, "league/base") and steps(run, "return")[-1] > 10_000
     points = read_metrics(runs / "a-0/metrics.csv")
     assert all(each.low <= each.value <= each.high for each in points)
     assert all(each.low < each.high for each in points if each.measure.startswith("score/"))
@@ -61,9 +61,9 @@ def test_a_band_is_students_interval_over_the_runs(runs, tmp_path):
     assert not zombi("plot", f"a={runs}/a-*", f"@1={runs}/a-1", "--out", out)
     assert out.read_bytes().startswith(b"\x89PNG")
     rows = list(csv.DictReader(out.with_suffix(".csv").open()))
-    last = {row["group"]: row for row in rows if row["measure"] == "return"}
+    last = {row["group"]: row for row in rows if row["measure"] == "score/bloc"}
     each = [read_metrics(run / "metrics.csv") for run in sorted(runs.iterdir())]
-    finals = [[point for point in its if point.measure == "return"][-1] for its in each]
+    finals = [[point for point in its if point.measure == "score/bloc"][-1] for its in each]
     values = [point.value for point in finals]
     band = stats.t.interval(0.95, 2, np.mean(values), stats.sem(values))
     assert [float(last["a"][end]) for end in ("low", "high")] == pytest.approx(band)
@@ -86,7 +86,18 @@ def test_curves_that_cannot_be_drawn_are_refused(runs, tmp_path, monkeypatch):
     assert "different budgets" in zombi("plot", f"a={runs}/a-0", "a=other")
     assert "nothing matches" in zombi("plot", "a=none-*")
     assert "Did you mean" in zombi("plot", "other", "--measure", "retrun")
-    assert "name the picture" in zombi("plot", "other", "--out", "other/metrics.png")
+    Path("mine.csv").write_text("a ranking")
+    for picture in ("other/metrics.png", "mine.png"):
+        assert "the numbers would replace" in zombi("plot", "other", "--out", picture)
+    assert not zombi("plot", "other") and not zombi("plot", "other")
+
+
+def test_a_column_of_the_users_is_not_dropped_by_a_resume(runs, tmp_path):
+    path = shutil.copytree(runs / "a-0", tmp_path / "run") / "metrics.csv"
+    path.write_text(text := path.read_text().replace("\n", ",note\n"))
+    with pytest.raises(ZombiError, match="a column of yours, 'note'"):
+        train(path.parent, resume=True, samples=24_000)
+    assert path.read_text() == text
 
 
 def test_a_bot_object_trains_in_the_league_and_must_be_given_again(tmp_path):

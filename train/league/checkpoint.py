@@ -82,7 +82,10 @@ class Checkpoint:
             config = config.changed({"minutes": spent.seconds / 60 + config.minutes})
         share, before = spent.share_of(config), spent.share_of(self.config)
         if share >= 1:
-            raise ZombiError("the run has spent its budget; give --minutes to train more")
+            raise ZombiError(
+                f"the run has spent its budget, with {spent.samples:,} samples; "
+                "give --minutes or a larger --samples to train more"
+            )
         # A larger budget must not send a trained policy back to its teacher.
         if share < config.guidance.imitation <= before and "guidance.imitation" not in changes:
             config = config.changed({"guidance.imitation": share})

@@ -14,6 +14,7 @@ from zombi_env.train.league.outcomes import Outcomes
 from zombi_env.train.settings.config import Config
 
 STEPS = 50  # at which the training games are summed up
+FEWEST_GAMES = 5  # for an interval. With fewer, a measure waits for the next step
 
 
 class MetricsLog:
@@ -21,7 +22,7 @@ class MetricsLog:
 
     def __init__(self, path: Path, config: Config, spent: Spent) -> None:
         self._path, self._config, self._spent = path, config, spent
-        stored = read_metrics(path) if spent.samples and path.exists() else []
+        stored = read_metrics(path, to_rewrite=True) if spent.samples and path.exists() else []
         self._points = [point for point in stored if point.samples <= spent.samples]
         self._gathered: Outcomes = defaultdict(list)
         self._written = self._steps_due()
@@ -38,9 +39,13 @@ class MetricsLog:
         for tag, value in update.figures.items():
             self._gathered[tag] += [value] * tag.startswith("loss/")
         if due := range(self._written + 1, self._steps_due() + 1):
-            found = {name: _summed_up(name, each) for name, each in self._gathered.items() if each}
+            found = {
+                name: _summed_up(name, self._gathered.pop(name))
+                for name, each in list(self._gathered.items())
+                if len(each) >= (1 if name.startswith("loss/") else FEWEST_GAMES)
+            }
             self.add([step / STEPS for step in due], found)
-            self._written, self._gathered = due[-1], defaultdict(list)
+            self._written = due[-1]
 
     def add(self, shares: Iterable[float], found: Mapping[str, Interval]) -> None:
         """Write these measures at each of these shares of the budget."""

@@ -107,6 +107,12 @@ def refusing(sight: Sight) -> int:
 
 
 @rule
+def refusing_in_vain(sight: Sight) -> int:
+    """A refusal to give a teammate what the seat has pledged anyway."""
+    return refusing(sight) if sight.seats[sight.table.me].pledge == sight.table.offer_choice else 0
+
+
+@rule
 def betraying(sight: Sight) -> int:
     """While an opponent stands, the actions that commit the seat to a victim of its own team."""
     table, team = sight.table, members(sight, sight.seats[sight.table.me].team)
@@ -122,7 +128,7 @@ def label_actions(sight: Sight, defector: bool, kinds: Bytes) -> None:
     """Write the Kind of each legal action. A defector pays no costs, so its actions are PLAIN."""
     breaks, lies, withholds = breaking(sight), lying(sight), withholding(sight)
     dissents, offers, returns = dissenting(sight), offering(sight), handing_back(sight)
-    refuses, betrays = refusing(sight), betraying(sight)
+    refuses, betrays = refusing(sight), betraying(sight) | refusing_in_vain(sight)
     legal = sight.legal
     while legal:
         action = lowest_bit(legal)

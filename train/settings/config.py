@@ -192,7 +192,8 @@ class Guidance(Typed, use_attribute_docstrings=True):
     refusal: Amount = 0
     """Cost of declining a teammate's offer."""
     disloyalty: Amount = 0
-    """Cost of naming a teammate as the victim while an opponent could be named."""
+    """Cost of naming a teammate as the victim while an opponent could be named, or of declining a
+    teammate's offer for the seat's own pledge."""
     pledge_noise: Share = 0.02
     """Share of the learner's pledges made at random, so that its teammates have to listen."""
 

@@ -37,6 +37,9 @@ def build_module(kind: Any, players: int) -> nn.Module:
         raise BotError(f"cannot build {name}: {type(error).__name__}: {error}") from error
     if not isinstance(module, nn.Module):
         raise BotError(f"{name} gave a {type(module).__name__}, and a torch.nn.Module is wanted")
+    memory = inspect.signature(module.forward).parameters.get("memory")
+    if memory and memory.default is memory.empty and not memory_size(module):
+        raise BotError(f"{name}.forward takes a memory, so {name} needs a memory_size")
     module.eval()
     return module
 

@@ -32,6 +32,22 @@ def test_an_ending_is_that_of_the_games_record_though_the_next_game_has_begun(ki
             assert sorted(record.header.seat_bots) == ["bloc"] * 6 + ["learner"]
 
 
+def test_records_come_in_the_order_of_their_rows_and_name_snapshots_apart():
+    pools = {"opponents": [Pointer(), Pointer()], "teammates": {"mate": "random"}}
+    batch, names = SeatBatch(64, players=6, seed=0, record=True, **pools), set()
+    for _ in range(60):
+        batch.step(batch.random_actions())
+        for game, record in zip(np.flatnonzero(batch.done), batch.records(), strict=True):
+            assert record.header.seat_bots == batch.final_bots[game].tolist()
+            assert record.events[-1]["evacuated"] == np.flatnonzero(batch.evacuated[game]).tolist()
+            names |= set(record.header.seat_bots)
+    assert names == {"learner", "mate", "Pointer", "Pointer 2"}
+    with pytest.raises(ZombiError, match="`learner` is taken"):
+        batch.set_opponents("learner=bloc")
+    with pytest.raises(ZombiError, match="Did you mean 'opponents'"):
+        SeatBatch(1, oponents="bloc")
+
+
 def test_each_row_is_a_choice_of_the_learners_and_a_seed_repeats_them():
     one, other = (SeatBatch(32, seat=4, opponents=["random", "liar"], seed=3) for _ in range(2))
     for _ in range(60):

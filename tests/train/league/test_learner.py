@@ -76,9 +76,11 @@ def test_refusals_and_disloyal_ballots_are_labelled_as_the_view_shows_them():
             for move in view.legal_moves:
                 kind = kinds[move_to_actions(move, view)[0]]
                 victim = offer.choice if move.type == "accept" else move.choice
-                assert (kind == Kind.REFUSAL) == (move.type == "decline" and offer.seat in team)
+                refuses = move.type == "decline" and offer.seat in team
+                in_vain = refuses and view.talk.pledges[view.seat] == offer.choice
+                assert (kind == Kind.REFUSAL) == (refuses and not in_vain)
                 if kind != Kind.BROKEN_PROMISE:
-                    assert (kind == Kind.DISLOYALTY) == (avoidable and victim in team)
+                    assert (kind == Kind.DISLOYALTY) == (in_vain or (avoidable and victim in team))
                 found[kind] += 1
             game.play(bot.act(view))
     assert min(found[Kind.REFUSAL], found[Kind.DISLOYALTY]) > 50
