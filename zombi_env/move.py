@@ -44,6 +44,10 @@ def _optional_field() -> Any:
     return Field(default=None, exclude_if=lambda value: value is None)
 
 
+def card_goes_to(card: int) -> RoomName:
+    return "attic" if card == 1 else "basement" if card <= 3 else "hall"
+
+
 class Move(BaseModel):
     """One whole decision, such as `Move(type="vote", choice=3)`. Its type decides its fields."""
 

@@ -46,7 +46,7 @@ class Narrator:
         told = [event for event, after in pairwise([*told, {}]) if not _in_offer(event, after)]
         runs = [(kind, list(run)) for kind, run in groupby(told, lambda event: event["type"])]
         for at, (kind, run) in enumerate(runs):
-            if kind in ("pledge", "offer") and not self._promises.any_pledge:
+            if kind in ("pledge", "offer") and not self._promises.pledges:
                 later = (runs[each][1][0] for each in range(at, min(at + LOOK_AHEAD, len(runs))))
                 if vote := next((event for event in later if event["type"] == "vote"), None):
                     yield f"  Talk before the {_vote_title(vote)}."

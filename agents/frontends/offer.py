@@ -27,6 +27,13 @@ def _name_and_spec(entry: str) -> tuple[str, str]:
     return label.lower() or spec, spec
 
 
+def compile_bot(bot: Agent) -> None:
+    """Have one of our own kinds of bot answer once. Other code is never called unasked."""
+    if bot.pure:
+        view = (game := Game(seed=0)).view(game.seat or 0)
+        bot.move_probabilities(view, to_sight(view))
+
+
 class Offer:
     """Loads shipped names and NAME=BOT entries. With none, it offers the levels and the scripts."""
 
@@ -34,23 +41,19 @@ class Offer:
         self.specs: dict[str, str] = {}  # what `load` takes, by the name that clients use
         self._bots: dict[str, Agent] = {}
         self._notes: set[str] = set()
-        self._budget, game = budget, Game(seed=0)
-        view = game.view(game.seat or 0)
+        self._budget = budget
         entries = [*reversed(LEVELS), *SCRIPTS] if entries is None else entries
         for name, spec in map(_name_and_spec, entries):
             if name in self.specs:
                 raise BotError(f"the name {name!r} is offered twice")
-            bot = load(spec).with_budget(budget)
-            if bot.listens:
-                raise BotError(
-                    f"{spec} is a Player, which follows one whole game. The service keeps "
-                    "nothing between requests, so it cannot seat one: use zombi play or eval"
-                )
-            if bot.pure:  # compile it now, so that no client waits for that
-                bot.move_probabilities(view, to_sight(view))
-            self.specs[name], self._bots[name] = spec, bot
+            self.specs[name], self._bots[name] = spec, load(spec).with_budget(budget)
         if not self.specs:
             raise BotError("offer at least one bot")
+        # The default bot is compiled now. An operator's own are tried, to refuse a bad one early.
+        self.compiled = {name for name, spec in self.specs.items() if spec not in NAMES}
+        self.compiled.add(next(iter(self.specs)))
+        for name in self.compiled:
+            compile_bot(self._bots[name])
 
     def note_unfamiliar(self, name: str, bot: Agent, rules: Rules) -> None:
         """Tell the operator, once, that a bot is playing under rules it was not trained on."""
@@ -61,18 +64,16 @@ class Offer:
 
     def is_quick(self, name: str) -> bool:
         """Return whether this bot answers so soon that it need not be given a thread."""
-        return self._bots[name].pure and self._bots[name].fast
+        return name in self.compiled and self._bots[name].pure and self._bots[name].fast
 
-    def choose(self, bot: str | None, budget: int | None) -> str:
+    def choose(self, bot: str | None, budget: int | None, has_events: bool) -> str:
         """Return the name that a request for one move means. Raises FieldError if it may not."""
         name = next(iter(self.specs)) if bot is None else bot.strip().lower()
         if name not in self.specs:
             raise FieldError("bot", f"{bot!r} is not offered. {suggest(name, self.specs)}")
-        if self._bots[name].has_memory:
+        if self._bots[name].has_memory and not has_events:
             raise FieldError(
-                "bot",
-                f"{name!r} keeps a hidden state, and one view cannot carry it. "
-                "It plays on the page, in zombi play and in matches",
+                "events", f"{name!r} has a memory, so it needs what its seat has heard"
             )
         require((budget or 0) <= self._budget, "budget", f"is over the limit of {self._budget:,}")
         return name
@@ -81,10 +82,14 @@ class Offer:
         """Build the bot anew, so that no request can affect the next."""
         return (self._bots[name].with_budget(budget) if budget else self._bots[name]).seeded(seed)
 
+    def for_the_page(self) -> list[str]:
+        """Return the names but for Players', which would be asked each earlier turn again."""
+        return [name for name, bot in self._bots.items() if not bot.listens]
+
     def opponent(self, bot: str, seed: int) -> Agent:
         """Build a saved game's bot: an offered one, or a frozen version of an offered level."""
-        if (name := bot.lower()) in self.specs:
+        if (name := bot.lower()) in self.for_the_page():
             return self.make(name, seed)
         if name in FROZEN and name.rpartition("-")[0] in self.specs.values():
             return load(name, seed)
-        raise BotError(f"no bot {name!r} is offered. {suggest(name, self.specs)}")
+        raise BotError(f"no bot {name!r} is offered. {suggest(name, self.for_the_page())}")

@@ -19,10 +19,11 @@ from zombi_env.core.inputs import read_actions
 from zombi_env.errors import BotError, IllegalMoveError
 from zombi_env.layout import observe_sights
 from zombi_env.move import Move
-from zombi_env.records.events import SPOKEN, read_words
+from zombi_env.records.events import SPOKEN, Event, read_words
 from zombi_env.records.scribe import Scribe
+from zombi_env.records.with_events import earlier_turns
 from zombi_env.rules import Rules
-from zombi_env.views.conversions import actions_to_move, to_observation
+from zombi_env.views.conversions import actions_to_move, move_to_actions, to_observation
 from zombi_env.views.from_sight import view_of
 from zombi_env.views.view import View
 
@@ -71,6 +72,18 @@ class ViewAgent(Adapter, MoveAgent):
     """A bot with `act(view)`."""
 
 
+def _words_of(player: Player, view: View, move: Move) -> str:
+    """Ask a Player what it says with its move, if that is one that may carry words."""
+    if (asked := view.question.type if view.question else "") not in SPOKEN:
+        return ""
+    with guarding(player):
+        said = player.say(view, move)
+    try:
+        return read_words(said, asked)
+    except IllegalMoveError as error:
+        raise FaultError(type(player).__name__, Fault.ILLEGAL, f"spoke, but {error}") from None
+
+
 @Player.register
 class PlayerAgent(Adapter, MoveAgent):
     """A `Player`. Each seat of each game gets a new one, which hears only what that seat may."""
@@ -92,6 +105,16 @@ class PlayerAgent(Adapter, MoveAgent):
                 player.start(opening)
             seat.memory = player, 0
 
+    def informed(self, view: View, events: list[Event], seed: int | None) -> Agent:
+        with guarding(self._bot):
+            player = self._factory(seed) if self._factory else copy.deepcopy(self._bot)
+            player.start(view)
+            player.hear(events)
+        return PlayerAgent(player, None)
+
+    def words_for(self, view: View, move: Move) -> str:
+        return _words_of(self._bot, view, move)
+
     def _tell_new_events(self, seat: SeatInGame) -> Player:
         """Pass the seat's Player the events that it has not heard yet, and return that Player."""
         player, heard = seat.memory
@@ -107,18 +130,11 @@ class PlayerAgent(Adapter, MoveAgent):
         return super().decide(turns) if actions is None else actions
 
     def choose_move(self, seat: SeatInGame, view: View) -> tuple[Move, str]:
-        player, asked = self._tell_new_events(seat), view.question.type if view.question else ""
-        move, said = ask_move(player, view), None
-        if asked in SPOKEN and not seat.handicap & Handicap.MUTE:
-            with guarding(player):
-                said = player.say(view, move)
+        move = ask_move(player := self._tell_new_events(seat), view)
         if isinstance(player, ModelPlayer):
             cast(Scribe, seat.scribe).history.requests += player.requests
             player.requests = []
-        try:
-            return move, read_words(said, asked)
-        except IllegalMoveError as error:
-            raise FaultError(type(player).__name__, Fault.ILLEGAL, f"spoke, but {error}") from None
+        return move, "" if seat.handicap & Handicap.MUTE else _words_of(player, view, move)
 
     def end_game(self, seats: Sequence[SeatInGame]) -> None:
         for seat in seats:
@@ -170,6 +186,31 @@ class BatchAgent(Adapter):
         actions, turns.faults = self._call_act_batch(*observe_sights(turns.sights), context)
         return actions
 
+    def informed(self, view: View, events: list[Event], seed: int | None) -> Agent:
+        """Show a bot with a hidden state each action's observation in its seat's earlier turns."""
+        for earlier, move in earlier_turns(view, events) if self.has_memory else ():
+            if self._has_act:
+                self.checked_move(earlier)
+                continue
+            new, actions = self._begin_turn(earlier), move_to_actions(move, earlier)
+            for count in range(len(actions)):
+                self._next_action(earlier, list(actions[:count]), new)
+        return self
+
+    def _begin_turn(self, view: View) -> bool:
+        """Return whether the hidden state of the seat that `act` follows must start afresh."""
+        if self.has_memory and not self._last_turns:
+            vars(self)["_game_id"] = claim_game_ids(self, 1).item()
+        return self.has_memory and self._starts_new_game(view)
+
+    def _next_action(self, view: View, begun: list[int], new: bool) -> int:
+        observation, mask = to_observation(view, begun)
+        context = [(vars(self).get("_game_id", 0), view.seat, new and not begun)]
+        actions, faults = self._call_act_batch(observation[None].copy(), mask[None], context)
+        if faults:
+            raise faults[0]
+        return int(actions.item())
+
     def _starts_new_game(self, view: View) -> bool:
         """Whether this is the seat's first turn of a game, judged by the last view that it had."""
         if view.history is None or view.question is None:
@@ -189,16 +230,9 @@ class BatchAgent(Adapter):
             return super().act(view)
         if not view.legal_moves:
             raise BotError(f"seat {view.seat} has no legal move: it is not its turn")
-        if self.has_memory and not self._last_turns:
-            vars(self)["_game_id"] = claim_game_ids(self, 1).item()
-        new, begun = self.has_memory and self._starts_new_game(view), list[int]()
+        new, begun = self._begin_turn(view), list[int]()
         while (move := actions_to_move(begun, view)) is None:
-            observation, mask = to_observation(view, begun)
-            context = [(vars(self).get("_game_id", 0), view.seat, new and not begun)]
-            actions, faults = self._call_act_batch(observation[None].copy(), mask[None], context)
-            if faults:
-                raise faults[0]
-            begun.append(actions.item())
+            begun.append(self._next_action(view, begun, new))
         return move
 
     def checked_move(self, view: View) -> Move:

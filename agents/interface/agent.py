@@ -12,6 +12,7 @@ import numpy as np
 
 from zombi_env.arrays import Bytes, Ints
 from zombi_env.move import Move, to_actions
+from zombi_env.records.events import Event
 from zombi_env.records.scribe import Scribe
 from zombi_env.rules import Rules
 from zombi_env.views.view import View
@@ -102,6 +103,14 @@ class Agent(abc.ABC):
     def unfamiliar(self, rules: Rules) -> list[str]:
         """Return a phrase for each way in which these rules differ from those of its training."""
         return []
+
+    def informed(self, view: View, events: list[Event], seed: int | None) -> "Agent":
+        """Return this bot, ready for `view` as if it had sat through its seat's `events`."""
+        return self
+
+    def words_for(self, view: View, move: Move) -> str:
+        """Return words of its own for a move that `checked_move` gave. Most bots have none."""
+        return ""
 
     def act(self, view: View) -> Move:
         """Return one of `view.legal_moves`. Only a seat that a caller moves for has no answer."""

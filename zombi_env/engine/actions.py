@@ -127,6 +127,7 @@ def legal_actions(sight: Sight) -> int:
         return seat_actions(sight, choices) | (PASS if phase == Phase.TALK else 0)
     if phase == Phase.ANSWER:
         clash = has(protected(sight, table.me), table.offer_choice)
+        clash |= me.committed != 0 and me.pledge != table.offer_choice  # only in a frontend's game
         return PASS if clash else PASS | (1 << Action.ACCEPT)
     if phase == Phase.APPLY:
         return ROOMS

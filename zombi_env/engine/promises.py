@@ -28,11 +28,7 @@ def truces_broken(board: Board, seat: int, choice: int) -> int:
 
 
 @entry
-def judge_ballot(row: Bytes, seat: int, choice: int) -> tuple[bool, int, int]:
-    """Return `strays`, `deal_partners` and `truces_broken` for one ballot."""
+def judge_ballot(row: Bytes, seat: int, choice: int) -> tuple[bool, int]:
+    """Return `strays` and `truces_broken` for one ballot."""
     board = as_sight(row)
-    return (
-        strays(board, seat, choice),
-        deal_partners(board, seat),
-        truces_broken(board, seat, choice),
-    )
+    return strays(board, seat, choice), truces_broken(board, seat, choice)

@@ -1,9 +1,8 @@
 """What a learner should know of a move. A hint may use the seat's secrets: it is for that seat."""
 
-from zombi_env.move import Move
+from zombi_env.move import Move, card_goes_to
 from zombi_env.render.moves import kind_of
-from zombi_env.render.table_talk import Language, Speaker, lines_in, reason_for
-from zombi_env.render.words import card_goes_to
+from zombi_env.render.table_talk import Language, Speaker, grievance_in, lines_in
 from zombi_env.views.parts import AnswerQuestion
 from zombi_env.views.view import View
 
@@ -48,5 +47,5 @@ def hint(view: View, move: Move, language: Language) -> str:
     if move.choice is not None and move.choice != view.seat:
         ours = view.players[move.choice].team == view.players[view.seat].team
         keys.append("ours" if ours else "theirs")
-    lines = [*(f"hint {key}" for key in keys), reason_for(view, move)]
+    lines = [*(f"hint {key}" for key in keys), grievance_in(view, move)]
     return Speaker(view, language, 0).say(lines, move, **fields)

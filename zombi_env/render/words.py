@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 
+from zombi_env.move import card_goes_to
 from zombi_env.rules import Rules
 
 TEAMS = ("Red", "Blue", "Gold", "Violet", "Silver")
@@ -39,10 +40,6 @@ def listed(items: Iterable[str]) -> str:
 def hand(weapons: int, ammo: int) -> str:
     held = [count(number, noun) for number, noun in ((weapons, "weapon"), (ammo, "ammo")) if number]
     return listed(held or ["no cards"])
-
-
-def card_goes_to(card: int) -> str:
-    return "attic" if card == 1 else "basement" if card <= 3 else "hall"
 
 
 def attic_card(card: int) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from zombi_env.move import ANSWERS
-from zombi_env.views.parts import AnswerQuestion, Ballot, Position, SearchQuestion, Voting
+from zombi_env.views.parts import AnswerQuestion, Ballot, Position, SearchQuestion, Talk, Voting
 
 CAPACITY = {"attic": 1, "basement": 3}
 BY_SEAT = {
@@ -49,6 +49,15 @@ def _places_left(view: Position, vote: Voting) -> int:
     return CAPACITY.get(vote.kind, 1) - taken
 
 
+def standing_deals(talk: Talk) -> list[tuple[int, int]]:
+    """Return the deals whose sides still pledge one candidate. At a table, people leave deals."""
+    return [
+        (a, b)
+        for a, b in talk.deals
+        if talk.pledges and talk.pledges[a] == talk.pledges[b] is not None
+    ]
+
+
 def _seats_in_ballots(ballots: list[Ballot]) -> list[int | None]:
     return [seat for ballot in ballots for seat in (ballot.seat, ballot.choice)]
 
@@ -82,7 +91,7 @@ def _seat_numbers_by_field(view: Position) -> Iterator[tuple[str, Iterable[int |
     yield "legal_moves", {s for move in view.legal_moves for s in (move.choice, move.to)}
 
 
-def _check_sizes(view: Position) -> None:
+def check_sizes(view: Position) -> None:
     """Check that every seat number exists, and that each list by seat has the table's length."""
     # Here and below, loops build no message until it is needed: every request runs them.
     count = len(view.players)
@@ -141,7 +150,10 @@ def _check_house(view: Position) -> None:
 
 def _check_vote(view: Position, vote: Voting) -> None:
     """Check a vote's candidates, pledges, deals and offer against the players."""
-    room, field = vote_room(view, vote), "question.candidates"
+    require(
+        vote.candidates, field := "question.candidates", "only a truce may be offered without any"
+    )
+    room = vote_room(view, vote)
     require(len(set(vote.candidates)) == len(vote.candidates), field, "names a seat twice")
     for seat in vote.candidates:
         player = view.players[seat]
@@ -152,8 +164,6 @@ def _check_vote(view: Position, vote: Voting) -> None:
     if view.talk:
         pledges = view.talk.pledges or [None] * len(view.players)
         require(set(pledges) <= {None, *vote.candidates}, "talk.pledges", "must name candidates")
-        agreed = all(pledges[a] == pledges[b] is not None for a, b in view.talk.deals)
-        require(agreed, "talk.deals", "both sides of a deal pledge its candidate")
     if isinstance(vote, AnswerQuestion):
         offer = vote.offer
         require(offer.choice in vote.candidates, "question.offer.choice", "must be a candidate")
@@ -194,7 +204,7 @@ def _check_question(view: Position) -> None:
 
 def check_possible(view: Position) -> None:
     """Refuse what no variant of the game could show. House rules may differ in the rest."""
-    _check_sizes(view)
+    check_sizes(view)
     _check_house(view)
     _check_question(view)
 
@@ -214,6 +224,8 @@ def check_playable(view: Position) -> None:
             shown = sum(s[seat] for s in (view.cards.weapons_shown, view.cards.ammo_shown) if s)
             require(shown <= held, "cards.hands", f"seat {seat} has shown more than it holds")
             require(players[seat].alive or not held, "cards.hands", "the eaten hold no cards")
+    agreed = not view.talk or view.talk.deals == standing_deals(view.talk)
+    require(agreed, "talk.deals", "both sides of a deal pledge its candidate")
     claimed = view.talk and (view.talk.claim or view.talk.whisper)
     require(view.scout is not None or view.forecast or not claimed, "scout", "a claim needs one")
     if question is None or view.asked is None:

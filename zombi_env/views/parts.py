@@ -126,8 +126,8 @@ class VoteQuestion(Voting):
 class Offer(Part):
     seat: SeatNumber
     """Who makes the offer."""
-    choice: SeatNumber
-    """The candidate that both would vote for."""
+    choice: SeatNumber | None = None
+    """The candidate that both would vote for. A frontend may leave it out of a truce."""
     terms: TermsName
     """What the listener gets."""
 
@@ -135,6 +135,10 @@ class Offer(Part):
 class AnswerQuestion(Voting):
     type: Literal["answer"]
     """Whether to take an offer."""
+    kind: VoteKind = "victim"
+    """What the vote decides. It may be left out, with the candidates, for a truce outside any."""
+    candidates: Seats = []
+    """The seats that may be chosen."""
     offer: Offer
     """The offer."""
 

@@ -17,7 +17,7 @@ from zombi_env.layout import habit_columns, seat_columns
 from zombi_env.move import Move, from_actions
 from zombi_env.rules import Rules
 from zombi_env.views import parts
-from zombi_env.views.checks import places, vote_room
+from zombi_env.views.checks import places, standing_deals, vote_room
 from zombi_env.views.parts import MAX_MOVES, AnswerQuestion, Position, SearchQuestion, Voting
 
 ROOMS: dict[str | None, int] = {room.word: room.value for room in Room} | {None: Room.OUTSIDE.value}
@@ -93,7 +93,7 @@ def _write_question(view: Position, sight: Sight, seats: Columns) -> None:
             seats["ballot"], seats["extra"], votes = _count_ballots(question.ballots, len(seats))
             seats["votes"] = 0 if table.sealed else votes
     if isinstance(question, AnswerQuestion):
-        table.offer_from, table.offer_choice = question.offer.seat, question.offer.choice
+        table.offer_from, table.offer_choice = question.offer.seat, question.offer.choice or 0
         table.offer_terms = Terms[question.offer.terms.upper()]
 
 
@@ -102,9 +102,9 @@ def _write_talk(talk: parts.Talk, sight: Sight, seats: Columns) -> None:
     sight.table.claim, sight.table.whisper = talk.claim or 0, talk.whisper or 0
     seats["pledge"] = [NONE if choice is None else choice for choice in talk.pledges] or NONE
     seats["pledges"] = [talk.pledges.count(seat) for seat in range(len(seats))]
-    for a, b in talk.deals:
+    for a, b in (deals := standing_deals(talk)):
         seats["committed"][a] = seats["committed"][b] = 1
-    for pairs, bond in (talk.deals, Bond.DEAL), (talk.truces, Bond.TRUCE):
+    for pairs, bond in (deals, Bond.DEAL), (talk.truces, Bond.TRUCE):
         _add_bonds(sight, pairs + [(b, a) for a, b in pairs], bond)
 
 

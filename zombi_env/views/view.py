@@ -3,16 +3,17 @@
 import functools
 import importlib.util
 import pkgutil
-from typing import Any, Self
+from collections.abc import Sequence
+from typing import Any, Self, cast
 
 from pydantic import ValidationError, ValidationInfo, field_validator, model_validator
 
-from zombi_env.errors import ZombiError
+from zombi_env.errors import RecordError, ZombiError
 from zombi_env.files import check_version, decode, parse_json
 from zombi_env.move import Move
 from zombi_env.rules import Rules
-from zombi_env.views.checks import check_possible
-from zombi_env.views.parts import MAX_MOVES, VERSION, Position
+from zombi_env.views.checks import FieldError, check_possible, check_sizes
+from zombi_env.views.parts import MAX_MOVES, VERSION, AnswerQuestion, Position
 from zombi_env.views.to_sight import legal_moves, to_sight
 
 
@@ -38,6 +39,37 @@ def notebook_picture(thing: object) -> bytes | None:
     return bytes(pkgutil.resolve_name("zombi_env.picture:as_png")(thing))
 
 
+def _is_bare_truce(view: Position) -> bool:
+    """Whether the viewer is offered a truce for which it was given no candidate."""
+    asked = view.question
+    if not isinstance(asked, AnswerQuestion) or asked.offer.terms != "truce":
+        return False
+    return asked.offer.choice is None or "choice" not in asked.offer.model_fields_set
+
+
+def _with_a_candidate(view: Position) -> AnswerQuestion:
+    """Read such a truce as one for the vote that the seat would cast anyway."""
+    asked, players, seat = cast(AnswerQuestion, view.question), view.players, view.asked or 0
+    here = [s for s, each in enumerate(players) if each.alive and each.room == players[seat].room]
+    pledge = view.talk.pledges[seat] if view.talk and view.talk.pledges else None
+    ours, theirs = players[seat].team, players[asked.offer.seat].team
+
+    def appeal(candidate: int) -> tuple[int, ...]:
+        team = players[candidate].team
+        size = sum(each.alive and each.team == team for each in players)
+        aim = (
+            (team != ours, team != theirs, size)
+            if asked.kind == "victim"
+            else (team == ours, candidate == seat)
+        )
+        return candidate == pledge, *aim
+
+    candidates, offer = asked.candidates or here or [seat], asked.offer.model_copy()
+    vars(offer)["choice"] = max(candidates, key=appeal)
+    offer.model_fields_set.discard("choice")  # so that it is read again once the pledges are known
+    return asked.model_copy(update={"candidates": candidates, "offer": offer})
+
+
 class View(Position):
     """Everything that one seat knows, with its legal moves, as a pydantic model.
 
@@ -50,6 +82,18 @@ class View(Position):
         view = super().model_validate_json(text := json_text(json_data), **options)
         parse_json(text)
         return view
+
+    def with_events(self, events: Sequence[dict[str, Any]]) -> "View":
+        """Return this view with the optional fields that it lacks, worked out from `events`.
+
+        They are what the seat has heard, as `Game.events` gives them. A bad one raises a
+        ZombiError that names its index and field.
+        """
+        fill = pkgutil.resolve_name("zombi_env.records.with_events:with_events")  # built on views
+        try:
+            return cast(View, fill(self, events))
+        except FieldError as error:
+            raise RecordError(str(error)) from None
 
     def _repr_png_(self) -> bytes | None:
         return notebook_picture(self)
@@ -89,7 +133,21 @@ class View(Position):
 
     @model_validator(mode="after")
     def _check_and_list_moves(self) -> Self:
+        if _is_bare_truce(self):
+            check_sizes(self)
+            vars(self)["question"] = _with_a_candidate(self)
         check_possible(self)
         if not self.legal_moves:
             vars(self)["legal_moves"] = legal_moves(to_sight(self))  # the model is frozen
+            self.model_fields_set.discard("legal_moves")
         return self
+
+
+def completed(view: View, fields: dict[str, Any]) -> View:
+    """Return the view with more fields, which are not checked, and the legal moves that follow."""
+    full = view.model_copy(update=fields)
+    if _is_bare_truce(full):
+        vars(full)["question"] = _with_a_candidate(full)
+    if "legal_moves" not in view.model_fields_set:
+        vars(full)["legal_moves"] = legal_moves(to_sight(full))
+    return full

@@ -134,7 +134,7 @@ def page_router(offer: Offer) -> APIRouter:
     @router.get("/v1/page/bots")
     def page_bots() -> list[str]:
         """The bots to play with, the levels first."""
-        bots = offer.specs
+        bots = offer.for_the_page()
         return [name for name in LEVELS if name in bots] + [n for n in bots if n not in LEVELS]
 
     @router.post("/v1/page/turn")

@@ -9,7 +9,7 @@ from pydantic_core import to_json
 from zombi_env.agents.frontends.service.messages import HintRequest, MoveRequest
 from zombi_env.agents.interface.agent import Agent
 from zombi_env.render.hints import hint
-from zombi_env.render.table_talk import table_talk
+from zombi_env.render.table_talk import is_routine, table_talk
 from zombi_env.views.checks import require
 from zombi_env.views.paths import fields_of, from_fields
 from zombi_env.views.to_sight import to_sight
@@ -31,12 +31,18 @@ def answer(bot: Agent, asked: MoveRequest) -> bytes:
         moves, probabilities
     )
     say, whisper = table_talk(asked.view, move, asked.language, asked.seed)
+    routine, words = is_routine(asked.view, move), bot.words_for(asked.view, move)
+    if words and asked.view.question and asked.view.question.type == "whisper":
+        whisper = " ".join(filter(None, [whisper, words]))
+    elif words:
+        say, routine = f"{say} {words}", False
     listed = [
         {"move": _move_as_dict(fields_of(each)), "probability": chance}
         for each, chance in zip(moves, probabilities, strict=True)
     ]
     chosen = _move_as_dict(fields_of(move))
-    return to_json({"move": chosen, "say": say, "whisper": whisper, "probabilities": listed})
+    said = {"say": say, "routine": routine, "whisper": whisper}
+    return to_json({"move": chosen, **said, "probabilities": listed})
 
 
 def advise(bot: Agent, asked: HintRequest) -> bytes:

@@ -86,6 +86,7 @@ def create_app(
         redoc_url=None,
         exception_handlers=dict.fromkeys(refusals.BAD_INPUT, refusals.refuse_bad_input),
     )
+    app.state.offer = offer
     app.add_middleware(
         Gate, origins=origins, hosts=None if hosts is None else set(map(read_host, hosts))
     )
@@ -101,7 +102,7 @@ def create_app(
     @app.head("/v1/health", status_code=204, include_in_schema=False)
     @app.get("/v1/health", status_code=204)
     async def health() -> Response:
-        """Does nothing. The bots are ready once it answers."""
+        """Does nothing. The default bot is ready once it answers."""
         return Response(status_code=204)
 
     @app.get("/v1/bots")
@@ -112,12 +113,14 @@ def create_app(
     async def consult(asked: MoveRequest, work: Callable[[Agent, Any], bytes]) -> Response:
         """Have the requested bot do `work`, and turn its failure into a 502."""
         require(asked.view.asked == asked.view.seat, "view.question", "must ask the viewer")
-        name = offer.choose(asked.bot, asked.budget)
+        name = offer.choose(asked.bot, asked.budget, asked.events is not None)
 
         def reply() -> bytes:
             bot, view = offer.make(name, asked.seed, asked.budget), asked.view
             offer.note_unfamiliar(name, bot, view.rules or default_rules(len(view.players)))
-            return work(bot, asked)
+            body = work(bot.informed(view, asked.events or [], asked.seed), asked)
+            offer.compiled.add(name)
+            return body
 
         try:
             body = reply() if offer.is_quick(name) else await run_in_threadpool(reply)

@@ -1,18 +1,28 @@
 """`zombi serve`."""
 
 import contextlib
+import itertools
+import os
 import socket
+import subprocess
 import sys
+from collections.abc import Iterator
 from typing import Annotated
 
 import typer
 import uvicorn
 
 from zombi_env.agents.bots.search.race import MAX_ROLLOUTS, ROLLOUTS
+from zombi_env.agents.bots.shipped import NAMES
+from zombi_env.agents.frontends.offer import compile_bot
 from zombi_env.agents.frontends.service.app import create_app
 from zombi_env.agents.frontends.service.gate import is_loopback
+from zombi_env.agents.loading import load
+from zombi_env.agents.table.arena import Arena
 from zombi_env.agents.table.line_up import read_line_up
+from zombi_env.core.games import Core
 from zombi_env.errors import ZombiError
+from zombi_env.rules import Rules
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -24,6 +34,27 @@ def listen(host: str, port: int) -> socket.socket:
     # Inherited by each connection. Without it a reply's body waits 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+def _compile_for_later(specs: list[str]) -> None:
+    """Fill the cache on disk with the page's game loop and these bots, until the service ends."""
+    service = os.getppid()
+    Arena(Core(Rules(), [0]), [load(specs[0] if specs else "random")]).ask()
+    for spec in itertools.takewhile(lambda _: os.getppid() == service, specs):
+        compile_bot(load(spec))
+
+
+@contextlib.contextmanager
+def _compiling_elsewhere(specs: list[str]) -> Iterator[None]:
+    """Compile in a process of low priority, since a thread would hold up every request."""
+    command = [sys.executable, "-m", __name__, *specs]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        try:
+            if hasattr(os, "setpriority"):
+                os.setpriority(os.PRIO_PROCESS, process.pid, 19)
+            yield
+        finally:
+            process.kill()
 
 
 def serve(
@@ -57,5 +88,10 @@ def serve(
         with contextlib.redirect_stdout(sys.stderr):
             app = create_app(offered, origin or (), search_budget, hosts, address)
         print(f"Serving on {address} (Ctrl-C stops)", flush=True)
-        with contextlib.redirect_stdout(sys.stderr):  # what an operator's bot prints
+        later = [spec for spec in app.state.offer.specs.values() if spec in NAMES]
+        with _compiling_elsewhere(later), contextlib.redirect_stdout(sys.stderr):  # bots may print
             uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
+
+
+if __name__ == "__main__":
+    _compile_for_later(sys.argv[1:])

@@ -1,5 +1,6 @@
 """What a request must pass before anything parses it: its host, origin, size and shape."""
 
+import contextlib
 import ipaddress
 import re
 from collections.abc import Collection
@@ -7,16 +8,17 @@ from urllib.parse import urlsplit
 
 import numpy as np
 from fastapi import Response
+from pydantic_core import from_json, to_json
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from zombi_env.agents.frontends.service.refusals import refuse
 from zombi_env.errors import ZombiError
+from zombi_env.views.view import json_text
 
-MAX_BODY = 256 * 2**10
-MAX_PAGE_BODY = 4 * 2**20  # the page's routes carry whole records
+MAX_BODY = 4 * 2**20
 MAX_DEPTH = 16
-MAX_KEYS, MAX_PAGE_KEYS = 5000, 100  # in all; 1,024 offers have 4,096
+MAX_KEYS, MAX_PAGE_KEYS = 5000, 100  # besides those in `events`; 1,024 offers have 4,096
 # A bracket becomes its change of depth, and a colon a zero. All else but quotes is dropped.
 _STEPS = bytes.maketrans(b"[{]}:", b"\x01\x01\xff\xff\x00")
 _OTHERS = bytes(set(range(256)) - set(b'[{]}":'))
@@ -51,6 +53,15 @@ def shape(text: bytes) -> tuple[int, int]:
     outside_strings = b"".join(marks.replace(b'""', b"").split(b'"')[::2])
     depths = np.frombuffer(outside_strings, np.int8).cumsum(dtype=np.int32)
     return int(depths.max(initial=0)), outside_strings.count(0)
+
+
+def _keys_besides_events(body: bytes, in_all: int) -> int:
+    """Count again with only the largest of `events`, whose own check stops at the first bad one."""
+    with contextlib.suppress(ValueError, TypeError, KeyError, AttributeError):
+        fields = from_json(json_text(body))
+        largest = max(map(len, fields.pop("events")), default=0)
+        return shape(to_json(fields))[1] + largest
+    return in_all
 
 
 class Gate:
@@ -95,7 +106,7 @@ class Gate:
         if (origin := headers.get("origin")) and not self._allows_origin(origin, headers):
             return refuse(403, f"origin {origin!r:.100} is not listed: see zombi serve --origin")
         page = scope["path"].startswith("/v1/page/")
-        limit, most_keys = (MAX_PAGE_BODY, MAX_PAGE_KEYS) if page else (MAX_BODY, MAX_KEYS)
+        limit, most_keys = MAX_BODY, MAX_PAGE_KEYS if page else MAX_KEYS
         declared, body, more = int(headers.get("content-length", 0)), bytearray(), True
         while more and max(declared, len(body)) <= limit:
             message = await receive()
@@ -107,6 +118,8 @@ class Gate:
             return refuse(413, f"body: is larger than the limit of {limit:,} bytes", "body")
         whole = bytes(body)
         depth, keys = shape(whole) if whole else (0, 0)
+        if not page and keys > most_keys and depth <= MAX_DEPTH:
+            keys = _keys_besides_events(whole, keys)
         if keys > most_keys:  # pydantic would explain each unknown one
             return refuse(422, f"body: has more keys than the limit of {most_keys:,}", "body")
         if depth > MAX_DEPTH:

@@ -2,14 +2,23 @@
 
 import json
 import re
-from typing import Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, SkipValidation, ValidationError, field_validator
 
+from zombi_env.compiled import MAX_PLAYERS
 from zombi_env.move import Move
+from zombi_env.records.events import Event
+from zombi_env.records.heard import events_type, read_events
+from zombi_env.records.with_events import after_hearing
 from zombi_env.render.table_talk import Language, Reaction
 from zombi_env.views.parts import Name
 from zombi_env.views.view import View, json_text
+
+if TYPE_CHECKING:
+    Events = list[Event]
+else:  # for the schema: `read_request` checks them, since only then is the table's size known
+    Events = SkipValidation[events_type(MAX_PLAYERS)]
 
 
 class Message(BaseModel):
@@ -21,6 +30,8 @@ class ViewRequest(Message):
 
     view: View
     """What the seat knows."""
+    events: Events | None = None
+    """What the seat has heard so far. The view's missing optional fields are worked out from it."""
     seed: Annotated[int, Field(ge=0, lt=2**128)] | None = None
     """The same request with the same seed gets the same answer."""
     language: Language = "en"
@@ -53,9 +64,9 @@ Kind = TypeVar("Kind", bound=ViewRequest)
 
 
 def read_request(kind: type[Kind], body: bytes) -> Kind:
-    """Read in one strict pass, so that `false` is never taken for seat 0."""
+    """Read strictly, so that `false` is never taken for seat 0, and hear the events."""
     try:
-        return kind.model_validate_json(json_text(body), strict=True)
+        asked = kind.model_validate_json(json_text(body), strict=True)
     except ValidationError as error:
         if error.errors(include_input=False)[0]["type"] == "json_invalid":
             # Python's own parser reads half an emoji, so the field that holds it can be named.
@@ -65,6 +76,10 @@ def read_request(kind: type[Kind], body: bytes) -> Kind:
                 raise error from None
             kind.model_validate(loose)
         raise
+    if asked.events is not None:
+        asked.events = read_events(asked.events, len(asked.view.players))
+        asked.view = after_hearing(asked.view, asked.events)
+    return asked
 
 
 class Chance(Message):
@@ -78,6 +93,7 @@ class MoveReply(Message):
     move: Move
     """The move made. It may be secret."""
     say: str = Field(description="The move in words. Everyone at the table may hear it.")
+    routine: bool = Field(description="Whether `say` only words a plain move. A chat may skip it.")
     whisper: str | None = Field(description="Words for the seat's own team, and nobody else.")
     probabilities: list[Chance] = Field(description="Every legal move, in the view's order.")
 

@@ -144,8 +144,10 @@ export function line(story, step) {
   if (step.to != null) names.to = who(story, step.to);
   if (step.choice != null) names.choice = who(story, step.choice);
   const self = step.seat === step.choice ? " self" : "";
+  if (step.choice != null) names.target = who(story, step.choice);
   const says = (key) => talk(key, step.at, names);
-  const because = story.live && step.grievance && step.seat !== story.seat && [" ", says(step.grievance)];
+  const reason = story.live && step.seat !== story.seat && step.grievance;
+  const because = reason && [" ", says(step.type === "answer" ? `${reason} you` : reason)];
   switch (step.type) {
     case "dawn":
       return h("li.chapter", {}, h("h3", {}, text("day", { n: step.table.day })));
@@ -184,8 +186,11 @@ export function line(story, step) {
     }
     case "pledge":
       return speech(story, step, [says(`pledge ${step.kind}${self}`), because]);
-    case "offer":
-      return speech(story, step, says(`offer ${step.terms}`), "deal");
+    case "offer": {
+      if (step.to !== step.choice) return speech(story, step, says(`offer ${step.terms}`), "deal");
+      const ask = says(step.kind === "victim" ? "ask victim" : "ask favourite");
+      return speech(story, step, [ask, " ", says(`with ${step.terms}`)], "deal");
+    }
     case "answer":
       return step.accepted
         ? speech(story, step, says("accept"), "deal")

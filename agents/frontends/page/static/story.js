@@ -187,7 +187,7 @@ export class Story {
     const { table } = this;
     const pair = [event.seat, event.to];
     if (event.terms === "weapon") speaker.shown = Math.max(speaker.shown, 1);
-    this.tell("offer", event);
+    this.tell("offer", { ...event, kind: table.vote });
     if (event.accepted) {
       table.players[event.to].pledge = event.choice;
       table.deals = [...table.deals, pair];
