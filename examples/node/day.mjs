@@ -6,7 +6,7 @@
 // The comments' types come from the service's schema: `npm install`, `npm run types`, `npm run check`.
 /** @typedef {import("./api.js").components["schemas"]} Api */
 /** @typedef {Api["MoveRequest"]["view"]} View */
-/** @typedef {Pick<Api["VoteQuestion"], "kind" | "candidates" | "round">} Vote */
+/** @typedef {Pick<Api["VoteQuestion"], "kind" | "candidates">} Vote */
 /** @typedef {keyof View["zombies"]} Room */
 
 const [address = "http://127.0.0.1:8000", bot, seed = Date.now(), language] = process.argv.slice(2);
@@ -17,8 +17,8 @@ const NAMES = ["Ada", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hana", "Ivo"];
 /** @type {View["players"]} */
 const players = NAMES.map((name, seat) => ({ name, team: seat % 3, alive: true, room: "hall" }));
 const zombies = { hall: 0, attic: 0, basement: 0 };
-/** @type {Required<Pick<Api["Talk"], "pledges" | "deals" | "truces">>} */
-const talk = { pledges: [], deals: [], truces: [] };
+/** @type {NonNullable<Api["MoveRequest"]["events"]>} */
+const events = []; // nothing here is secret once it is told, so all seats share one list
 
 let luck = (Number(seed) % 2147483646) + 1;
 /** @param {number} count */
@@ -27,9 +27,7 @@ function below(count) {
   return luck % count;
 }
 
-const first = below(players.length);
-const inOrder = players.map((_, place) => (first + place) % players.length);
-const survivors = () => inOrder.filter((seat) => players[seat].alive);
+const survivors = () => [...players.keys()].filter((seat) => players[seat].alive);
 /** @param {Room} room */
 const inRoom = (room) => survivors().filter((seat) => players[seat].room === room);
 /** @param {number[]} seats */
@@ -42,9 +40,9 @@ const named = (seats) => seats.map((seat) => players[seat].name).join(", ") || "
  */
 async function ask(seat, question) {
   const hand = { weapons: 0, ammo: 0 }; // equal teams start without cards
-  const view = { seat, players, zombies, hand, question, talk, order: { first } };
+  const view = { seat, players, zombies, hand, question };
   /** @type {Api["MoveRequest"]} */
-  const request = { view, bot, language: language === "ru" ? "ru" : "en", seed: below(1e9) };
+  const request = { view, events, bot, language: language === "ru" ? "ru" : "en", seed: below(1e9) };
   const response = await fetch(`${address}/v1/move`, {
     method: "POST",
     headers: { "content-type": "application/json" },
@@ -53,73 +51,59 @@ async function ask(seat, question) {
   const body = await response.json();
   if (!response.ok) throw new Error(/** @type {Api["Refusal"]} */ (body).detail);
   const reply = /** @type {Api["MoveReply"]} */ (body);
-  console.log(`  ${players[seat].name}: ${reply.say}`);
+  if (!reply.routine) console.log(`  ${players[seat].name}: ${reply.say}`);
   return reply.move;
 }
 
-/** @param {number[]} voters @param {Vote} vote */
-async function negotiate(voters, vote) {
-  talk.pledges = players.map(() => null);
+/** Talk, then sealed ballots. @param {number[]} voters @param {Vote} vote */
+async function holdRound(voters, vote) {
   for (const seat of voters) {
     const { choice, to, terms } = await ask(seat, { type: "talk", ...vote });
-    if (choice == null) continue;
-    talk.pledges[seat] = choice;
+    if (choice != null) events.push({ type: "pledge", seat, choice });
     if (to == null || !terms) continue;
     const answer = await ask(to, { type: "answer", ...vote, offer: { seat, choice, terms } });
-    if (answer.type !== "accept") continue;
-    talk.pledges[to] = choice;
-    talk.deals.push([seat, to]);
-    if (terms === "truce") talk.truces.push([seat, to]);
+    events.push({ type: "offer", seat, to, choice, terms, accepted: answer.type === "accept" });
   }
-}
-
-/** Talk, then sealed ballots. Gives each seat's votes. @param {number[]} voters @param {Vote} vote */
-async function holdRound(voters, vote) {
-  await negotiate(voters, vote);
-  const votes = players.map(() => 0);
+  const ballots = [];
   for (const seat of voters) {
-    const { choice } = await ask(seat, { type: "vote", ...vote });
-    if (choice != null) votes[choice] += 1;
+    ballots.push({ seat, choice: (await ask(seat, { type: "vote", ...vote })).choice ?? null });
   }
-  talk.pledges = [];
-  talk.deals = [];
-  console.log(`Votes: ${vote.candidates.map((s) => `${players[s].name} ${votes[s]}`).join(", ")}`);
-  return votes;
+  return ballots;
 }
 
-/**
- * Calls `choose` with each winner as soon as it is known.
- * @param {Vote["kind"]} kind @param {Room} room @param {number[]} candidates
- * @param {number} places @param {(seat: number) => void} choose
- */
-async function elect(kind, room, candidates, places, choose) {
-  for (let round = 1; candidates.length > places; round++) {
+/** @param {Vote["kind"]} kind @param {Room} room @param {number[]} candidates @param {number} places */
+async function elect(kind, room, candidates, places) {
+  const elected = [];
+  for (let round = 1; places > 0 && candidates.length > places; round++) {
     console.log(`The ${kind} vote, round ${round}: ${named(candidates)}`);
-    const voters = round === 1 ? inRoom(room) : survivors();
-    const votes = await holdRound(voters, { kind, candidates, round });
-    const ranked = [...candidates].sort((a, b) => votes[b] - votes[a]);
-    const bestLoser = votes[ranked[places]];
-    const winners = ranked.filter((seat) => votes[seat] > bestLoser);
-    const tied = ranked.filter((seat) => votes[seat] === bestLoser);
-    while (round === 2 && winners.length < places) {
-      winners.push(...tied.splice(below(tied.length), 1)); // by lot
-    }
-    winners.forEach(choose);
-    places -= winners.length;
-    if (places === 0) return;
-    candidates = candidates.filter((seat) => !winners.includes(seat));
+    const ballots = await holdRound(round === 1 ? inRoom(room) : survivors(), { kind, candidates });
+    const votes = players.map((_, seat) => ballots.filter(({ choice }) => choice === seat).length);
+    console.log(`Votes: ${candidates.map((seat) => `${players[seat].name} ${votes[seat]}`).join(", ")}`);
+    const bestLoser = candidates.map((seat) => votes[seat]).sort((a, b) => b - a)[places];
+    const chosen = candidates.filter((seat) => votes[seat] > bestLoser);
+    const tied = candidates.filter((seat) => votes[seat] === bestLoser);
+    while (round === 2 && chosen.length < places) chosen.push(...tied.splice(below(tied.length), 1));
+    events.push({ type: "vote", kind, ballots, places, chosen });
+    elected.push(...chosen);
+    places -= chosen.length;
+    candidates = candidates.filter((seat) => !chosen.includes(seat));
   }
-  candidates.forEach(choose);
+  return places > 0 ? [...elected, ...candidates] : elected;
 }
 
 async function doors() {
   console.log("Who goes where?");
-  for (const seat of inOrder) players[seat].applied = (await ask(seat, { type: "apply" })).room;
-  for (const [room, places] of /** @type {const} */ ([["attic", 1], ["basement", 3]])) {
-    const applicants = inOrder.filter((seat) => players[seat].applied === room);
-    await elect(room, "hall", applicants, places, (seat) => (players[seat].admitted = true));
+  /** @type {Record<Room, number[]>} */
+  const applicants = { attic: [], basement: [], hall: [] };
+  for (const seat of survivors()) {
+    const room = (await ask(seat, { type: "apply" })).room ?? "hall";
+    events.push({ type: "apply", seat, room });
+    applicants[room].push(seat);
   }
-  for (const player of players) if (player.admitted && player.applied) player.room = player.applied;
+  const attic = await elect("attic", "hall", applicants.attic, 1);
+  const basement = await elect("basement", "hall", applicants.basement, 3);
+  for (const seat of attic) players[seat].room = "attic";
+  for (const seat of basement) players[seat].room = "basement";
 }
 
 function horde() {
@@ -127,17 +111,18 @@ function horde() {
   zombies[card === 1 ? "attic" : card <= 3 ? "basement" : "hall"] += card;
   const [most, next] = [...ROOMS].sort((a, b) => inRoom(b).length - inRoom(a).length);
   if (inRoom(most).length > inRoom(next).length) zombies[most] += 1;
+  events.push({ type: "horde", card });
   for (const room of ROOMS) console.log(`In the ${room}: ${named(inRoom(room))}; zombies: ${zombies[room]}`);
 }
 
 async function night() {
   for (const room of ROOMS) {
     if (zombies[room] <= inRoom(room).length) continue;
-    await elect("victim", room, inRoom(room), 1, (seat) => {
-      Object.assign(players[seat], { alive: false, room: null });
-      zombies[room] = 0;
-      console.log(`${players[seat].name} is eaten.`);
-    });
+    const [seat] = await elect("victim", room, inRoom(room), 1);
+    Object.assign(players[seat], { alive: false, room: null });
+    zombies[room] = 0;
+    events.push({ type: "eaten", seat });
+    console.log(`${players[seat].name} is eaten.`);
   }
 }
 

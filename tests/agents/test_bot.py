@@ -11,7 +11,6 @@ from tests.agents.frontends.service.serving import (
     TABLES,
     plain_view,
     real_views,
-    required_fields,
 )
 from tests.agents.odd_views import house_moves
 from tests.agents.positions import step
@@ -22,6 +21,7 @@ from zombi_env.agents.table.arena import Arena
 from zombi_env.engine.secrecy.handicaps import Handicap
 from zombi_env.engine.state import as_sight
 from zombi_env.eval.match import play_match
+from zombi_env.train.benchmarks.events_sent import required_fields
 from zombi_env.views.to_sight import to_sight
 
 PARTS = {"talk", "ledger", "history", "cards", "order", "habits"}

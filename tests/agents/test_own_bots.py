@@ -107,12 +107,10 @@ def test_a_hidden_state_follows_its_game_and_seat_everywhere():
     assert turn["events"][-1]["day"] > 1 and Counting.calls > before + 100
 
 
-def test_the_service_seats_a_batched_bot_and_refuses_a_player():
+def test_the_service_seats_a_batched_bot():
     client = TestClient(create_app([f"mine={HERE}:Highest"]))
     move = client.post("/v1/move", json={"view": plain_view()}).json()["move"]
     assert move == {"type": "vote", "choice": 4, "extra": 2}
-    with pytest.raises(BotError, match=r"is a Player.*keeps nothing between requests"):
-        create_app([f"mine={HERE}:Diary"])
 
 
 @pytest.mark.parametrize("given", [Diary, Diary(), f"{HERE}:Diary"])

@@ -4,12 +4,13 @@ import random
 
 import pytest
 
-from tests.agents.frontends.service.serving import plain_view, required_fields
+from tests.agents.frontends.service.serving import plain_view
 from tests.zombi_env.engine.secrecy import TABLES
 from zombi_env import Game, RecordError, View
 from zombi_env.agents import load
 from zombi_env.records.heard import MAX_EVENTS, read_events
 from zombi_env.records.with_events import earlier_turns
+from zombi_env.train.benchmarks.events_sent import required_fields
 from zombi_env.views.checks import check_possible
 
 TALK = {"type": "talk", "kind": "victim", "candidates": [0, 3, 4]}

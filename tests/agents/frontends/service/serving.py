@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import json
 import threading
 from pathlib import Path
 
@@ -37,16 +36,6 @@ def plain_view(**changes):
         "hand": {"weapons": 1, "ammo": 2},
         "question": {"type": "vote", "kind": "victim", "candidates": [0, 3, 4]},
     } | changes
-
-
-def required_fields(view):
-    """A view as JSON data, less every field that it can do without."""
-    data = json.loads(view.model_dump_json())
-    question = ("type", "drawn", "night", "kind", "candidates", "offer")
-    return {name: data[name] for name in ("seat", "zombies", "hand")} | {
-        "players": [{name: p[name] for name in ("team", "alive", "room")} for p in data["players"]],
-        "question": {name: data["question"][name] for name in question if name in data["question"]},
-    }
 
 
 @functools.cache

@@ -354,15 +354,6 @@ def test_a_crowd_of_keys_is_refused_before_it_is_parsed(client, path, keys):
     assert response.status_code == 422 and "more keys than the limit" in response.text
 
 
-@pytest.mark.parametrize("route", ["move", "hint"])
-def test_a_bot_with_a_hidden_state_is_listed_but_not_asked_from_one_view(route):
-    client = TestClient(create_app(["mine=tests.agents.own_bots:Counting"]))
-    assert client.get("/v1/bots").json()["bots"] == ["mine"]
-    reply = client.post(f"/v1/{route}", json={"view": plain_view()})
-    assert (reply.status_code, reply.json()["field"]) == (422, "bot")
-    assert "hidden state" in reply.json()["detail"]
-
-
 def test_the_operator_is_told_once_of_rules_that_a_bot_was_not_trained_on(monkeypatch, capsys):
     def unfamiliar(self, rules):
         return [] if rules.players == 9 else [f"{rules.players} players, talk {rules.talk}"]
