@@ -1,11 +1,11 @@
 """`zombi serve`."""
 
 import contextlib
-import itertools
 import os
 import socket
 import subprocess
 import sys
+import threading
 from collections.abc import Iterator
 from typing import Annotated
 
@@ -38,9 +38,14 @@ def listen(host: str, port: int) -> socket.socket:
 
 def _compile_for_later(specs: list[str]) -> None:
     """Fill the cache on disk with the page's game loop and these bots, until the service ends."""
-    service = os.getppid()
+
+    def end_with_the_service() -> None:
+        os.read(0, 1)  # its pipe closes however it ends
+        os._exit(0)
+
+    threading.Thread(target=end_with_the_service, daemon=True).start()
     Arena(Core(Rules(), [0]), [load(specs[0] if specs else "random")]).ask()
-    for spec in itertools.takewhile(lambda _: os.getppid() == service, specs):
+    for spec in specs:
         compile_bot(load(spec))
 
 
@@ -48,13 +53,11 @@ def _compile_for_later(specs: list[str]) -> None:
 def _compiling_elsewhere(specs: list[str]) -> Iterator[None]:
     """Compile in a process of low priority, since a thread would hold up every request."""
     command = [sys.executable, "-m", __name__, *specs]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        try:
-            if hasattr(os, "setpriority"):
-                os.setpriority(os.PRIO_PROCESS, process.pid, 19)
-            yield
-        finally:
-            process.kill()
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet) as process:
+        if hasattr(os, "setpriority"):
+            os.setpriority(os.PRIO_PROCESS, process.pid, 19)
+        yield
 
 
 def serve(
