@@ -153,6 +153,10 @@ class TextEnv:
             raise ZombiError("there is no game yet: call reset() first")
         return Record.of(self._arena.core.histories[0])
 
+    def close(self) -> None:
+        """Drop the game under way."""
+        self._arena, self._model.asked = None, None
+
     def _deal(self, seed: int) -> None:
         """Seat a new game, and play it up to the model's first question."""
         rng, core = (
@@ -177,7 +181,8 @@ class TextEnv:
         core, by_seat = cast(Arena, self._arena).core, self._breaches()
         info = {"answered": answered, **by_seat[answered], "by_seat": by_seat}
         if not (asked := self._model.asked):
-            return info | core.ending() | {"bots": np.array(core.histories[0].bots, object)}
+            ending = {name: by_seat.tolist() for name, by_seat in core.ending().items()}
+            return info | ending | {"bots": core.histories[0].bots}
         return info | {
             "seat": asked[1].seat,
             "question": kind_of_question(asked[1]),

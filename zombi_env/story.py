@@ -55,6 +55,8 @@ class Narrator:
                 yield indent + self._tell_in_one_line(kind, run)
             for event in run:
                 yield from (indent + line for line in self._tell_event(event))
+                if kind == "offer":  # its pledge was left out of the telling
+                    self._promises.hear(event | {"type": "pledge"})
                 for verdict in self._promises.hear(event):
                     if broken := self._broken_promises(verdict):
                         yield f"{indent}{self.cast.subject(verdict.seat)} broke {listed(broken)}."

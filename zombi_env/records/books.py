@@ -120,9 +120,9 @@ class Books:
     def _on_give(self, event: Event) -> None:
         seat, to = event["seat"], event["to"]
         self.cards.give(seat, to, event["card"])
-        if (seat, to) in self.words.debts:
-            self.words.debts.remove((seat, to))
-        elif not self.night or self.rooms[seat] == self.rooms[self.me]:
+        if self.words.settles_a_debt(event):
+            return
+        if not self.night or self.rooms[seat] == self.rooms[self.me]:
             if seat in self.again:
                 self._laps_over.add(1)
             elif self.place(to) < self.place(seat):

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, NotRequired, Union
 from pydantic import ConfigDict, Field, FiniteFloat, TypeAdapter, ValidationError, with_config
 from typing_extensions import TypedDict
 
-from zombi_env.move import AtticCard, CardName, RoomName, TermsName
+from zombi_env.move import AtticCard, CardName, RoomName, TermsName, card_goes_to
 from zombi_env.records.events import MAX_WORDS, Event
-from zombi_env.views.checks import FieldError
+from zombi_env.views.checks import FieldError, require
 from zombi_env.views.parts import Count, Few, VoteKind
 
 MAX_EVENTS = 20_000
@@ -129,6 +129,7 @@ def read_events(events: Sequence[Event], players: int) -> list[Event]:
         ) from None
     day, dawned = 1, False
     for index, event in enumerate(read):
+        require((event["day"] or day) >= day, f"events.{index}.day", f"comes after day {day}")
         day = event["day"] = event["day"] or day + (dawned and event["type"] == "dawn")
         dawned = dawned or event["type"] != "deal"
         if event["type"] in ("claim", "horde", "offer", "give", "vote"):
@@ -142,12 +143,16 @@ def _complete(event: Event, place: str) -> None:
     if kind == "claim" and not (event["card"] or event["room"]):
         raise FieldError(f"{place}.card", "a claim names a card or a room")
     if kind in ("claim", "horde"):
+        agree = not event["card"] or event["room"] in (None, card_goes_to(event["card"]))
+        require(agree, f"{place}.room", "is not where that card sends the zombies")
         event["card"], event["room"] = (
             (event["card"], None)
             if event["card"]
             else (CARD_FOR_ROOM.get(event["room"]), event["room"])
         )
     elif kind == "vote":
+        voters = {ballot["seat"] for ballot in event["ballots"]}
+        require(len(voters) == len(event["ballots"]), f"{place}.ballots", "has a seat twice")
         named = sorted({ballot["choice"] for ballot in event["ballots"]} - {None})
         event["candidates"] = event["candidates"] or named
     elif event["seat"] == event["to"]:

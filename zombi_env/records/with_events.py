@@ -92,7 +92,28 @@ def _filled_in(view: View, books: Books) -> View:
     changes: dict[str, Any] = {k: v for k, v in found.items() if getattr(view, k) is None}
     if not any(player.applied for player in view.players):
         changes["players"] = _players(view, books)
-    return completed(view, changes | {"question": question})
+    full = completed(view, changes | {"question": question})
+    if "legal_moves" in view.model_fields_set or view.talk or not full.legal_moves:
+        return full
+    return _held_to(full, books.words.owed_alone(view.seat))
+
+
+def _held_to(view: View, choice: int | None) -> View:
+    """Drop the moves that leave a deal which binds the viewer alone. `talk` cannot hold one."""
+    question = view.question
+    if (
+        choice is None
+        or not isinstance(question, parts.Voting)
+        or choice not in question.candidates
+    ):
+        return view
+    asked_for = question.offer.choice if isinstance(question, parts.AnswerQuestion) else None
+    keeping = [
+        move
+        for move in view.legal_moves
+        if move.type not in ("pledge", "offer", "accept") or choice in (move.choice, asked_for)
+    ]
+    return view.model_copy(update={"legal_moves": keeping})
 
 
 def with_events(view: View, events: Sequence[Event]) -> View:

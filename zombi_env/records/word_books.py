@@ -1,7 +1,8 @@
 """The talk and the ledger, from the events that one seat has heard."""
 
+import itertools
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from zombi_env.move import card_goes_to
 from zombi_env.records.events import Event
@@ -9,6 +10,8 @@ from zombi_env.records.heard import CARD_FOR_ROOM
 from zombi_env.records.promises import Promises
 from zombi_env.views import parts
 from zombi_env.views.view import View
+
+CARDS = "weapon", "ammo"
 
 
 class WordBooks:
@@ -20,7 +23,7 @@ class WordBooks:
         self._ledger = [Counter[str]() for _ in teams]
         self._broke: list[set[int]] = [set() for _ in teams]
         self._left: dict[int, dict[int, int]] = {}  # by seat: each deal that it left, and for whom
-        self.debts: list[tuple[int, int]] = []  # who has still to pay whom a card
+        self._debts = Counter[tuple[int, int, str]]()  # who has still to pay whom which card
         self._claim: Event | None = None
         self._whisper: int | None = None
 
@@ -47,9 +50,27 @@ class WordBooks:
     def offer(self, event: Event) -> None:
         if event["accepted"] and event["choice"] is not None:
             self._leave_deals(event["to"], event["choice"])
-        if event["accepted"] and not event["paid"] and event["terms"] in ("weapon", "ammo"):
-            self.debts.append((event["seat"], event["to"]))
+        if event["accepted"] and not event["paid"] and event["terms"] in CARDS:
+            self._debts[event["seat"], event["to"], event["terms"]] += 1
         self._promises.hear(event)
+
+    def settles_a_debt(self, gift: Event) -> bool:
+        """Take a gift as a payment, if that card is owed. One that went unseen may be either."""
+        for card in [gift["card"]] if gift["card"] else CARDS:
+            if self._debts[debt := (gift["seat"], gift["to"], card)]:
+                self._debts[debt] -= 1
+                return True
+        return False
+
+    def _cancel_debts(self, payers: Iterable[int], owed: Iterable[int]) -> None:
+        for debt in itertools.product(payers, owed, CARDS) if self._debts else ():
+            del self._debts[debt]
+
+    def owed_alone(self, seat: int) -> int | None:
+        """Return the candidate that a seat has agreed to, if whoever asked pledged nothing."""
+        deals = self._promises.deals
+        alone = any(seat not in deals.get(asker, ()) for asker in deals.get(seat, ()))
+        return self._promises.pledges[seat] if alone else None
 
     def vote(self, event: Event) -> None:
         for verdict in self._promises.hear(event):
@@ -61,7 +82,7 @@ class WordBooks:
                 betrayed = {*verdict.betrayed, *(p for p in left if left[p] != verdict.choice)}
                 for other in {*verdict.partners, *left, *betrayed}:
                     self._count_deal(seat, other, other not in betrayed)
-                self.debts = [(a, b) for a, b in self.debts if b != seat or a not in betrayed]
+                self._cancel_debts(betrayed, [seat])
         self._left = {}
 
     def end_round(self) -> None:
@@ -86,13 +107,14 @@ class WordBooks:
             ] += 1
 
     def eaten(self, seat: int) -> None:
-        self.debts = [pair for pair in self.debts if seat not in pair]
+        self._cancel_debts([seat], range(len(self._teams)))
+        self._cancel_debts(range(len(self._teams)), [seat])
         self.end_round()
 
     def dawn(self) -> None:
-        for payer, owed in self.debts:
+        for payer, owed, _ in self._debts.elements():
             self._count_deal(payer, owed, False)
-        self.debts, self._claim, self._whisper = [], None, None
+        self._debts, self._claim, self._whisper = Counter(), None, None
         self._promises.hear({"type": "dawn"})
         self.end_round()
 

@@ -16,7 +16,7 @@ from typing import Literal, NamedTuple
 from zombi_env.move import Move
 from zombi_env.render.moves import kind_of
 from zombi_env.views.parts import AnswerQuestion, LedgerLine, Voting
-from zombi_env.views.view import View
+from zombi_env.views.view import View, is_bare_truce
 
 Language = Literal["en", "ru"]
 Reaction = Literal["betrayed", "eaten", "saved", "won", "lost"]
@@ -104,7 +104,12 @@ def _excuse(view: View, move: Move) -> str | None:
     vote, players, pledges = view.question, view.players, _pledges(view)
     offer = vote.offer if isinstance(vote, AnswerQuestion) and move.type == "accept" else None
     choice, team = offer.choice if offer else move.choice, players[view.seat].team
-    if not isinstance(vote, Voting) or choice is None or move.type == "block":
+    if (
+        not isinstance(vote, Voting)
+        or choice is None
+        or move.type == "block"
+        or is_bare_truce(view)
+    ):
         return None
     ours = {seat for seat, player in enumerate(players) if player.team == team}
     if vote.kind == "victim":
@@ -168,7 +173,8 @@ def is_routine(view: View, move: Move) -> bool:
     """Whether the move's line is filler, or a bare pledge or ballot. That gives no secret away."""
     first, *more = filter(None, _public_line_keys(view, move))
     plain = ("pledge", "vote", "sealed", "huddle", "keep", "pass")
-    return not more and first.startswith(plain) and first != "pass claim"
+    turns_round = move.type == "pledge" and _pledges(view)[view.seat] not in (None, move.choice)
+    return not more and first.startswith(plain) and first != "pass claim" and not turns_round
 
 
 def reaction(view: View, event: Reaction, language: Language, seed: int | None = None) -> str:

@@ -39,7 +39,7 @@ def notebook_picture(thing: object) -> bytes | None:
     return bytes(pkgutil.resolve_name("zombi_env.picture:as_png")(thing))
 
 
-def _is_bare_truce(view: Position) -> bool:
+def is_bare_truce(view: Position) -> bool:
     """Whether the viewer is offered a truce for which it was given no candidate."""
     asked = view.question
     if not isinstance(asked, AnswerQuestion) or asked.offer.terms != "truce":
@@ -133,7 +133,7 @@ class View(Position):
 
     @model_validator(mode="after")
     def _check_and_list_moves(self) -> Self:
-        if _is_bare_truce(self):
+        if is_bare_truce(self):
             check_sizes(self)
             vars(self)["question"] = _with_a_candidate(self)
         check_possible(self)
@@ -146,7 +146,7 @@ class View(Position):
 def completed(view: View, fields: dict[str, Any]) -> View:
     """Return the view with more fields, which are not checked, and the legal moves that follow."""
     full = view.model_copy(update=fields)
-    if _is_bare_truce(full):
+    if is_bare_truce(full):
         vars(full)["question"] = _with_a_candidate(full)
     if "legal_moves" not in view.model_fields_set:
         vars(full)["legal_moves"] = legal_moves(to_sight(full))

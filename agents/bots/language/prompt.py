@@ -22,6 +22,8 @@ from zombi_env.rules import Rules
 from zombi_env.views.parts import AnswerQuestion, Voting
 from zombi_env.views.view import View
 
+# A tokenizer reads <|im_start|> or [INST] as a turn's boundary, even between quotes.
+_NO_MARKUP = str.maketrans("<>[]", "\u2039\u203a()")
 # What a turn needs besides the rules: a fixed part, and a part for each player. These lie a little
 # above the longest turns of sampled games.
 TURN_TOKENS = {"en": (120, 65), "ru": (330, 85)}
@@ -115,7 +117,7 @@ class Prompter:
     def _notes_within(self, tokens: int) -> list[str]:
         """Return the paragraph of notes, with its end cut until it fits."""
         for length in range(len(self.notes), 0, -20):
-            lines = [self._heads["notes"], quoted(self.notes[:length])]
+            lines = [self._heads["notes"], quoted(self.notes[:length].translate(_NO_MARKUP))]
             if _tokens_in([lines]) <= tokens:
                 return lines
         return []
@@ -164,7 +166,7 @@ class Prompter:
             elif name in ("card", "kept", "given"):
                 worded[name] = self._word(f"card {value}")
             elif name == "text":
-                worded[name] = quoted(value)
+                worded[name] = quoted(value.translate(_NO_MARKUP))
             else:
                 worded[name] = self._seats(value) if isinstance(value, list) else self._word(value)
         return self._phrases[section][key].format_map(worded)

@@ -52,6 +52,8 @@ class TurnRequest(Body):
     """The person's move, if it is their turn."""
     seen: Annotated[int, Field(ge=0, le=10**9)] = 0
     """How many events the page has."""
+    leave: bool = False
+    """Whether a bot takes over the person's seat."""
 
 
 class RecordText(Body):
@@ -97,7 +99,7 @@ def _watch(text: str, seat: int | None) -> Watched:
                     raise RecordError(f"event {place + 1} lists more than a table can hold")
     events = shown_to(record, seat, Promises(header.teams))
     try:
-        record.replay()
+        record.replay(len(record.events))  # one that is cut off may be right as far as it goes
     except RecordError as error:
         disagreement = str(error)[:600]
     return Watched(
@@ -108,6 +110,14 @@ def _watch(text: str, seat: int | None) -> Watched:
         events=events,
         disagreement=disagreement,
     )
+
+
+def _whole_moves(record: Record) -> Record:
+    """Drop an unfinished record's last move, whose events may have been cut off."""
+    if record.events and record.events[-1]["type"] == "end":
+        return record
+    acts = [place for place, event in enumerate(record.events) if event["type"] == "act"]
+    return Record(record.header, record.events[: acts[-1]]) if acts else record
 
 
 def page_router(offer: Offer) -> APIRouter:
@@ -140,7 +150,7 @@ def page_router(offer: Offer) -> APIRouter:
     @router.post("/v1/page/turn")
     def page_turn(body: TurnRequest) -> Turn:
         """Make the person's move, if there is one, and play on towards their next choice."""
-        return take_turn(upgrade(body.save, offer), body.move, body.seen, offer)
+        return take_turn(upgrade(body.save, offer), body.move, body.seen, offer, body.leave)
 
     @router.post("/v1/page/record")
     def page_record(save: Save) -> RecordText:
@@ -159,6 +169,6 @@ def page_router(offer: Offer) -> APIRouter:
     @router.post("/v1/page/chances")
     def page_chances(body: WatchRequest) -> dict[int, list[float]]:
         """Each team's chance of winning, by the number of events that have passed."""
-        return winning_chances(Record.loads(body.text), body.seat)
+        return winning_chances(_whole_moves(Record.loads(body.text)), body.seat)
 
     return router

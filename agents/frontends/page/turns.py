@@ -19,7 +19,7 @@ from zombi_env.game import Game
 from zombi_env.move import Move, SeatNumber
 from zombi_env.records.events import Event
 from zombi_env.records.promises import Promises
-from zombi_env.render.hints import room_risks
+from zombi_env.render.risks import ROOMS, room_risk
 from zombi_env.rules import Rules
 from zombi_env.views.parts import Name, Voting
 from zombi_env.views.view import View
@@ -88,9 +88,7 @@ class Turn(BaseModel):
     events: list[Event] = Field(description="As the person's seat saw them, after those `seen`.")
     view: View | None = Field(description="Set when the person has a choice to make.")
     breaks_truce: list[int | None] = Field(description="The candidates whom a truce forbids.")
-    risks: dict[str, tuple[int, int]] = Field(
-        description="By room: the cards that would outnumber it, of how many."
-    )
+    risks: dict[str, dict[str, str | int]] = Field(description="By room, if one is to be chosen.")
 
 
 def restore(save: Save) -> Game:
@@ -114,13 +112,13 @@ class _Person(MoveAgent):
         return view.legal_moves[0] if len(view.legal_moves) == 1 else None, ""
 
 
-def _play_on(game: Game, person: int, bot: Agent) -> None:
+def _play_on(game: Game, person: int | None, bot: Agent) -> None:
     """Play towards the person's next choice, for a short stretch that ends with a whole move."""
     taken = game.core.histories[0].actions[:]
     if bot.has_memory:  # nothing is kept between requests, so it is shown its turns again
         game.core = Game(seed=game.seed, rules=game.rules).core
     arena = Arena(game.core, [_Person(), bot])
-    arena.seat(1, own_seats=[person])
+    arena.seat(1, own_seats=None if person is None else [person])
     for action in taken if bot.has_memory else ():
         arena.ask()
         arena.actions[0] = action
@@ -132,8 +130,8 @@ def _play_on(game: Game, person: int, bot: Agent) -> None:
             break
 
 
-def take_turn(save: Save, move: Move | None, seen: int, offer: Offer) -> Turn:
-    """Make the person's move, if there is one, and let the bots play on."""
+def take_turn(save: Save, move: Move | None, seen: int, offer: Offer, leave: bool = False) -> Turn:
+    """Make the person's move, if there is one, and let the bots play on: with `leave`, for all."""
     bot = offer.opponent(save.bot, derive_seed(save.seed, len(save.actions)))
     offer.note_unfamiliar(save.bot, bot, save.rules)
     game = restore(save)
@@ -142,14 +140,16 @@ def take_turn(save: Save, move: Move | None, seen: int, offer: Offer) -> Turn:
             raise IllegalMoveError(f"it is not the turn of seat {save.seat}")
         game.play(move)
     try:
-        _play_on(game, save.seat, bot)
+        _play_on(game, None if leave else save.seat, bot)
     except (FaultError, OutageError) as error:  # either may quote a private address
         logger.exception("bot %r failed", save.bot)
         raise BotError("the bot failed to move; the service's log says why") from error
     own = game.view(save.seat)
-    view, promises = own if len(own.legal_moves) > 1 else None, Promises(game.teams)
+    view, promises = own if len(own.legal_moves) > 1 and not leave else None, Promises(game.teams)
     events = shown_to(game.record(), save.seat, promises)
-    breaking = []
+    breaking, risks = [], {}
+    if view and view.question and view.question.type == "apply":
+        risks = {room: room_risk(view, room)._asdict() for room in ROOMS}
     if view and isinstance(vote := view.question, Voting):
         ballots = (
             promises.judge(vote.kind, vote.candidates, view.seat, c) for c in vote.candidates
@@ -162,5 +162,5 @@ def take_turn(save: Save, move: Move | None, seen: int, offer: Offer) -> Turn:
         events=list(events.values())[seen:],
         view=view,
         breaks_truce=breaking,
-        risks=room_risks(view) if view else {},
+        risks=risks,
     )

@@ -127,6 +127,21 @@ def test_a_request_binds_only_the_seat_that_accepts_it():
     assert (ledger[0].broke_with, ledger[3].broke_with) == ([3], [])
 
 
+@pytest.mark.parametrize("askers_own", [[], [pledge(3, 0)]])
+def test_a_bot_never_leaves_a_deal_that_binds_it_alone(askers_own):
+    deal = *askers_own, offer(3, 0, choice=4)
+    assert {move.choice for move in heard(*deal).legal_moves} == {None, 4}
+    rival = TALK | {"type": "answer", "offer": {"seat": 4, "choice": 3, "terms": "request"}}
+    assert load("diplomat").act(heard(*deal, question=rival)).type == "decline"
+
+
+def test_ammo_does_not_pay_for_a_weapon():
+    deal = offer(3, 0, choice=4, terms="weapon", paid=False)
+    for card, broke in ("ammo", [0]), ("weapon", []), (None, []):
+        payment = {"type": "give", "seat": 3, "to": 0, "card": card}
+        assert heard(deal, payment, {"type": "dawn"}).ledger[3].broke_with == broke
+
+
 @pytest.mark.parametrize(
     ("pays", "ballot", "broke"), [(True, 4, []), (False, 4, [0]), (False, 3, [])]
 )
@@ -153,12 +168,19 @@ def test_shown_hands_are_known_unless_the_viewers_own_shows_that_events_are_miss
         ({"type": "claim", "seat": 0}, "events.1.card: a claim names a card or a room"),
         (offer(3, 0, trems="ammo"), "events.1.trems: Extra inputs"),
         (offer(3, 3), "events.1.to: must be another seat"),
+        ({"type": "claim", "seat": 0, "card": 1, "room": "hall"}, "events.1.room: is not where"),
+        (vote({}) | {"ballots": [{"seat": 0, "choice": 3}] * 2}, "events.1.ballots: has a seat"),
         (7, "events.1: Input should be a valid dict"),
     ],
 )
 def test_a_bad_event_is_refused_by_its_index_and_field(event, message):
     with pytest.raises(RecordError, match=message):
         heard(pledge(0, 3), event)
+
+
+def test_days_cannot_run_backwards():
+    with pytest.raises(RecordError, match=r"events\.1\.day: comes after day 3"):
+        heard({"type": "dawn", "day": 3}, {"type": "horde", "day": 1})
 
 
 def test_too_many_events_are_refused():

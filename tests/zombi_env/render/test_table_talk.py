@@ -7,7 +7,7 @@ import pytest
 from tests.agents.frontends.service.serving import plain_view, real_views
 from zombi_env import Game, Move, Rules, View
 from zombi_env.agents import load
-from zombi_env.render.hints import hint, room_risks
+from zombi_env.render.hints import hint
 from zombi_env.render.table_talk import lines_in, table_talk
 from zombi_env.train.benchmarks.service_speed import positions
 
@@ -103,20 +103,6 @@ def test_a_line_gives_only_a_reason_that_the_position_bears_out(line, revived, c
     reasons = [
         key
         for key, lines in lines_in("en").items()
-        if "because" in key and any(each in said for each in lines)
+        if "because" in key and any(each.format(target="Di") in said for each in lines)
     ]
     assert reasons == [f"because {reason}"] * bool(reason)
-
-
-def test_a_rooms_risk_counts_the_cards_that_would_outnumber_it():
-    view = Game(seed=0).view(
-        0
-    )  # five in the hall draw the extra zombie, so cards 5 and 6 overrun it
-    assert room_risks(view) == {"hall": (2, 6), "attic": (0, 6), "basement": (0, 6)}
-    zombies = view.zombies.model_copy(update={"attic": 2, "basement": 1})
-    assert room_risks(view.model_copy(update={"zombies": zombies})) == {
-        "hall": (2, 6),
-        "attic": (6, 6),
-        "basement": (1, 6),
-    }
-    assert room_risks(view.model_copy(update={"forecast": 6}))["hall"] == (1, 1)

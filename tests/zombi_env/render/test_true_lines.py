@@ -8,6 +8,7 @@ import pytest
 from tests.agents.frontends.service.serving import plain_view
 from zombi_env import Game, Move, View
 from zombi_env.agents import load
+from zombi_env.render.hints import hint
 from zombi_env.render.table_talk import is_routine, lines_in, reaction, table_talk
 
 PATTERNS = {
@@ -139,3 +140,31 @@ def test_every_line_that_states_a_fact_is_true_and_a_disloyal_move_has_a_reason(
 def test_a_line_is_routine_if_it_only_words_a_pledge_or_a_pass(move, routine):
     view = View(**plain_view(question={"type": "talk", "kind": "victim", "candidates": [0, 3, 4]}))
     assert is_routine(view, move) == routine
+
+
+def test_a_truce_with_no_candidate_gets_no_word_of_a_ballot():
+    asked = {"type": "answer", "kind": "basement", "candidates": [0, 1, 3, 4]}
+    fields = plain_view(question=asked | {"offer": {"seat": 3, "terms": "truce"}})
+    fields["players"] = [each | {"alive": True, "room": "hall"} for each in fields["players"]]
+    view = View(**fields).with_events([{"type": "pledge", "seat": 0, "choice": 4}])
+    assert PATTERNS["accept"].fullmatch(
+        table_talk(view, Move(type="accept"), "en")[0].replace("Di", "3")
+    )
+    assert "no ballot" in hint(view, Move(type="accept"), "en")
+
+
+@pytest.mark.parametrize(("zombies", "words"), [(3, "costs nothing"), (4, "someone is eaten")])
+def test_keeping_ones_cards_is_not_called_free_in_a_room_that_is_outnumbered(zombies, words):
+    counts = {"hall": zombies, "attic": 0, "basement": 0}
+    view = View(**plain_view(question={"type": "window", "night": True}, zombies=counts))
+    assert words in hint(view, Move(type="pass"), "en")
+
+
+@pytest.mark.parametrize("pledged", [True, False])
+def test_a_hint_speaks_of_a_pledge_only_if_there_is_one(pledged):
+    talk = {"type": "talk", "kind": "victim", "candidates": [0, 3, 4]}
+    asked = talk | {"type": "answer", "offer": {"seat": 3, "choice": 4, "terms": "request"}}
+    for question, move in (talk, "pass"), (asked, "decline"):
+        events = [{"type": "pledge", "seat": 0, "choice": 3}] * pledged
+        view = View(**plain_view(question=question)).with_events(events)
+        assert ("pledge stays" in hint(view, Move(type=move), "en")) == pledged

@@ -17,7 +17,8 @@ function narrate(classes, name, ...parts) {
 
 function speech(story, step, words, classes = "") {
   const player = step.table.players[step.seat];
-  const name = h("span.speaker", {}, h("bdi", {}, nameOf(story, step.seat)), ": ");
+  const manner = step.whisper && ` ${text("whispers")}`;
+  const name = h("span.speaker", {}, h("bdi", {}, nameOf(story, step.seat)), manner, ": ");
   const side = step.seat === story.seat ? "own" : "";
   const bubble = h("p", {}, name, h("span", {}, words));
   return h(`li.speech.team-${player.team}.${side}.${classes}`, {}, figure(player), bubble);
@@ -87,11 +88,17 @@ function verdictOn(story, evacuated) {
   return text(saved.filter((each) => each === n).length > 1 ? "end.why.level" : "end.why.most", { n });
 }
 
-function ending(story, { evacuated, scores, reason }) {
+/** "Team Red wins!" */
+export function winnersLine(scores) {
   const best = Math.max(...scores);
-  const winners = story.teams.map((_, team) => team).filter((team) => scores[team] === best);
-  const draw = winners.length === scores.length;
-  const verdict = draw ? "end.draw" : winners.length > 1 ? "end.shared" : "end.won";
+  const winners = [...scores.keys()].filter((team) => scores[team] === best);
+  const verdict = winners.length === scores.length ? "draw" : winners.length > 1 ? "shared" : "won";
+  return say(`end.${verdict}`, { teams: listed(winners.map(teamTag)) });
+}
+
+function ending(story, { evacuated, scores, reason }) {
+  const walkedOut = story.steps.findLast(({ type }) => type === "move")?.rooms.hall.length === 0;
+  const why = !evacuated.length ? "nobody" : walkedOut ? "hall_left" : reason;
   const row = (members, team) => {
     const saved = members.filter((seat) => evacuated.includes(seat));
     const figures = members.map((seat) => figure({ seat, team, alive: saved.includes(seat) }));
@@ -102,8 +109,8 @@ function ending(story, { evacuated, scores, reason }) {
     "li.ending",
     {},
     icon("car"),
-    h("h3", {}, say(verdict, { teams: listed(winners.map(teamTag)) })),
-    h("p", {}, text(evacuated.length ? `end.${reason}` : "end.nobody"), " ", verdictOn(story, evacuated)),
+    h("h3", {}, winnersLine(scores)),
+    h("p", {}, text(`end.${why}`), " ", verdictOn(story, evacuated)),
     story.teams.map(row),
   );
 }

@@ -4,7 +4,7 @@ import { byId, field, fill, h, select } from "./dom.js";
 import { drawHouse } from "./house.js";
 import { finishedGames, newSave, prefer, preference } from "./storage.js";
 import { Story } from "./story.js";
-import { known, text } from "./words.js";
+import { known, language, text } from "./words.js";
 
 const MAX_NAME = 40;
 const HOUSE_RULES = {
@@ -47,6 +47,7 @@ export function chosenGame() {
   names[seat] = me;
   for (const [key, value] of Object.entries({ name: own, bot, players })) prefer(key, value);
   prefer("intro", "seen");
+  form.elements.seed.value = ""; // or the next game would be dealt alike
   return newSave({ rules, seed, names: names.slice(0, rules.players), seat, bot });
 }
 
@@ -97,8 +98,16 @@ function drawIntro() {
 }
 
 function drawFinished(watch) {
-  const button = (save) =>
-    h("button", { onclick: () => watch(save) }, text("lobby.watch", { ...save.rules, bot: save.bot }));
+  const button = ({ ending, ...save }) => {
+    const bot = known(`level.${save.bot}`) ? text(`level.${save.bot}`) : save.bot;
+    const when = ending && new Date(ending.time).toLocaleString(language, { dateStyle: "medium", timeStyle: "short" });
+    return h(
+      "button",
+      { onclick: () => watch(save) },
+      h("b", {}, ending ? text(`lobby.ended.${ending.verdict}`, ending) : text("lobby.seed", save)),
+      h("small", {}, [text("lobby.watch", { ...save.rules, bot }), when].filter(Boolean).join(" · ")),
+    );
+  };
   const games = finishedGames();
   fill(byId("finished"), games.length > 0 && h("p.hint", {}, text("lobby.finished")), games.map(button));
 }

@@ -6,7 +6,7 @@ import { byId, download } from "./dom.js";
 import { chosenGame, drawLobby } from "./lobby.js";
 import { Play } from "./play.js";
 import { onShow } from "./screen.js";
-import { keepWatched, loadSave, SAVE_KEY, savedText, watched } from "./storage.js";
+import { isFinished, keepWatched, looksLikeSave, readSave, SAVE_KEY, savedText, storeSave, watched } from "./storage.js";
 import { learnLines } from "./talk.js";
 import { readRecord, Viewer } from "./viewer.js";
 import { known, language, switchLanguage, text, translatePage } from "./words.js";
@@ -18,12 +18,15 @@ let game = null; // the last Play, which holds its save even if the browser will
 const app = {
   toLobby: () => enter(null),
   saveRecord: () => withRecord(game.save, (record) => download(`zombi-${game.save.seed}.jsonl`, record)),
-  watchGame: () => withRecord(game.save, watch),
+  watchGame: () => watchSave(game.save),
   cannotStore() {
     if (!app.warned) notify("save.unstored");
     app.warned = true;
   },
 };
+
+const unfinished = () => Boolean(game) && !game.story?.table.result && !isFinished(game.save);
+const wouldBeLost = () => (game ? unfinished() : savedText() !== null);
 
 function redraw() {
   translatePage();
@@ -31,14 +34,15 @@ function redraw() {
   drawNotice();
   document.body.dataset.mode = current ? "table" : "lobby";
   byId("lobby").hidden = Boolean(current);
-  byId("resume").hidden = !game || Boolean(game.story?.table.result);
+  byId("resume").hidden = !unfinished();
   if (current) current.redraw();
-  else drawLobby(bots, game ? !byId("resume").hidden : savedText() !== null, watchSave);
+  else drawLobby(bots, wouldBeLost(), watchSave);
 }
 
 function enter(next) {
   current?.stop();
   current = next;
+  if (next && history.state !== "table") history.pushState("table", ""); // so Back finds the lobby
   if (!(next instanceof Viewer)) keepWatched("record", null);
   redraw();
   scrollTo(0, 0);
@@ -80,15 +84,17 @@ function play(save) {
 }
 
 function resume() {
-  const { save, fault, version } = loadSave();
+  const { save, fault, version } = readSave();
   if (save) play(save);
-  else if (fault) reject(`save.${fault}`, { values: { version } });
+  else if (fault === "newer") reject("save.newer", { values: { version } });
+  else if (fault) reject("save.damaged", { more: `save.cause.${fault}` });
   else enter(null);
 }
 
-async function watch(record, seat = null, at = undefined) {
-  const viewer = new Viewer(record);
+async function watch(record, name, seat = null, at = undefined) {
+  const viewer = new Viewer(record, name);
   await viewer.load(seat, at);
+  keepWatched("name", name);
   const notes = [
     viewer.disagreement && "record.disagrees",
     !viewer.story.table.result && "record.unfinished",
@@ -110,13 +116,33 @@ function withRecord(save, use) {
 }
 
 function watchSave(save) {
-  withRecord(save, watch);
+  withRecord(save, (record) => watch(record, text("viewer.own", save)));
 }
+
+/** The stored game gives way only to a save that the server has played through, and by consent. */
+async function openSave(content, name) {
+  const { save, fault } = readSave(content);
+  if (fault) return notify("record.refused", { more: `save.cause.${fault}`, values: { name } });
+  await call("record", save);
+  const replace = () => {
+    storeSave(save);
+    play(save);
+  };
+  if (wouldBeLost()) notify("save.replace", { values: { name }, actions: { "save.replace.yes": replace } });
+  else replace();
+}
+
+async function openFile(file) {
+  const content = await readRecord(file);
+  await (looksLikeSave(content) ? openSave : watch)(content, file.name);
+}
+
 function menu() {
   const playing = current === game;
   const actions = {
-    ...(game && !playing && { "game.back": () => play(game.save) }),
+    ...(unfinished() && !playing && { "game.back": () => play(game.save) }),
     "record.save": playing ? app.saveRecord : () => download("zombi-game.jsonl", current.record),
+    ...(playing && { "save.download": () => download("zombi-save.json", JSON.stringify(game.save)) }),
     "record.open": () => byId("file").click(),
     "game.new": app.toLobby,
   };
@@ -125,7 +151,7 @@ function menu() {
 
 const clicks = {
   "open-rules": openRules,
-  "open-players": () => current.story && openPlayers(onShow()),
+  "open-players": () => onShow() && openPlayers(onShow()),
   "open-menu": menu,
   "open-record": () => byId("file").click(),
   resume: () => play(game.save),
@@ -143,7 +169,7 @@ byId("setup").addEventListener("submit", (event) => {
 
 byId("file").addEventListener("change", async ({ target }) => {
   const [file] = target.files;
-  if (file) await attempt(async () => watch(await readRecord(file)), recordRefused(file.name));
+  if (file) await attempt(() => openFile(file), recordRefused(file.name));
   target.value = ""; // so that the same file can be chosen again
 });
 
@@ -152,9 +178,15 @@ addEventListener("keydown", (press) => {
   if (!taken && current instanceof Viewer && current.press(press.key)) press.preventDefault();
 });
 
+addEventListener("popstate", ({ state }) => {
+  byId("dialog").close();
+  if (state !== "table") enter(null);
+  else if (unfinished()) play(game.save);
+});
+
 // Another tab has moved the game on. This one steps aside, so that neither overwrites the other.
 addEventListener("storage", ({ key }) => {
-  const { save } = key === SAVE_KEY ? loadSave() : {};
+  const { save } = key === SAVE_KEY ? readSave() : {};
   if (!save) return;
   const playing = game && current === game;
   game = new Play(save, app);
@@ -170,7 +202,7 @@ learnLines(await call("lines"));
 const reopened = watched("record");
 if (reopened === null) resume();
 else {
-  const { save } = loadSave();
+  const { save } = readSave();
   game = save ? new Play(save, app) : null;
-  await attempt(() => watch(reopened, ...JSON.parse(watched("place") ?? "[]")), resume);
+  await attempt(() => watch(reopened, watched("name") ?? "", ...JSON.parse(watched("place") ?? "[]")), resume);
 }

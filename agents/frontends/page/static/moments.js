@@ -1,63 +1,47 @@
-// Why a game went as it did: each team's chances over time, the key moments, and search.
+// A game's key moments, and search.
 
 import { open } from "./dialogs.js";
-import { byId, fill, h, svg } from "./dom.js";
+import { byId, fill, h } from "./dom.js";
 import { line } from "./lines.js";
-import { teamName, teamTag } from "./people.js";
-import { text } from "./words.js";
+import { teamName, teamOf } from "./people.js";
+import { known, text } from "./words.js";
 
-const TURNING_POINTS = 5;
-const LEAST_SWING = 0.15; // about three times the noise in a difference
 const MOST_FOUND = 100;
+const LONGEST_ENTRY = 400;
 
-const percent = (chance) => Math.round(100 * chance);
-
-/** From chances by the events that have passed, to [{at, scores}] by step. */
-export function bySteps(story, chances) {
-  return Object.entries(chances).map(([passed, scores]) => {
-    return { at: story.steps.findLastIndex((step) => step.origin <= passed), scores };
-  });
+/** A step's line as it is read aloud, so without the figures that are only drawn. */
+export function wordsOf(story, step) {
+  const drawn = line(story, step);
+  for (const figure of drawn.querySelectorAll("[aria-hidden]")) figure.remove();
+  for (const block of drawn.querySelectorAll("h3, p, div")) block.append(" ");
+  return drawn.textContent.replace(/\s+/g, " ").trim();
 }
 
-/** `points` is undefined while they are awaited, and null if there are none. */
-export function drawChances(story, points, at, go) {
-  const box = byId("chances");
-  if (!points) return fill(box, h("figcaption", {}, text(points === null ? "viewer.unknown" : "viewer.estimating")));
-  const last = Math.max(story.steps.length - 1, 1);
-  const curve = (_, team) => {
-    const corners = points.map((point) => `${point.at},${1 - point.scores[team]}`);
-    return svg("polyline", { class: `team-${team}`, points: corners.join(" ") });
-  };
-  const onclick = ({ clientX, currentTarget }) => {
-    const { left, width } = currentTarget.getBoundingClientRect();
-    go(Math.round((last * (clientX - left)) / width));
-  };
-  const frame = { viewBox: `0 -0.05 ${last} 1.1`, preserveAspectRatio: "none", role: "img" };
-  const now = points.findLast((point) => point.at <= at) ?? points[0];
-  fill(
-    box,
-    svg(
-      "svg",
-      { ...frame, "aria-label": text("viewer.chances"), onclick },
-      story.teams.map(curve),
-      svg("line", { x1: at, x2: at, y1: -1, y2: 2 }),
-    ),
-    h("figcaption", {}, now.scores.map((chance, team) => h("span", {}, teamTag(team), ` ${percent(chance)}%`))),
-  );
+/** Words in lower case. "Day 3" and "Seat 3" each stay one, so that neither finds the other. */
+function terms(words) {
+  const numbered = ["day", "seat"].map((key) => text(key, { n: "" }).toLowerCase()).join("|");
+  const plain = words.toLowerCase().replaceAll("ё", "е").replace(/\s+/g, " ");
+  return plain.match(new RegExp(`(?:${numbered})\\d+|[\\p{L}\\p{M}\\p{N}]+|\\p{So}`, "gu")) ?? [];
 }
 
-function turningPoints(story, points) {
-  const swings = points.slice(1).map(({ at, scores }, index) => {
-    const { at: from, scores: before } = points[index];
-    const changes = scores.map((after, team) => Math.abs(after - before[team]));
-    const team = changes.indexOf(Math.max(...changes));
-    const between = story.steps.slice(from + 1, at + 1);
-    const cause = ["eaten", "horde", "move"].map((type) => between.findLast((step) => step.type === type));
-    const figures = { team: teamName(team), before: percent(before[team]), after: percent(scores[team]) };
-    return { size: changes[team], step: cause.find(Boolean) ?? story.steps[at], note: text("viewer.swing", figures) };
-  });
-  const largest = swings.filter(({ size }) => size >= LEAST_SWING).sort((a, b) => b.size - a.size);
-  return largest.slice(0, TURNING_POINTS).sort((a, b) => a.step.at - b.step.at);
+/** What a step is found by: its words, its kind and day, and its players' teams and bots. */
+function termsOf(story, step) {
+  const named = [step.seat, step.to, step.choice, step.chosen, step.broken?.map(({ seat }) => seat)];
+  const seats = named.flat().filter((seat) => seat != null);
+  const kind = `find.${step.whisper ? "whisper" : step.type}`;
+  const about = seats.flatMap((seat) => [teamName(teamOf(story, seat)), story.bots?.[seat]]);
+  const day = text("day", { n: step.table.day });
+  return terms([wordsOf(story, step), known(kind) ? text(kind) : "", day, ...about].join(", "));
+}
+
+/** Gives a function from a query to the steps that have all its terms. A word may be cut short. */
+export function searchOf(story) {
+  const index = story.steps.map((step) => termsOf(story, step));
+  const fits = (wanted) => (term) => (/\d$/.test(wanted) ? term === wanted : term.startsWith(wanted));
+  return (query) => {
+    const wanted = terms(query).map(fits);
+    return wanted.length ? story.steps.filter(({ at }) => wanted.every((each) => index[at].some(each))) : [];
+  };
 }
 
 /** Claims and whispers that this viewer heard, and that the horde then proved false. */
@@ -66,24 +50,28 @@ function falseClaims({ steps }) {
   return steps.filter(({ type, card, table }) => type === "claim" && card !== (cards.get(table.day) ?? card));
 }
 
-export function openMoments(story, points, go) {
-  const words = story.steps.map((step) => line(story, step).textContent);
-  const button = ({ step, note }) => {
+/** A button for each {step, words, note}. */
+export function listMoments(moments, go) {
+  const button = ({ step, words, note }) => {
     const onclick = () => {
       byId("dialog").close();
       go(step.at);
     };
     const day = h("small", {}, text("day", { n: step.table.day }));
-    return h("button", { onclick }, day, note && h("b", {}, `${note} `), words[step.at].slice(0, 200));
+    return h("button", { onclick }, day, " ", note && h("b", {}, `${note} `), words.slice(0, LONGEST_ENTRY));
   };
-  const list = (moments) => h("div.moments", {}, moments.length ? moments.map(button) : text("viewer.none"));
-  const plain = (steps) => list(steps.map((step) => ({ step })));
+  return h("div.moments", {}, moments.length ? moments.map(button) : text("viewer.none"));
+}
+
+/** The turning points are left for whoever has the chances to fill in. */
+export function openMoments(story, go) {
+  const list = (steps) => listMoments(steps.map((step) => ({ step, words: wordsOf(story, step) })), go);
   const found = h("div", { id: "found", "aria-live": "polite" });
+  const search = searchOf(story);
   const oninput = ({ target }) => {
-    const wanted = target.value.toLowerCase().split(/\s+/).filter(Boolean);
-    const steps = story.steps.filter(({ at }) => wanted.every((word) => words[at].toLowerCase().includes(word)));
+    const steps = search(target.value);
     const count = h("p.hint", {}, text("viewer.found", { n: steps.length }));
-    fill(found, wanted.length > 0 && [count, steps.length > 0 && plain(steps.slice(0, MOST_FOUND))]);
+    fill(found, target.value.trim() && [count, steps.length > 0 && list(steps.slice(0, MOST_FOUND))]);
   };
   const label = text("viewer.search");
   const part = (name, content) => h("section", { id: name }, h("h3", {}, text(`viewer.${name}`)), content);
@@ -91,8 +79,8 @@ export function openMoments(story, points, go) {
     text("viewer.moments"),
     h("input", { type: "search", placeholder: label, "aria-label": label, oninput }),
     found,
-    points && part("turns", [list(turningPoints(story, points)), h("p.hint", {}, text("viewer.method"))]),
-    part("broken", plain(story.steps.filter(({ type }) => type === "broken"))),
-    part("lies", plain(falseClaims(story))),
+    part("turns", h("div", { id: "turning", "aria-live": "polite" })),
+    part("broken", list(story.steps.filter(({ type }) => type === "broken"))),
+    part("lies", list(falseClaims(story))),
   );
 }

@@ -3,6 +3,7 @@
 import { call } from "./api.js";
 import { ask, heading, setDesk } from "./desk.js";
 import { byId, fill, h, icon, select } from "./dom.js";
+import { winnersLine } from "./lines.js";
 import { teamOf } from "./people.js";
 import { shrug } from "./questions.js";
 import { PACES, pace, pauseAfter, scrollToLatest, setPace, show, showNothing } from "./screen.js";
@@ -21,6 +22,7 @@ export class Play {
   #seen = 0;
   #at = 0;
   #skipping = false;
+  #leaving = false;
   #quiet = preference("quiet") === "true";
   #answer = () => {};
   #wake = () => {};
@@ -46,7 +48,21 @@ export class Play {
       if (move) this.#answer(move);
     };
     const quiet = h("input", { id: "quiet", type: "checkbox", checked: this.#quiet, onchange });
-    fill(byId("habits"), h("label", {}, quiet, text("quiet")), paceSelect(() => this.#wake()));
+    const leave = () => {
+      this.#leaving = this.#skipping = true;
+      this.#answer(null);
+      this.#wake();
+    };
+    const means = h("small", {}, text("skip.end.means"));
+    const choice = this.#mayLeave()
+      ? h("button", { id: "leave", onclick: leave }, text("skip.end"), means)
+      : h("label", {}, quiet, text("quiet"));
+    fill(byId("habits"), choice, paceSelect(() => this.#wake()));
+  }
+
+  #mayLeave() {
+    const table = this.story?.steps[this.#at].table;
+    return Boolean(table && !table.result && !table.players[this.save.seat].alive);
   }
 
   redraw() {
@@ -65,20 +81,21 @@ export class Play {
       await this.#unfold();
       move = null;
       if (this.story.table.result) break;
-      if (view) {
+      if (view && !this.#leaving) {
         move = (this.#quiet && shrug(view)) || (await this.#ask(view));
         this.#setDesk(() => this.#waiting());
         scrollToLatest();
       }
     }
-    keepFinished(this.save);
+    keepFinished(this.save, { verdict: this.#verdict(), day: this.story.table.day, time: Date.now() });
     this.#setDesk(() => this.#over());
     scrollToLatest();
   }
 
   async #fetch(move) {
     const { save } = this;
-    const turn = await call("turn", { save, move, seen: this.#seen }, this.#stopper.signal);
+    const asked = { save, move, seen: this.#seen, leave: this.#leaving };
+    const turn = await call("turn", asked, this.#stopper.signal);
     this.save = { ...save, rules: turn.rules, actions: [...save.actions, ...turn.actions] };
     // Merely reopening a game writes nothing, so it does not disturb another tab.
     const changed = turn.actions.length > 0 || save.actions.length === 0;
@@ -98,6 +115,7 @@ export class Play {
     while (this.#at < last) {
       this.#at = hurried() ? last : this.#at + 1;
       show(this.story, this.#at);
+      if (this.#mayLeave() !== Boolean(byId("leave"))) this.#drawHabits();
       if (hurried() || steps[this.#at].type === "end") continue;
       await new Promise((wake) => {
         this.#wake = wake;
@@ -136,15 +154,20 @@ export class Play {
     );
   }
 
-  #over() {
+  #verdict() {
     const { scores } = this.story.table.result;
     const score = scores[teamOf(this.story, this.save.seat)];
     const draw = scores.every((other) => other === score);
-    const verdict = draw ? "draw" : score === 1 ? "won" : score > 0 ? "shared" : "lost";
+    return draw ? "draw" : score === 1 ? "won" : score > 0 ? "shared" : "lost";
+  }
+
+  #over() {
+    const verdict = this.#verdict();
+    const winners = verdict === "lost" && [" ", winnersLine(this.story.table.result.scores)];
     const button = (id, key, onclick) => h("button.option", { id, onclick }, text(key));
     setDesk(
       "over",
-      heading(text(`over.${verdict}`)),
+      heading(text(`over.${verdict}`), winners),
       h(
         "div.options",
         {},

@@ -5,6 +5,7 @@ import { h, icon } from "./dom.js";
 import { voteTitle } from "./lines.js";
 import { teamOf, who, whoInFull } from "./people.js";
 import { cardRoom } from "./story.js";
+import { talk } from "./talk.js";
 import { say, text } from "./words.js";
 
 const only = (moves, type) => moves.filter((move) => move.type === type);
@@ -79,7 +80,10 @@ class Pages {
     const { night } = this.question;
     return {
       title: text(night ? "ask.night" : "ask.window"),
-      hint: night ? text(n > 0 ? "hint.overrun" : "hint.safe", { n }) : text("hint.window"),
+      hint: [
+        night ? text(n > 0 ? "hint.overrun" : "hint.safe", { n }) : text("hint.window"),
+        night && n > 0 && inside === 1 && room === "hall" && ` ${text("hint.last")}`,
+      ],
       options: [
         ...plain(only(moves, "shoot"), "option.shoot", { symbol: "weapon" }),
         ...plain(only(moves, "give"), "option.give", {
@@ -121,11 +125,13 @@ class Pages {
   }
 
   risk(room) {
-    const [n, cards] = this.story.risks[room] ?? [];
-    if (n === undefined) return false;
-    const sure = room === "attic" ? "option.risk.attic" : "option.risk.sure";
-    const words = text(!n ? "option.risk.none" : n < cards ? "option.risk.some" : sure, { n, cards });
-    return [h("br"), h(2 * n >= cards ? "b.danger" : "b", {}, words)];
+    const risk = this.story.risks[room];
+    if (!risk) return false;
+    const part = (grave, words) => [h("br"), h(grave ? "b.danger" : "b", {}, words)];
+    return [
+      part(2 * risk.fewest >= risk.cards, talk(risk.line, 0, risk)),
+      risk.ends && part(true, text(`option.ends.${risk.ends}`)),
+    ];
   }
 
   apply(moves) {
@@ -152,7 +158,7 @@ class Pages {
     const named = moves.filter((move) => move.choice !== undefined);
     const nobody = moves.filter((move) => move.choice === undefined);
     return {
-      title: text("ask.block"),
+      title: voteTitle({ kind: "block", round: this.question.round }),
       hint: text("hint.block", { vote: text(`ask.${this.question.kind}`) }),
       options: [
         ...this.seats(named, "choice"),
@@ -222,19 +228,22 @@ class Pages {
       options: split(left, "extra", (n) => ({ label: label(n) })),
     });
     const pledge = this.view.talk.pledges[this.view.seat];
-    const kept = moves.filter((move) => move.choice === pledge && !move.extra);
+    const kept = moves.filter((move) => move.choice === pledge);
     const keep = () => ({
       moves: kept,
+      seat: pledge,
       label: say("option.keep", { choice: who(this.story, pledge) }),
+      detail: this.story.breaksTruce.includes(pledge) ? text("option.truce") : kept.length > 1 && text("option.keep.ammo"),
       tone: "main",
+      next,
     });
     const others = moves.filter((move) => !kept.includes(move));
     return {
       title: voteTitle(this.question),
       hint: h("b", {}, text(`hint.vote.${this.story.rules.ballots}`)),
       options: [
-        ...kept.map(keep),
-        ...this.seats(others, "choice", (seat) => ({ ...this.standing(seat), next, always: seat === pledge })),
+        ...kept.slice(0, 1).map(keep),
+        ...this.seats(others, "choice", (seat) => ({ ...this.standing(seat), next })),
       ],
     };
   }
@@ -242,13 +251,17 @@ class Pages {
 
 /** The move that lets a question go by, if nothing is at stake in it; else undefined. */
 export function shrug({ question, players, seat, zombies, legal_moves }) {
+  const { kind, candidates, offer } = question;
   const { room, team } = players[seat];
+  const ours = (other) => players[other].team === team;
   const crowd = players.filter((player) => player.alive && player.room === room).length;
-  const threatened = question.kind === "victim" && question.candidates.some((s) => players[s].team === team);
+  const atDoor = ["attic", "basement"].includes(kind) && candidates.includes(seat);
+  const matters = atDoor || (kind === "victim" && candidates.some(ours));
+  const worthless = offer?.terms === "request" && !ours(offer.seat) && !ours(offer.choice);
   const idle = {
     window: !question.night || zombies[room] <= crowd,
-    talk: !threatened,
-    answer: !threatened && !["ammo", "weapon"].includes(question.offer?.terms),
+    talk: !matters,
+    answer: !matters && worthless,
   }[question.type];
   return idle ? legal_moves.find((move) => move.type === "pass" || move.type === "decline") : undefined;
 }

@@ -45,6 +45,7 @@ new ResizeObserver(() => following && scrollToLatest()).observe(feed);
 export function showNothing() {
   shown = null;
   fill(feed);
+  fill(byId("spoken"));
   byId("stage").classList.add("vacant");
 }
 

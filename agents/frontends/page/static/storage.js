@@ -31,7 +31,7 @@ export const newSave = (game) => ({ format: FORMAT, version: VERSION, ...game, a
 export const storeSave = (save) => write(SAVE_KEY, JSON.stringify(save));
 export const savedText = () => read(SAVE_KEY);
 
-/** The saves of the last few games that were played to their end, the latest first. */
+/** The saves of the last few finished games, the latest first. One may have an `ending` too. */
 export function finishedGames() {
   try {
     return JSON.parse(read(FINISHED_KEY)).filter((save) => save.format === FORMAT && save.rules);
@@ -40,9 +40,13 @@ export function finishedGames() {
   }
 }
 
-export function keepFinished(save) {
-  const others = finishedGames().filter((old) => JSON.stringify(old) !== JSON.stringify(save));
-  write(FINISHED_KEY, JSON.stringify([save, ...others].slice(0, FINISHED_KEPT)));
+export function isFinished({ seed, actions }) {
+  return finishedGames().some((old) => old.seed === seed && String(old.actions) === String(actions));
+}
+
+export function keepFinished(save, ending) {
+  const games = [{ ...save, ending }, ...finishedGames()].slice(0, FINISHED_KEPT);
+  if (!isFinished(save)) write(FINISHED_KEY, JSON.stringify(games));
 }
 
 /** What this tab's viewer has open, so that a reload finds it. Gives whether it could be kept. */
@@ -64,17 +68,19 @@ export function watched(part) {
   }
 }
 
-/** {save}, {fault} or, with nothing stored, {}. The server checks the rest of a save. */
-export function loadSave() {
-  const text = savedText();
+/** {save}, {fault} or, with no text, {}. The server checks the rest of a save. */
+export function readSave(text = savedText()) {
   if (text === null) return {};
   let save;
   try {
     save = JSON.parse(text);
   } catch {
-    return { fault: "damaged" };
+    return { fault: "json" };
   }
-  if (save?.format !== FORMAT) return { fault: "damaged" };
+  if (save?.format !== FORMAT) return { fault: "format" };
   if (save.version > VERSION) return { fault: "newer", version: String(save.version) };
-  return Array.isArray(save.actions) ? { save } : { fault: "damaged" };
+  return Array.isArray(save.actions) ? { save } : { fault: "actions" };
 }
+
+/** Whether a file's text is meant as a save, even a damaged one. A record escapes its quotes. */
+export const looksLikeSave = (text) => /"format"\s*:\s*"zombi-save"/.test(text);

@@ -3,10 +3,11 @@
 import { call, checkSize, Refusal } from "./api.js";
 import { setDesk } from "./desk.js";
 import { byId, field, fill, h, icon, select } from "./dom.js";
-import { bySteps, drawChances, openMoments } from "./moments.js";
+import { bySteps, drawChances, drawTurningPoints } from "./chances.js";
+import { openMoments } from "./moments.js";
 import { nameOf, teamName, teamOf } from "./people.js";
 import { paceSelect } from "./play.js";
-import { pauseAfter, scrollToLatest, show } from "./screen.js";
+import { pauseAfter, scrollToLatest, show, showNothing } from "./screen.js";
 import { keepWatched } from "./storage.js";
 import { Story } from "./story.js";
 import { text } from "./words.js";
@@ -30,9 +31,10 @@ export class Viewer {
   #at = 0;
   #timer = null;
   #points;
+  #changingSeat = false;
 
-  constructor(record) {
-    this.record = record;
+  constructor(record, name) {
+    Object.assign(this, { record, name });
   }
 
   /** Take this seat's eyes (null: all secrets), staying at the same moment of the game. */
@@ -63,11 +65,17 @@ export class Viewer {
       this.#points = null;
     }
     if (byId("chances")) this.#drawChances();
+    if (byId("turning")) this.#drawTurningPoints();
   }
 
   #drawChances() {
     drawChances(this.story, this.#points, this.#at, (at) => this.#go(at));
   }
+
+  #drawTurningPoints() {
+    drawTurningPoints(this.story, this.#points, (at) => this.#go(at));
+  }
+
   stop() {
     this.#stopper.abort();
     clearTimeout(this.#timer);
@@ -75,6 +83,7 @@ export class Viewer {
   }
 
   #go(at, playing = false) {
+    if (this.#changingSeat) return;
     const { steps } = this.story;
     this.#at = Math.max(0, Math.min(at, steps.length - 1));
     const step = steps[this.#at];
@@ -119,8 +128,14 @@ export class Viewer {
       [nameOf(story, seat), teamName(teamOf(story, seat)), story.bots?.[seat]].filter(Boolean).join(" · ");
     const seats = story.table.players.map(({ seat }) => [seat, label(seat)]);
     const onchange = async ({ target: { value } }) => {
+      // Until the server answers, the last seat's secrets must not stand under the new name.
+      this.#changingSeat = true;
+      showNothing();
+      fill(byId("chances"));
       try {
         await this.load(value === "all" ? null : Number(value));
+        this.#changingSeat = false;
+        if (byId("eyes")) byId("eyes").value = value;
         this.#go(this.#at);
       } catch (error) {
         if (error.name !== "AbortError") throw error; // a later choice has replaced this one
@@ -142,9 +157,14 @@ export class Viewer {
     });
     this.toggle = button("play", null, () => this.#go(this.#at + !this.#timer, !this.#timer));
     const eyes = field(text("viewer.eyes"), this.#eyes());
-    const moments = () => openMoments(this.story, this.#points, (at) => this.#go(at));
+    const moments = () => {
+      if (this.#changingSeat) return;
+      openMoments(this.story, (at) => this.#go(at));
+      this.#drawTurningPoints();
+    };
     setDesk(
       "watching",
+      h("p.hint", { id: "record-name" }, h("bdi", {}, this.name)),
       h(
         "div.transport",
         {},
@@ -159,7 +179,7 @@ export class Viewer {
       h("button", { id: "moments", onclick: moments }, text("viewer.moments")),
       h("div.pair", {}, eyes, field(text("pace"), paceSelect())),
     );
-    show(this.story, this.#at, { afresh: true });
+    if (!this.#changingSeat) show(this.story, this.#at, { afresh: true });
     this.#go(this.#at);
   }
 }

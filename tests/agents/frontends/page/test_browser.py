@@ -150,9 +150,9 @@ def test_the_viewer_shows_one_seat_or_every_secret(browser, server):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda save: json.dumps(save)[:-9], "damaged"),
+        (lambda save: json.dumps(save)[:-9], "may be cut off"),
         (lambda save: json.dumps(save | {"version": 3}), "version 3"),
-        (lambda save: json.dumps(save | {"actions": None}), "damaged"),
+        (lambda save: json.dumps(save | {"actions": None}), "no list of moves"),
         (lambda save: json.dumps(save | {"actions": [62]}), "action 1 is not legal"),
     ],
 )
@@ -251,7 +251,7 @@ def test_the_viewer_says_why_and_keeps_its_place(browser, server):
 
         expect(page.locator("#chances polyline")).to_have_count(2)
         page.click("#moments")
-        expect(page.locator("#turns")).to_contain_text("200 games")
+        expect(page.locator("#turns")).to_contain_text("240 games")
         page.click("#broken button >> nth=0")
         expect(page.locator("#feed > li").last).to_contain_class("broken")
         page.click("#moments")
@@ -299,7 +299,7 @@ def test_a_newcomer_is_told_the_risks_may_skip_and_loses_no_finished_game(browse
         page.fill("[name=seed]", "3")
         page.click("#start")
         expect(page.locator(".option", has_text="Hall")).to_contain_text(
-            re.compile(r"on \d of 6 cards")
+            re.compile(r"on \d (to \d )?of 6 cards")
         )
         assert page.locator("#feed").bounding_box()["height"] > 150
         page.check("#quiet")
@@ -309,7 +309,7 @@ def test_a_newcomer_is_told_the_risks_may_skip_and_loses_no_finished_game(browse
             asked.append(page.inner_text("#desk"))
             page.click(".option >> nth=0")
         assert not any("Anything to do with your cards" in each for each in asked)
-        assert all("Who gets eaten" in each for each in asked if "Say how you will vote" in each)
+        assert not any("Who searches" in each for each in asked if "Say how you will vote" in each)
         expect(page.locator(".ending")).to_contain_text(
             re.compile("most survivors wins|each saved")
         )

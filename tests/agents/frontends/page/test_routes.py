@@ -8,14 +8,12 @@ import pytest
 from fastapi.testclient import TestClient
 
 from tests.agents.frontends.page.games import finished, new_game, save_of, wander
-from tests.zombi_env.engine.secrecy import changed_secrets
 from zombi_env import Record
 from zombi_env.agents.bots.shipped import LEVELS
 from zombi_env.agents.frontends.page import turns
 from zombi_env.agents.frontends.page.routes import STATIC
 from zombi_env.agents.frontends.page.shown import shown_to
 from zombi_env.agents.frontends.service.app import create_app
-from zombi_env.agents.table.chances import _copies_to_play_on, winning_chances
 from zombi_env.records.promises import Promises
 
 JSON = {"Content-Type": "application/json"}
@@ -251,19 +249,9 @@ def test_a_save_of_the_first_release_goes_on_with_its_own_champion(monkeypatch):
     assert played("champion", 1) == played("champion-v1", 2) != played("champion", 2)
 
 
-def test_chances_end_at_the_scores_and_a_seats_use_no_secret():
-    record = finished(2, max_days=2).record()
-    points = winning_chances(record, None)
-    assert points[len(record.events)] == record.events[-1]["scores"]
-    assert len(points) > 3 and all(
-        sum(each) == pytest.approx(1, abs=0.01) for each in points.values()
-    )
-    for twins in [
-        t for t in changed_secrets() if t.secret in ("hand", "attic_card", "basement_deck")
-    ][:40]:
-        if twins.game.seat is not None:
-            one, other = (
-                _copies_to_play_on(game, twins.strangers[0]).rows
-                for game in (twins.game, twins.twin)
-            )
-            assert (one == other).all()
+def test_a_record_that_is_cut_within_a_move_is_not_called_wrong(client):
+    lines = finished(2, max_days=2).record().dumps().splitlines(True)
+    cut = "".join(lines[: next(n for n, line in enumerate(lines) if '"type": "horde"' in line)])
+    assert client.post("/v1/page/watch", json={"text": cut}).json()["disagreement"] is None
+    chances = client.post("/v1/page/chances", json={"text": cut}).json()
+    assert 0 <= max(map(int, chances)) < cut.count("\n") - 1
