@@ -204,6 +204,7 @@ class SeatBatch(Batch):
         return result.rewards[self._own_seats.item(game)] if result else 0.0
 
     def view(self, game: int) -> View:
+        """Return what the learner's seat knows of one game."""
         self._check_ready()
         return view_of(self.core, game, self._own_seats.item(game))
 

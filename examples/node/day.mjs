@@ -117,7 +117,7 @@ function horde() {
 
 async function night() {
   for (const room of ROOMS) {
-    if (zombies[room] <= inRoom(room).length) continue;
+    if (!inRoom(room).length || zombies[room] <= inRoom(room).length) continue;
     const [seat] = await elect("victim", room, inRoom(room), 1);
     Object.assign(players[seat], { alive: false, room: null });
     zombies[room] = 0;

@@ -42,7 +42,7 @@ def test_a_hidden_state_is_refused_where_it_cannot_be_carried():
     client = TestClient(create_app(["mine=tests.agents.own_bots:Counting"]))
     for route in "move", "hint":
         reply = client.post(f"/v1/{route}", json={"view": plain_view()})
-        assert (reply.status_code, reply.json()["field"]) == (422, "bot")
+        assert (reply.status_code, reply.json()["field"]) == (422, "events")
         assert "keeps a hidden state" in reply.json()["detail"]
 
 

@@ -21,6 +21,15 @@ def without_playing(monkeypatch, line, out):
     assert not ending.value.code
 
 
+def holds(new, old):
+    """Whether new JSON data has all that the old has. Later releases count more conduct."""
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], old[key]) for key in old)
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
 def test_a_record_with_words_and_house_rules():
     text = (STORED / "game.jsonl").read_text("utf-8")
     record = Record.loads(text)
@@ -30,7 +39,7 @@ def test_a_record_with_words_and_house_rules():
 
 def test_a_view():
     text = (STORED / "view.json").read_text("utf-8")
-    assert View.model_validate_json(text).model_dump_json(indent=1) == text
+    assert View.model_validate_json(text).model_dump_json(indent=1, exclude={"habits"}) == text
 
 
 def test_a_tournaments_results_and_journal(tmp_path, monkeypatch):
@@ -42,7 +51,7 @@ def test_a_tournaments_results_and_journal(tmp_path, monkeypatch):
         line = "tournament bloc diplomat novice --players 9 --deals 3 --no-adhoc"
         without_playing(monkeypatch, line, tmp_path)
         again = Results.read(tmp_path / "results.json")
-        assert again.model_copy(update={"deviation": stored.deviation}) == stored
+        assert holds(again.model_dump(), stored.model_dump(exclude={"deviation"}))
         ratings = [{d.bot: d.rating.value for d in each.deviation} for each in (again, stored)]
         assert ratings[0] == pytest.approx(ratings[1], abs=1e-4)
 
@@ -55,13 +64,17 @@ def test_the_suites_results_and_journal(tmp_path, monkeypatch):
         list(map(json.loads, (folder / "suite.jsonl").read_text("utf-8").splitlines()))
         for folder in (tmp_path, STORED)
     )
-    assert all(old.items() <= new.items() for old, new in zip(stored, cards, strict=True))
+    assert holds(cards, stored)
     assert group["iqm"]["value"] == pytest.approx(stored_group["iqm"]["value"])
 
 
 def test_the_pages_save():
     client, save = TestClient(create_app(["novice"])), (STORED / "page-save.json").read_text()
     record = client.post("/v1/page/record", json=json.loads(save)).json()["text"]
-    assert record == (STORED / "page-record.jsonl").read_text("utf-8")
+    new, old = Record.loads(record), Record.load(STORED / "page-record.jsonl")
+    assert (new.events, new.header.bots_by_seat()) == (old.events, old.header.bots_by_seat())
+    assert new.header.model_dump(exclude={"bots", "seat_bots"}) == old.header.model_dump(
+        exclude={"bots"}
+    )
     turn = client.post("/v1/page/turn", json={"save": json.loads(save)}).json()
     assert turn["view"] and turn["events"]

@@ -21,7 +21,11 @@ from zombi_env.eval.reports.metrics import read_metrics
 from zombi_env.train import train
 
 ROOT = Path(__file__).parents[2]
-SETTINGS = SMALL | {"reports": 2, "league.opponents": {"self": 1, "base=bloc": 1}}
+SETTINGS = SMALL | {
+    "reports": 2,
+    "report_deals": 40,
+    "league.opponents": {"self": 1, "base=bloc": 1},
+}
 
 
 @pytest.fixture(scope="module")
@@ -65,6 +69,7 @@ def test_a_band_is_students_interval_over_the_runs(runs, tmp_path):
     each = [read_metrics(run / "metrics.csv") for run in sorted(runs.iterdir())]
     finals = [[point for point in its if point.measure == "score/bloc"][-1] for its in each]
     values = [point.value for point in finals]
+    assert len(set(values)) > 1
     band = stats.t.interval(0.95, 2, np.mean(values), stats.sem(values))
     assert [float(last["a"][end]) for end in ("low", "high")] == pytest.approx(band)
     assert float(last["'@1"]["low"]) == finals[1].low

@@ -88,7 +88,7 @@ def test_named_copies_nothing_and_refuses_other_arrays():
     assert np.shares_memory(named(batch.observations), batch.observations)
     assert named(batch.observations[0])["table"]["players"] == 9
     for other in (batch.masks, batch.observations.astype(np.float64), np.int8(0)):
-        with pytest.raises(ZombiError, match="not an int8 observation"):
+        with pytest.raises(ZombiError, match="observation"):
             named(other)
 
 

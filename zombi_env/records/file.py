@@ -78,6 +78,12 @@ class Header(BaseModel):
         return [by_seat.get(seat) for seat in range(self.rules.players)]
 
 
+def _line_up(names: list[str]) -> str:
+    """Return the shortest line-up that fills a team's seats with these bots, in turn."""
+    period = next(size for size in itertools.count(1) if names[size:] == names[:-size])
+    return "+".join(names[:period])
+
+
 def _parse_line(number: int, line: str) -> dict[str, Any]:
     """Parse one line as a JSON object, or raise a FormError that names the line."""
     try:
@@ -132,8 +138,7 @@ class RecordFile:
         notes: dict[str, Any] = {}
         if bots := history.bots:
             by_team = ([bots[seat] for seat in team] for team in teams)
-            line_ups = [its[0] if len(set(its)) == 1 else "+".join(its) for its in by_team]
-            notes = {"bots": line_ups, "seat_bots": bots}
+            notes = {"bots": list(map(_line_up, by_team)), "seat_bots": bots}
         header = Header(rules=history.rules, seed=history.seed, teams=teams, names=listed, **notes)
         return cls(header, scribe.catch_up())
 

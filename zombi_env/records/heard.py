@@ -15,11 +15,50 @@ from zombi_env.views.parts import Count, Few, VoteKind
 MAX_EVENTS = 20_000
 CARD_FOR_ROOM = {"attic": 1, "basement": 3, "hall": 5}  # where a room is named, and no number
 
+MEANINGS = {  # for the service's schema
+    "type": "The kind of event.",
+    "day": "From 1. If left out, it is counted from the `dawn` events.",
+    "seat": "Whom it is about.",
+    "to": "Who gets the card or the offer.",
+    "first": "The seat that moves first today.",
+    "move": "The move, as the service gave it.",
+    "text": "What was said.",
+    "whisper": "Whether only the speaker's team heard it.",
+    "drawn": "The cards drawn, each null if unseen.",
+    "kept": "The card kept, if it was seen.",
+    "given": "The card given, if it was seen.",
+    "card": "The card, if it was seen or named.",
+    "weapons": "How many the hand holds.",
+    "ammo": "How much the hand holds.",
+    "room": "The room.",
+    "rooms": "Each room's survivors.",
+    "choice": "The candidate.",
+    "accepted": "The listener's answer.",
+    "terms": "What the listener gets.",
+    "paid": "False if the card is to be given later.",
+    "days": "How long a truce lasts, today included.",
+    "kind": "What the vote decides.",
+    "ballots": "One for each voter.",
+    "votes": "1, plus the ammo spent.",
+    "round": "1, or more for a re-vote.",
+    "places": "How many were to be chosen.",
+    "candidates": "Who stood.",
+    "chosen": "Whom this round settled on.",
+    "lot": "Those among whom a lot was drawn.",
+    "extra": "The room that drew one more zombie.",
+    "zombies": "Each room's count afterwards.",
+    "evacuated": "Who survived.",
+    "scores": "By team.",
+    "reason": "Why the game ended.",
+}
+
 
 def _shape(name: str, required: dict[str, Any], **optional: tuple[Any, Any]) -> Any:
     """Make the type of a JSON object. Each optional field is given as its type and its default."""
-    fields = required | {
-        key: NotRequired[Annotated[kind, Field(default=default)]]
+    fields = {
+        key: Annotated[kind, Field(description=MEANINGS[key])] for key, kind in required.items()
+    } | {
+        key: NotRequired[Annotated[kind, Field(default=default, description=MEANINGS[key])]]
         for key, (kind, default) in optional.items()
     }
     return with_config(ConfigDict(extra="forbid"))(TypedDict(name, fields))  # type: ignore[operator]

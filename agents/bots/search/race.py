@@ -147,9 +147,9 @@ class Search(Script):
         """Return a copy that simulates at most this many games for a move."""
         return Search(rollouts=rollouts)
 
-    def _play(self, sights: Bytes, rollouts: int, keys: Ints, actions: Ints) -> None:
+    def _play(self, sights: Bytes, variants: Ints, keys: Ints, actions: Ints) -> None:
         """Write the action that a search finds for each sight."""
-        play_by_search(sights, rollouts, keys, actions, np.empty((ACTIONS, 2), np.int64))
+        play_by_search(sights, self._variant, keys, actions, np.empty((ACTIONS, 2), np.int64))
 
     def action_probabilities(self, sights: Bytes) -> Floats:
         """Return the result of one search with a fixed key. True probabilities would take many."""

@@ -83,6 +83,8 @@ def test_each_step_is_the_learners_choice_and_the_return_is_its_teams_score(opti
 
 def test_nothing_that_the_learner_gets_depends_on_what_it_cannot_know():
     def shown(env):
+        env._games.core.refresh()
+        env._games._play_to_learner()
         view = env.view().model_dump_json()
         return *env._observation_and_info(), env.action_masks(), view, env.render()
 
@@ -99,9 +101,7 @@ def test_nothing_that_the_learner_gets_depends_on_what_it_cannot_know():
             hand.weapons, hand.ammo = hand.ammo, hand.weapons
         assert data_equivalence(shown(twin), shown(env), exact=True)
         state.secrets[0].ammo += 1
-        assert not data_equivalence(
-            twin._observation_and_info(), env._observation_and_info(), exact=True
-        )
+        assert not data_equivalence(shown(twin)[0], shown(env)[0], exact=True)
         if env.step(rng.choice(np.flatnonzero(env.action_masks())))[2]:
             env.reset()
 

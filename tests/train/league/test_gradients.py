@@ -17,7 +17,9 @@ from zombi_env.train.league.shaping import Kind
 from zombi_env.train.support.optimisers import Muon
 from zombi_env.train.support.process_group import ProcessGroup
 
-TERMS = Terms(0.9, 0.05, 0.3, 2.0, 0.2, np.float32([0, 0, 0.3, 0.1, 0.03, 0.06, 0.2, 0.5]))
+TERMS = Terms(
+    0.9, 0.05, 0.3, 2.0, 0.2, 0.0, np.float32([0, 0, 0.3, 0.1, 0.03, 0.06, 0.2, 0.5, 0.15, 0.6])
+)
 
 
 def network_and_piece(players=9, widths=(8, 16, 8, 8), rows=203):

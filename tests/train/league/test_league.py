@@ -6,7 +6,9 @@ from zombi_env.train.league.matchmaking import LEARNER, Matchmaker
 from zombi_env.train.settings.config import Config, best_response
 
 TEAMS = [0, 1, 2] * 3
-PLAIN = dict.fromkeys(("strangers", "defectors", "mixed", "mute", "silent", "field_dropout"), 0)
+PLAIN = dict.fromkeys(
+    ("strangers", "defectors", "mixed", "mute", "silent", "field_dropout", "forgetful"), 0
+)
 
 
 def tables(settings, count=200):

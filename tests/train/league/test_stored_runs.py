@@ -111,9 +111,9 @@ def test_stored_networks_outlive_a_new_feature_of_each_kind(tmp_path):
     for name in ("agents", "eval", "train"):
         shutil.copytree(ROOT / name, package / name, ignore=shutil.ignore_patterns("__pycache__"))
     for file, last in (
-        ("features.py", "    honest_pledges: Count\n"),
-        ("features.py", "    nobody_pledges: Flag\n"),
-        ("critic_features.py", "    defectors: Annotated[list[Count], 2]\n"),
+        ("features.py", "    favoured_by_them: Count\n"),
+        ("features.py", "    focus_pledged: Flag  # by me\n"),
+        ("critic_features.py", "    teammates: Annotated[list[Count], KINDS]\n"),
     ):
         path = package / "agents" / "bots" / "neural" / file
         path.write_text(path.read_text().replace(last, f"{last}    appended: Flag\n"))
@@ -128,4 +128,6 @@ def test_stored_networks_outlive_a_new_feature_of_each_kind(tmp_path):
     for found in (champion, trained_on, grown):
         assert found == pytest.approx(load("champion").probabilities(view), abs=1e-4)
     old, new = (read_policy(tmp_path / run / "policy.safetensors")[1] for run in ("on", "grown"))
-    assert np.array_equal(np.delete(new["critic.weight"], shape[-1] - 1, 0), old["critic.weight"])
+    kept = len(old["critic.weight"]) - len(new["critic.weight"]) + shape[-1]
+    grown_rows = np.delete(new["critic.weight"], range(kept, shape[-1]), 0)
+    assert np.array_equal(grown_rows, old["critic.weight"])

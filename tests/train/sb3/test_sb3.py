@@ -23,7 +23,8 @@ RULES, ONE_UPDATE = Rules(players=6, max_days=2), 1e-9
 
 def train_sb3(rules, minutes, out, seed, device="cpu", **how):
     settings = {"rules": rules.model_dump(), "minutes": minutes, "seed": seed, "device": device}
-    return sb3.train_sb3(Config().changed(settings), out, **how)
+    sb3.train_sb3(Config().changed(settings), out, **how)
+    return out / "policy.safetensors"
 
 
 @pytest.fixture(autouse=True)
@@ -52,7 +53,6 @@ def test_it_leaves_logs_and_a_policy_with_the_learners_chances(tmp_path, monkeyp
     watch(monkeypatch, models.append)
     monkeypatch.setattr(sb3, "FIRST_RATE", 0.03)
     path = train_sb3(RULES, ONE_UPDATE, tmp_path / "new" / "run", seed=2**63 - 1)
-    assert path == tmp_path / "new" / "run" / "policy.safetensors"
     assert_same_chances(models[0], path, 6, lambda batch: inputs(batch.observations, batch.masks))
     assert models[0].gamma == 1
     tags = EventAccumulator(str(path.parent / "logs")).Reload().Tags()["scalars"]

@@ -31,7 +31,8 @@ def test_the_fixture_opens_and_is_a_moment_of_the_recorded_game():
 
     record = Record.load(FIXTURES / "game.jsonl")
     last_offer = max(at for at, event in enumerate(record.events) if event["type"] == "offer")
-    assert Record(record.header, record.events[: last_offer - 1]).replay().view(5) == view
+    today = Record(record.header, record.events[: last_offer - 1]).replay().view(5)
+    assert today.model_copy(update={"version": 1, "habits": None}) == view
 
 
 @pytest.mark.parametrize(
@@ -68,7 +69,7 @@ def test_ones_own_legal_moves_are_kept():
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"version": 2}, "view is version 2, and this release reads up to version 1"),
+        ({"version": 3}, "view is version 3, and this release reads up to version 2"),
         ({"seat": 6}, "seat: no seat 6"),
         ({f"players.{seat}.room": "basement" for seat in range(6)}, "players.room"),
         ({"players.5.room": None}, "players.5.room"),

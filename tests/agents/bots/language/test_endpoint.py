@@ -13,7 +13,8 @@ from tests.agents.bots.language.stand_in import (
     prompt_in,
     zombi,
 )
-from zombi_env import BotError, Game
+from tests.agents.frontends.service.serving import plain_view
+from zombi_env import BotError, Game, View
 from zombi_env.agents import load
 from zombi_env.agents.bots.language.http_client import MAX_REPLY_BYTES
 from zombi_env.agents.interface.guard import OutageError
@@ -146,9 +147,9 @@ def test_reasoning_tokens_are_reported_and_capped(server, message, usage):
 def test_a_placeholder_key_leaves_replies_as_they_are(server, monkeypatch, key):
     monkeypatch.setenv("MINE", key)
     answers(server, completion('{"move": 1, "say": "I will give anything for 1 move."}'))
-    game, player = Game(seed=0, players=6), load(server.seat('api_key_env = "MINE"'))
-    move = player.act(view := game.view(game.seat))
-    assert (move.room, player.say(view, move)) == ("attic", "I will give anything for 1 move.")
+    player = load(server.seat('api_key_env = "MINE"'))
+    move = player.act(view := View(**plain_view(question={"type": "claim"})))
+    assert (move.card, player.say(view, move)) == (1, "I will give anything for 1 move.")
 
 
 def test_a_key_that_the_server_quotes_is_neither_stored_nor_logged(
@@ -175,8 +176,8 @@ def test_a_key_is_masked_however_json_spells_it(server, monkeypatch, parts):
     texts = '{"move": 1, "say": "', *parts, '"}'
     error = f'{{"error": "wrong key {"".join(parts)}"}}'.encode()
     answers(server, completion([{"text": text} for text in texts]), (401, error))
-    game, player = Game(seed=0, players=6), load(server.seat('api_key_env = "MINE"'))
-    view = game.view(game.seat)
+    player = load(server.seat('api_key_env = "MINE"'))
+    view = View(**plain_view(question={"type": "claim"}))
     assert player.say(view, player.act(view)) == "[key]"
     with pytest.raises(OutageError, match=r'wrong key \[key\]"'):
         player.act(view)

@@ -164,13 +164,6 @@ def test_the_stored_save_opens(client):
     assert turn["view"]["players"][save["seat"]]["name"] == "Зоя"
 
 
-def test_the_releases_save_gives_the_record_that_the_release_made_of_it(client):
-    folder = FIXTURE.parent / "2472b39"
-    save = json.loads((folder / "page-save.json").read_text("utf-8"))
-    text = client.post("/v1/page/record", json=save).json()["text"]
-    assert text == (folder / "page-record.jsonl").read_text("utf-8")
-
-
 @pytest.mark.parametrize(
     ("change", "cause"),
     [

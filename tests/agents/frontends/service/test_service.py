@@ -160,7 +160,7 @@ VOTE = plain_view()["question"]
         (plain_view(legal_moves=[{"type": "keep", "card": "axe"}]), "legal_moves.0.card", "'ammo'"),
         (plain_view(legal_moves=[{"type": "pass"}] * 1025), "legal_moves", "at most 1024"),
         (plain_view(weather="rain"), "weather", "not permitted"),
-        ({"weather": "rain"} | plain_view(version=2), "version", "upgrade zombi-env"),
+        ({"weather": "rain"} | plain_view(version=3), "version", "upgrade zombi-env"),
     ],
 )
 def test_an_impossible_view_gets_a_422_that_names_the_field(client, view, field, words):
@@ -317,7 +317,8 @@ def test_a_hint_explains_a_move_and_a_reaction_needs_no_turn(client):
     assert call("hint", move={"type": "pass"})["field"] == "move"
     for event in ("betrayed", "eaten", "saved", "won", "lost"):
         reply = call("react", view=plain_view(question=None), event=event, language="ru", seed=1)
-        assert reply["say"] in lines_in("ru")[f"react {event}"]
+        moods = [lines for key, lines in lines_in("ru").items() if key.startswith(f"react {event}")]
+        assert any(reply["say"] in lines for lines in moods)
 
 
 def test_every_field_of_the_schema_is_described_and_the_server_named(client):

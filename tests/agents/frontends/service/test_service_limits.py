@@ -7,7 +7,7 @@ import pytest
 
 from tests.agents.frontends.service.serving import plain_view, served
 from zombi_env.agents.frontends.service.app import create_app
-from zombi_env.agents.frontends.service.gate import MAX_BODY, MAX_DEPTH, MAX_PAGE_BODY, shape
+from zombi_env.agents.frontends.service.gate import MAX_BODY, MAX_DEPTH, shape
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +33,7 @@ def post(connection, body, path="/v1/move"):
     return reply(connection)
 
 
-LIMITS = [("/v1/move", MAX_BODY), ("/v1/page/anything", MAX_PAGE_BODY)]
+LIMITS = [("/v1/move", MAX_BODY), ("/v1/page/anything", MAX_BODY)]
 
 
 @pytest.mark.parametrize(("path", "limit"), LIMITS)
@@ -56,7 +56,7 @@ def test_a_body_at_the_limit_is_answered(connection):
     body = json.dumps({"view": plain_view()}).encode().ljust(MAX_BODY)
     assert post(connection, body)[0] == 200
     assert post(connection, iter([body[:99], body[99:]]))[0] == 200
-    assert post(connection, b" " * MAX_PAGE_BODY, "/v1/page/anything")[0] in (404, 405)
+    assert post(connection, b" " * MAX_BODY, "/v1/page/anything")[0] in (404, 405)
 
 
 @pytest.mark.parametrize("path", ["/v1/move", "/v1/page/anything"])
