@@ -186,6 +186,7 @@ class SeatBatch(Batch):
             self._deal(games)
 
     def spaces(self) -> tuple[Space[Any], Space[Any]]:
+        """Return the observation and action spaces of one game."""
         observed = spaces.observation_space(self.rules.players, self._dtype)["observation"]
         return observed, spaces.action_space(self.rules.players)
 

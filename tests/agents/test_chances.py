@@ -67,7 +67,7 @@ def test_the_moment_before_a_card_does_not_know_that_card():
 
 def test_positions_are_won_about_as_often_as_their_chances_say():
     given, won = forecasts("champion", games=60, moments=3, seed=0)
-    for low, high in (0, 0.2), (0.2, 0.55), (0.55, 1.01):
+    for low, high in (0, 0.2), (0.2, 0.45), (0.45, 1.01):
         among = (low <= given) & (given < high)
         assert among.sum() > 60
         assert won[among].mean() == pytest.approx(given[among].mean(), abs=0.1)

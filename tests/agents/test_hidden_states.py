@@ -43,7 +43,7 @@ def test_a_hidden_state_is_refused_where_it_cannot_be_carried():
     for route in "move", "hint":
         reply = client.post(f"/v1/{route}", json={"view": plain_view()})
         assert (reply.status_code, reply.json()["field"]) == (422, "events")
-        assert "keeps a hidden state" in reply.json()["detail"]
+        assert "has a memory" in reply.json()["detail"]
 
 
 def test_one_object_keeps_the_games_of_several_environments_apart():

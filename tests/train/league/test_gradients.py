@@ -61,6 +61,7 @@ def plain_loss(network, piece):
         "clipped": (ratio - 1).abs() > 0.2,
         "teacher_loss": -logs[rows, samples.teacher_actions],
         "cost": (logs.exp() * torch.tensor(TERMS.costs[samples.kinds])).sum(1),
+        "extra": torch.zeros(()),
     }
     loss = found["cost"] - 0.9 * gain - 0.05 * found["entropy"]
     loss = loss + 0.3 * found["teacher_loss"] + 2 * found["value_loss"]

@@ -126,7 +126,8 @@ def test_a_network_without_buffers_also_gets_one_training_pass_in_each_update(tm
 def test_the_advice_after_ctrl_c_resumes_it(tmp_path, monkeypatch, capsys):
     command = "train", *FLAGS, f"--network={HERE}:Pointer", "--out", tmp_path / "my run"
     with monkeypatch.context() as patch:
-        patch.setattr(RunLog, "add", lambda *_: signal.raise_signal(signal.SIGINT))
+        patch.setattr(RunLog, "advance", lambda *_: None)  # or it would speak, and signal, again
+        patch.setattr(RunLog, "say", lambda *_: signal.raise_signal(signal.SIGINT))
         assert zombi(*command, "--set=samples=3000", "--set=reports=0") == 130
     advice = capsys.readouterr().err.partition("To go on: zombi ")[2]
     assert not zombi(*shlex.split(advice))
