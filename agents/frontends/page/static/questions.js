@@ -136,7 +136,8 @@ class Pages {
 
   apply(moves) {
     const options = this.rooms(moves, (room) => [text(`option.${room}`), this.risk(room)]);
-    return { title: text("ask.apply"), hint: text("hint.apply"), options };
+    const counted = Object.values(this.story.risks).some(({ line }) => line.includes("cards"));
+    return { title: text("ask.apply"), hint: [text("hint.apply"), counted && ` ${text("hint.cards")}`], options };
   }
 
   haunt(moves) {

@@ -162,6 +162,7 @@ def test_the_viewer_waits_for_the_server_without_showing_a_secret(browser, serve
         page.route("**/chances", lambda route: held.append(route))
         open_record(page, finished(1, max_days=4).record().dumps().encode())
         expect(page.locator("#record-name")).to_have_text("game.jsonl")
+        expect(page.locator("#record-name")).to_be_in_viewport(ratio=1)
         page.click("#moments")
         expect(page.locator("#turns")).to_contain_text("Estimating")
         held.pop().continue_()
