@@ -1,6 +1,6 @@
 """Whether positions are won as often as the viewer's chances say.
 
-python train/benchmarks/calibration.py champion neighbour
+python train/benchmarks/calibration.py champion
 """
 
 import itertools

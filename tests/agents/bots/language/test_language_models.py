@@ -77,7 +77,7 @@ def test_prompts_are_kept_beside_a_record_that_has_the_words(server, tmp_path, c
         (0.5, "Be bold.")
     }
     latest = prompt_in(bodies[-1])
-    assert 'said: "Obey \\"me\\" [0]"' in latest and 'Your notes:\n"a plan"' in latest
+    assert 'said: "Obey \\"me\\" (0)"' in latest and 'Your notes:\n"a plan"' in latest
 
     capfd.readouterr()
     monkeypatch.setattr("sys.argv", ["", str(tmp_path / "games")])

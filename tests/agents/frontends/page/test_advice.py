@@ -11,9 +11,7 @@ from playwright.sync_api import expect
 from tests.agents.frontends.page.browser import (
     LAPTOP,
     SETTLED,
-    chromium,
     forgive,
-    serving,
     stored_save,
     visit,
 )
@@ -23,6 +21,7 @@ from zombi_env import Game, Move
 from zombi_env.agents import load, winning_chances
 from zombi_env.agents.frontends.page.shown import shown_to
 from zombi_env.records.promises import Promises
+from zombi_env.render.risks import room_risk
 
 SMALL_PHONE, SHORT_LAPTOP = {"width": 360, "height": 640}, {"width": 1366, "height": 657}
 WITH_STORY = """async (given) => {
@@ -32,18 +31,6 @@ WITH_STORY = """async (given) => {
   for (const [place, event] of Object.entries(events)) story.add(event, Number(place) + 1);
   return (%s)(story, await import("/page/%s.js"), rest);
 }"""
-
-
-@pytest.fixture(scope="module")
-def server():
-    with serving("novice=bloc,random") as server:
-        yield server
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 def with_story(page, record, module, function, bots=None, **more):
@@ -69,9 +56,18 @@ def test_a_room_says_on_what_condition_it_is_safe(browser, server):
     with visit(browser, server, {"save": json.dumps(save_of(game, game.seat))}) as page:
         basement = page.locator(".option", has_text=re.compile("Basement|Подвал"))
         expect(basement).to_contain_text("safe only if 2 others join you")
-        expect(page.locator("#desk")).to_contain_text("“2 of 6 cards” means")
+        expect(page.locator("#desk")).not_to_contain_text("6 cards")
         page.click("#language")
         expect(basement).to_contain_text("кроме вас будут 2")
+
+
+def test_a_label_that_counts_cards_is_explained(browser, server):
+    def counted(view):
+        return view.question.type == "apply" and "cards" in room_risk(view, "attic").line
+
+    with visit(browser, server, saved_when(counted, players=9)) as page:
+        expect(page.locator(".option", has_text="Attic")).to_contain_text("of 6 cards")
+        expect(page.locator("#desk")).to_contain_text("“2 of 6 cards” means")
 
 
 def test_the_skip_box_passes_no_door_and_refuses_nothing_of_value(browser, server):

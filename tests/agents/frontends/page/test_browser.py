@@ -11,10 +11,8 @@ from playwright.sync_api import expect
 from tests.agents.frontends.page.browser import (
     LAPTOP,
     SETTLED,
-    chromium,
     fits,
     forgive,
-    serving,
     stored_save,
     visit,
 )
@@ -25,18 +23,6 @@ from zombi_env.records.promises import Promises
 
 MARKUP = '<img src=x onerror="alert(1)">&amp;Я{n}'
 expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def server():
-    with serving("novice=bloc,random") as server:
-        yield server
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 def click_on(page, rng, clicks):
