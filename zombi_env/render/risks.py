@@ -80,10 +80,13 @@ def room_risk(view: View, room: str) -> Risk:
         line = f"safe{door}"
     elif others:
         line = f"company{' one' * (others == 1)}{door}"
+    elif cards == 1 and not all(deadly):
+        line = "others"
     elif min(deadly) < cards:
         line = f"cards{' range' * (min(deadly) < max(deadly))}"
     elif all(min(n.excess[room]) > _most_shots(view, room, n.crowds[room]) for n in nights):
-        line = "sure attic" if room == "attic" else "sure"
+        contested = " door" * any(night.at_a_door for night in nights)
+        line = f"sure attic{contested}" if room == "attic" else "sure"
     else:
         line = "shots"
     in_hall = [night.crowds["hall"] for night in nights]

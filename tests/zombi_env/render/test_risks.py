@@ -46,7 +46,7 @@ def test_every_label_is_true_of_the_night_that_follows():
             joined = len(rooms[room]) > risk.others and (slept == room or "door" not in line)
             if line.startswith(("safe", "company")) and joined:
                 assert slept not in deaths, (seed, risk)
-            if line == "sure" or (line == "sure attic" and slept == room):
+            if line in ("sure", "sure attic") or (line == "sure attic door" and slept == room):
                 assert room in deaths, (seed, risk)
             if line == "shots":
                 assert room in deaths | shots, (seed, risk)

@@ -22,7 +22,7 @@ export function checkSize(bytes) {
 
 async function refusal(response) {
   const { detail, field, line } = await response.json().catch(() => ({}));
-  return new Refusal(detail ?? `HTTP ${response.status}`, field, line);
+  return new Refusal(detail?.replace(/^body: /, "") ?? `HTTP ${response.status}`, field, line);
 }
 
 function showOffline(wait, signal) {

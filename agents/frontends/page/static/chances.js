@@ -72,10 +72,10 @@ function account(story, step) {
 export function turningPoints(story, points) {
   const swings = points.slice(1).map(({ scores, cause }, index) => {
     const before = points[index].scores;
-    const changes = scores.map((after, team) => Math.abs(after - before[team]));
-    const team = changes.indexOf(Math.max(...changes));
-    const figures = { team: teamName(team), before: percent(before[team]), after: percent(scores[team]) };
-    return { size: changes[team], step: cause, note: text("viewer.swing", figures) };
+    const size = Math.max(...scores.map((after, team) => Math.abs(after - before[team])));
+    const swing = (after, team) =>
+      text("viewer.swing", { team: teamName(team), before: percent(before[team]), after: percent(after) });
+    return { size, step: cause, note: scores.map(swing).join(" ") };
   });
   const large = swings.filter(({ size, step }) => step && size >= LEAST_SWING);
   const largest = large.sort((a, b) => b.size - a.size).slice(0, TURNING_POINTS);

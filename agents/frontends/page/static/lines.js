@@ -34,14 +34,14 @@ function tally(story, step) {
     const ballots = step.ballots.filter((ballot) => ballot.choice === choice);
     return { choice, ballots, n: ballots.reduce((sum, ballot) => sum + ballot.votes, 0) };
   });
-  const ballot = (cast) => {
+  const ballot = (cast, place, { length }) => {
     const chip = h(
       `span.ballot${liars.includes(cast.seat) ? ".false" : ""}`,
       {},
       who(story, cast.seat),
-      cast.votes > 1 && [icon("ammo"), `+${cast.votes - 1}`],
+      cast.votes > 1 && [icon("ammo"), `+${cast.votes - 1}`, unseen(` ${text("vote.ammo")}`)],
       liars.includes(cast.seat) && icon("broken"),
-      unseen(" "),
+      unseen(place + 1 < length ? ", " : "."),
     );
     chip.style.setProperty("--turn", step.ballots.indexOf(cast) / step.ballots.length);
     return chip;

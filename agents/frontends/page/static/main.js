@@ -16,7 +16,10 @@ let current = null; // a Play, a Viewer, or null in the lobby
 let game = null; // the last Play, which holds its save even if the browser will not
 
 const app = {
-  toLobby: () => enter(null),
+  toLobby() {
+    history.replaceState(null, "");
+    enter(null);
+  },
   saveRecord: () => withRecord(game.save, (record) => download(`zombi-${game.save.seed}.jsonl`, record)),
   watchGame: () => watchSave(game.save),
   cannotStore() {
@@ -85,7 +88,10 @@ function play(save) {
 
 function resume() {
   const { save, fault, version } = readSave();
-  if (save) play(save);
+  if (save && isFinished(save) && history.state !== "table") {
+    game = new Play(save, app);
+    enter(null);
+  } else if (save) play(save);
   else if (fault === "newer") reject("save.newer", { values: { version } });
   else if (fault) reject("save.damaged", { more: `save.cause.${fault}` });
   else enter(null);

@@ -17,21 +17,22 @@ export function wordsOf(story, step) {
   return drawn.textContent.replace(/\s+/g, " ").trim();
 }
 
-/** Words in lower case. "Day 3" and "Seat 3" each stay one, so that neither finds the other. */
+/** Words in lower case. "Day 3", "Seat 3" and "re-vote" each become one, so that no part finds others. */
 function terms(words) {
-  const numbered = ["day", "seat"].map((key) => text(key, { n: "" }).toLowerCase()).join("|");
-  const plain = words.toLowerCase().replaceAll("ё", "е").replace(/\s+/g, " ");
-  return plain.match(new RegExp(`(?:${numbered})\\d+|[\\p{L}\\p{M}\\p{N}]+|\\p{So}`, "gu")) ?? [];
+  const numbered = ["day", "seat"].map((key) => text(key, { n: "" }).trim().toLowerCase()).join("|");
+  const joints = new RegExp(`(?<=${numbered})\\s+(?=\\d)|-`, "g");
+  const plain = words.toLowerCase().replaceAll("ё", "е").replace(joints, "");
+  return plain.match(/[\p{L}\p{M}\p{N}]+|\p{So}/gu) ?? [];
 }
 
 /** What a step is found by: its words, its kind and day, and its players' teams and bots. */
 function termsOf(story, step) {
   const named = [step.seat, step.to, step.choice, step.chosen, step.broken?.map(({ seat }) => seat)];
   const seats = named.flat().filter((seat) => seat != null);
-  const kind = `find.${step.whisper ? "whisper" : step.type}`;
+  const kinds = [`find.${step.whisper ? "whisper" : step.type}`, `terms.${step.terms}`].filter(known);
   const about = seats.flatMap((seat) => [teamName(teamOf(story, seat)), story.bots?.[seat]]);
   const day = text("day", { n: step.table.day });
-  return terms([wordsOf(story, step), known(kind) ? text(kind) : "", day, ...about].join(", "));
+  return terms([wordsOf(story, step), ...kinds.map((kind) => text(kind)), day, ...about].join(", "));
 }
 
 /** Gives a function from a query to the steps that have all its terms. A word may be cut short. */

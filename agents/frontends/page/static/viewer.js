@@ -129,13 +129,14 @@ export class Viewer {
     const seats = story.table.players.map(({ seat }) => [seat, label(seat)]);
     const onchange = async ({ target: { value } }) => {
       // Until the server answers, the last seat's secrets must not stand under the new name.
-      this.#changingSeat = true;
+      this.#changingSeat = byId("moments").disabled = true;
       showNothing();
       fill(byId("chances"));
       try {
         await this.load(value === "all" ? null : Number(value));
         this.#changingSeat = false;
         if (byId("eyes")) byId("eyes").value = value;
+        byId("moments")?.removeAttribute("disabled");
         this.#go(this.#at);
       } catch (error) {
         if (error.name !== "AbortError") throw error; // a later choice has replaced this one
@@ -158,7 +159,6 @@ export class Viewer {
     this.toggle = button("play", null, () => this.#go(this.#at + !this.#timer, !this.#timer));
     const eyes = field(text("viewer.eyes"), this.#eyes());
     const moments = () => {
-      if (this.#changingSeat) return;
       openMoments(this.story, (at) => this.#go(at));
       this.#drawTurningPoints();
     };
@@ -176,7 +176,7 @@ export class Viewer {
       ),
       h("figure", { id: "chances" }),
       this.slider,
-      h("button", { id: "moments", onclick: moments }, text("viewer.moments")),
+      h("button", { id: "moments", onclick: moments, disabled: this.#changingSeat }, text("viewer.moments")),
       h("div.pair", {}, eyes, field(text("pace"), paceSelect())),
     );
     if (!this.#changingSeat) show(this.story, this.#at, { afresh: true });

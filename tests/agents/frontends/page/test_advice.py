@@ -133,9 +133,11 @@ def test_search_finds_kinds_teams_bots_and_days_and_keeps_numbers_apart(browser,
     search = """(story, { searchOf, wordsOf }, { queries }) => queries.map((query) =>
       searchOf(story)(query).map((step) => [step.type, step.table.day, wordsOf(story, step)]))"""
     queries = ["pledge", "whisper", "RED", "mine", "day 1", "seat 7 vote", "day 1 day 2", "?"]
+    others = ["pledges", "day1", "gift", "shot", "truce", "re-vote", "revote"]
     with visit(browser, server) as page:
         bots = ["mine", *["random"] * 8]
         found = with_story(page, record, "moments", search, bots, queries=queries)
+        more = with_story(page, record, "moments", search, bots, queries=others)
     pledges, whispers, red, mine, first_day, votes, *nothing = found
 
     def count(kind, **fields):
@@ -150,6 +152,14 @@ def test_search_finds_kinds_teams_bots_and_days_and_keeps_numbers_apart(browser,
     assert {day for _, day, _ in first_day} == {1} and game.result.days > 9
     assert any(re.search(r"Seat 7, \d+ vote", words) for *_, words in votes)
     assert not any(re.search(r"Seat \d\d", words) for *_, words in votes) and nothing == [[], []]
+    assert not any(re.search(r"Seat \d Seat", words) for *_, words in votes)
+
+    assert more[:2] == [pledges, first_day] and more[-1] == more[-2]
+    gifts, shots, truces, re_votes = ([kind for kind, *_ in each] for each in more[2:6])
+    assert gifts.count("give") == count("give") > 0
+    assert shots.count("shoot") == count("shoot") > 0
+    assert truces.count("offer") == count("offer", terms="truce") > 0
+    assert re_votes == ["vote"] * count("vote", round=2) != []
 
 
 def test_the_viewer_waits_for_the_server_without_showing_a_secret(browser, server):
@@ -168,6 +178,7 @@ def test_the_viewer_waits_for_the_server_without_showing_a_secret(browser, serve
         page.route("**/watch", lambda route: held.append(route))
         page.select_option("#eyes", "2")
         page.click("#next")
+        expect(page.locator("#moments")).to_be_disabled()
         assert page.inner_text("#feed") == "" and page.locator(".token:visible").count() == 0
         held.pop().continue_()
         page.unroute("**/watch")
@@ -219,6 +230,7 @@ def test_the_lobby_keeps_games_apart(browser, server, viewport):
         page.reload()
         page.wait_for_selector("#eyes")
         page.go_back()
+        page.reload()
         expect(page.locator("#finished button")).to_contain_text(re.compile(r"on day \d+6 players"))
         expect(page.locator("#resume")).to_be_hidden()
 
