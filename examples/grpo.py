@@ -12,27 +12,34 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # before TRL is imported
 
 import torch
 from datasets import Dataset
+from transformers import AutoTokenizer
 from trl import GRPOConfig, GRPOTrainer
 
 import zombi_env
 
-MODEL, REPLY_TOKENS, GROUP, TESTS = "HuggingFaceTB/SmolLM2-135M-Instruct", 24, 8, 60
+MODEL, REPLY_TOKENS, GROUP, TESTS = "HuggingFaceTB/SmolLM2-135M-Instruct", 12, 8, 60
+# So small a model never begins with JSON, and a group of equally bad replies teaches nothing.
+OPENING = '{"move": '
+TRAINED_LAYERS = 6  # the last ones, which halves the time of a step
+TOKENIZER = AutoTokenizer.from_pretrained(MODEL)
 
 
-def position(seed: int) -> tuple[Any, Any]:
-    """An environment at the model's first vote on who is eaten, and its messages."""
+def position(seed: int) -> tuple[Any, str]:
+    """An environment at the model's first vote on who is eaten, and the text to continue."""
     env = zombi_env.text_env(
         players=6, questions=["victim"], context_window=1600, max_tokens=REPLY_TOKENS
     )
-    return env, env.reset(seed=seed)[0]
+    messages, _info = env.reset(seed=seed)
+    prompt = TOKENIZER.apply_chat_template(messages, add_generation_prompt=True, tokenize=False)
+    return env, prompt + OPENING
 
 
-def reward(completions: list[Any], seed: list[int], **_: Any) -> list[float]:
+def reward(completions: list[str], seed: list[int], **_: Any) -> list[float]:
     """1 for a usable reply, plus the team's score if the seat then plays harmless moves."""
     starts, rewards = {each: position(each)[0] for each in set(seed)}, []
     for completion, its in zip(completions, seed, strict=True):
         env = copy.deepcopy(starts[its])
-        _messages, score, over, _cut, first = env.step(completion[0]["content"])
+        _messages, score, over, _cut, first = env.step(OPENING + completion)
         while not over:
             _messages, score, over, _cut, _info = env.step("")
         rewards.append(first["usable"] + score)
@@ -40,21 +47,15 @@ def reward(completions: list[Any], seed: list[int], **_: Any) -> list[float]:
 
 
 @torch.no_grad()
-def usable_share(trainer: Any) -> float:
+def usable_share(model: Any) -> float:
     """Sample one reply at each of some positions that training never sees."""
-    tokenizer, usable = trainer.processing_class, 0
+    usable = 0
     for seed in range(10**6, 10**6 + TESTS):
-        env, messages = position(seed)
-        inputs = tokenizer.apply_chat_template(
-            messages, add_generation_prompt=True, return_tensors="pt"
-        )
-        tokens = trainer.model.eval().generate(
-            **inputs, max_new_tokens=REPLY_TOKENS, do_sample=True, top_k=0
-        )
-        reply = tokenizer.decode(
-            tokens[0, inputs["input_ids"].shape[1] :], skip_special_tokens=True
-        )
-        usable += env.step(reply)[4]["usable"]
+        env, prompt = position(seed)
+        inputs = TOKENIZER(prompt, return_tensors="pt")
+        (tokens,) = model.generate(**inputs, max_new_tokens=REPLY_TOKENS, do_sample=True, top_k=0)
+        reply = TOKENIZER.decode(tokens[inputs["input_ids"].shape[1] :], skip_special_tokens=True)
+        usable += env.step(OPENING + reply)[4]["usable"]
     return usable / TESTS
 
 
@@ -64,7 +65,7 @@ if __name__ == "__main__":
     config = GRPOConfig(
         "grpo",
         max_steps=steps,
-        learning_rate=3e-5,
+        learning_rate=1e-4,
         num_generations=GROUP,
         max_completion_length=REPLY_TOKENS,
         per_device_train_batch_size=2,
@@ -78,6 +79,7 @@ if __name__ == "__main__":
         save_strategy="no",
     )
     trainer = GRPOTrainer(MODEL, reward_funcs=reward, args=config, train_dataset=data)
-    before = usable_share(trainer)
+    trainer.model.requires_grad_(False).model.layers[-TRAINED_LAYERS:].requires_grad_()
+    print(f"Usable replies before: {usable_share(trainer.model.eval()):.0%}")
     trainer.train()
-    print(f"Usable replies: {before:.0%} before, and {usable_share(trainer):.0%} after.")
+    print(f"Usable replies after: {usable_share(trainer.model.eval()):.0%}")
