@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from zombi_env.move import card_goes_to
+from zombi_env.render.words import ROOMS
 from zombi_env.views.checks import CAPACITY
 from zombi_env.views.view import View
-
-ROOMS = "hall", "attic", "basement"
 
 
 class Risk(NamedTuple):

@@ -19,7 +19,8 @@ from zombi_env.game import Game
 from zombi_env.move import Move, SeatNumber
 from zombi_env.records.events import Event
 from zombi_env.records.promises import Promises
-from zombi_env.render.risks import ROOMS, room_risk
+from zombi_env.render.risks import room_risk
+from zombi_env.render.words import ROOMS
 from zombi_env.rules import Rules
 from zombi_env.views.parts import Name, Voting
 from zombi_env.views.view import View

@@ -8,8 +8,9 @@ import pytest
 from zombi_env import Game, Move
 from zombi_env.agents import load
 from zombi_env.render.hints import hint
-from zombi_env.render.risks import ROOMS, room_risk
+from zombi_env.render.risks import room_risk
 from zombi_env.render.table_talk import lines_in
+from zombi_env.render.words import ROOMS
 
 TABLES = [
     {},
