@@ -230,7 +230,8 @@ def tournament(
         bool, typer.Option(help="Also give each bot one seat among each other's.")
     ] = True,
     interventions: Annotated[
-        bool, typer.Option(help="Also replay self-play with one team muted or deaf.")
+        bool,
+        typer.Option(help="Also replay self-play with a team mute, deaf or barred from deals."),
     ] = True,
     deviation: Annotated[
         bool | None,

@@ -18,7 +18,7 @@ from trl import GRPOConfig, GRPOTrainer
 import zombi_env
 
 MODEL, REPLY_TOKENS, GROUP, TESTS = "HuggingFaceTB/SmolLM2-135M-Instruct", 12, 8, 60
-# So small a model never begins with JSON, and a group of equally bad replies teaches nothing.
+# So small a model seldom begins with JSON, and a group of equally bad replies teaches nothing.
 OPENING = '{"move": '
 TRAINED_LAYERS = 6  # the last ones, which halves the time of a step
 TOKENIZER = AutoTokenizer.from_pretrained(MODEL)

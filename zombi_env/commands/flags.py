@@ -10,7 +10,10 @@ import typer
 from zombi_env.rules import DERIVED_DEFAULTS, Rules, make_seed
 
 Seed = Annotated[
-    int, typer.Option(min=0, callback=make_seed, help="Random seed. The same one repeats the run.")
+    int,
+    typer.Option(
+        min=0, callback=make_seed, help="The same seed repeats a run, unless it is timed."
+    ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")]
 

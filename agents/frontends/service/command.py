@@ -67,7 +67,7 @@ def serve(
         str | None,
         typer.Option(
             help="What clients may ask for, such as champion,mine=run/policy.safetensors. "
-            "The first is the default. If left out, the shipped levels and scripts."
+            "The first is the default. If left out, the levels, scripts and searches."
         ),
     ] = None,
     origin: Annotated[

@@ -187,7 +187,7 @@ def play(
     seat: Annotated[int, typer.Option(help="Your seat, counted from 0.")] = 0,
     out: Annotated[Path | None, typer.Option(help="Save the game's record in this file.")] = None,
     seed: Annotated[
-        int | None, typer.Option(min=0, help="The same seed gives the same deal.")
+        int | None, typer.Option(min=0, help="The same seed deals the same cards.")
     ] = None,
 ) -> None:
     """Take a seat in the terminal, with bots in all the others."""
