@@ -47,7 +47,7 @@ class Tables(Typed, use_attribute_docstrings=True):
     players: Annotated[list[Annotated[int, Field(ge=6, le=16)]], Field(max_length=100)] = []
     """Table sizes to draw from; repeat one to weight it. Empty: the size in `rules`."""
     other_sizes: bool = True
-    """If neither names a size, the seat network plays a third of its rollouts at sizes besides 9."""
+    """If neither names a size, a third of the seat network's rollouts are at sizes besides 9."""
     games: Annotated[int, Field(ge=2, le=16_384)] = 1024
     """Games played side by side in one rollout."""
     steps: Annotated[int, Field(ge=64, le=2048)] = 64
