@@ -22,7 +22,7 @@ from zombi_env.eval.reports import wording
 from zombi_env.eval.reports.delegates import delegated, in_words
 from zombi_env.eval.reports.results import Figure
 from zombi_env.eval.reports.summary import figure, pool_faults, score_of, usage_of
-from zombi_env.eval.runner.entrants import enter_team
+from zombi_env.eval.runner.entrants import enter_team, refuse_line_ups
 from zombi_env.eval.runner.journal import Journal
 from zombi_env.eval.runner.match_runner import play_all, worker_pool
 from zombi_env.eval.stats.intervals import Interval, mean_interval, ratio_interval
@@ -118,8 +118,7 @@ def empty_seat(
 ) -> None:
     """Score each bot as one seat among stand-ins for people, at twelve kinds of table."""
     field, *entries = (enter_team(each, [*TABLES.values()]) for each in (family, *bots))
-    if several := [each.name for each in (field, *entries) if len(each.teams[0]) > 1]:
-        raise BotError(f"{several[0]} is a line-up: name single bots")
+    refuse_line_ups((field, *entries), "a seat takes one bot")
     entries += [each.baseline for each in entries if each.baseline]
     plans = {each: pairings_for(each, field, deals or DEALS, habits) for each in entries}
     pairings = [each for plan in plans.values() for each in plan]

@@ -46,7 +46,7 @@ class Entry:
     name: str = ""
     digest: str = ""  # of its files
     parts: tuple[str, ...] = ()  # the names of the entries that it sets side by side
-    notes: tuple[str, ...] = ()  # how the run's tables differ from its bots' training
+    notes: tuple[str, ...] = ()  # its levels' versions, and how the tables differ from its training
     baseline: "Entry | None" = None  # the same, with each model's delegate in its place
     questions: tuple[str, ...] = ()  # the kinds that those models answer
 

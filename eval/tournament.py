@@ -11,7 +11,6 @@ from typing import Annotated, Any
 import typer
 
 from zombi_env import cli
-from zombi_env.agents.bots.shipped import FROZEN, LEVELS
 from zombi_env.agents.interface.names import Lender
 from zombi_env.commands.flags import Json, Seed, with_rule_flags
 from zombi_env.errors import ZombiError, printable
@@ -38,7 +37,14 @@ from zombi_env.eval.reports.summary import (
     unplayable,
 )
 from zombi_env.eval.reports.tables import Row, write_table
-from zombi_env.eval.runner.entrants import digest_of, enter, enter_all, in_one_team, side_by_side
+from zombi_env.eval.runner.entrants import (
+    as_begun,
+    enter,
+    enter_all,
+    in_one_team,
+    refuse_line_ups,
+    side_by_side,
+)
 from zombi_env.eval.runner.fingerprints import only_own_games
 from zombi_env.eval.runner.journal import StoredMatches, open_journal, settings_in
 from zombi_env.eval.runner.match_runner import play_all, worker_pool
@@ -76,15 +82,6 @@ def pairs_of(robin: Sequence[Pairing], field: Entry) -> Iterator[Pairing]:
         yield replace(each, bot=team, field=field, listen=False, stop_early=False, label=label)
 
 
-def as_begun(entry: Entry, begun: dict[str, Any]) -> Entry:
-    """Return the entry, with a level replaced by the policy that the tournament began with."""
-    digest = begun.get(f"the version of {entry.name}")
-    for frozen in FROZEN if entry.name in LEVELS else ():
-        if frozen.startswith(entry.name) and digest_of(frozen) == digest:
-            return replace(entry, teams=((frozen,),), digest=digest)
-    return entry
-
-
 def _play(
     bots: Sequence[str], tables: Mapping[Rules, int], out: Path, seed: int, *, adhoc: bool,
     interventions: bool, deviation: bool | None, cross_play: str, stop_early: bool,
@@ -96,7 +93,12 @@ def _play(
     from zombi_env.eval.reports.report import render
 
     begun = settings_in(out / JOURNAL)
-    entries = [as_begun(entry, begun) for entry in enter_all(bots, list(tables))]
+    entries = [
+        as_begun(entry, [begun.get(f"the version of {entry.name}")])
+        for entry in enter_all(bots, list(tables))
+    ]
+    if adhoc:
+        refuse_line_ups(entries, "add --no-adhoc: ad-hoc play seats one bot")
     deviation = len(entries) <= MOST_FOR_DEVIATION if deviation is None else deviation
     robin = [
         Pairing(bot, other, rules, count, seed, listen=interventions and rules.talk != "none")

@@ -34,7 +34,7 @@ def train_command(
         int | None, typer.Option(min=1, help="The budget in samples, in place of --minutes.")
     ] = None,
     config: Annotated[
-        str | None, typer.Option(help="A TOML file, or a preset: quickstart, plain, champion-v2.")
+        str | None, typer.Option(help="A TOML file, or a preset: quickstart, plain, champion-v3.")
     ] = None,
     settings: Settings = None,
     resume: Annotated[bool, typer.Option("--resume", help="Continue the run in --out.")] = False,

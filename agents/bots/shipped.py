@@ -18,6 +18,10 @@ SCRIPTS = {
     "search": "search.race:Search",
     "champion-search": "search.policy_search:ChampionSearch",
 }
+PINNED = {
+    "champion-search-v2": "search.policy_search:ChampionSearchV2",
+    "champion-search-v3": "search.policy_search:ChampionSearch",
+}
 HELD_OUT = {
     "hermit": "held_out.hermit:Hermit",
     "avenger": "held_out.avenger:Avenger",
@@ -31,18 +35,26 @@ SUITE_ONLY = {  # held out too, for version 2 of the suite
     "sheriff": "held_out.tempers:Sheriff",
 }
 SEALED = {"guest": "stand_ins.guest.play:Guest"}  # held out too, for the test of the empty seat
-CLASSES = SCRIPTS | HELD_OUT | SUITE_ONLY | SEALED
-SCRIPTS_VERSION = "scripts-1"  # raise it when any of the above plays differently
+CLASSES = SCRIPTS | PINNED | HELD_OUT | SUITE_ONLY | SEALED
+# What a journal knows each by. One that plays otherwise than its name once did needs its own.
+SCRIPT_VERSIONS = dict.fromkeys(CLASSES, "scripts-1") | {"champion-search-v3": "search-3"}
 POLICIES = Path(__file__).parents[1] / "policies"
 FROZEN = tuple(sorted(path.stem for path in POLICIES.glob("*.safetensors")))
-LEVELS = {"novice": "novice-v2", "veteran": "veteran-v2", "champion": "champion-v2"}
-FIRST_LEVELS = {level: f"{level}-v1" for level in LEVELS}  # what files of version 1 mean by them
+LEVELS = {"novice": "novice-v3", "veteran": "veteran-v3", "champion": "champion-v3"}
+LATEST = LEVELS | {"champion-search": "champion-search-v3"}  # the names that change their play
+EARLIER_VERSIONS = 1, 2  # of the levels, and of the configs and saves that mean them
 HELD_OUT_POLICIES = ("maverick-v1", "stalwart-v1", "cheat-v1")
 NAMES = (*CLASSES, *LEVELS, *FROZEN)
 
 
 def is_held_out(name: str) -> bool:
     return unlabelled(name).strip().lower() in (*HELD_OUT, *SUITE_ONLY, *SEALED, *HELD_OUT_POLICIES)
+
+
+def as_of(version: int, bot: str) -> str:
+    """Return the frozen bot that a name such as `champion` meant in a file of this version."""
+    frozen = f"{(name := bot.strip().lower())}-v{version}"
+    return frozen if version in EARLIER_VERSIONS and name in LATEST and frozen in NAMES else bot
 
 
 def policy_path(name: str) -> Path | None:

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable
 
-from zombi_env.agents.bots.shipped import FROZEN, LEVELS, NAMES, SCRIPTS
+from zombi_env.agents.bots.shipped import LEVELS, NAMES, SCRIPTS
 from zombi_env.agents.interface.agent import Agent
 from zombi_env.agents.interface.names import split_label
 from zombi_env.agents.loading import load
@@ -90,6 +90,6 @@ class Offer:
         """Build a saved game's bot: an offered one, or a frozen version of an offered level."""
         if (name := bot.lower()) in self.for_the_page():
             return self.make(name, seed)
-        if name in FROZEN and name.rpartition("-")[0] in self.specs.values():
+        if name in NAMES and name.rpartition("-")[0] in self.specs.values():
             return load(name, seed)
         raise BotError(f"no bot {name!r} is offered. {suggest(name, self.for_the_page())}")

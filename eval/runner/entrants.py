@@ -3,12 +3,20 @@
 import contextlib
 import hashlib
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from zombi_env.agents.bots.language.seat_file import is_seat_file, read_seat
-from zombi_env.agents.bots.shipped import CLASSES, NAMES, SCRIPTS_VERSION, policy_path
+from zombi_env.agents.bots.shipped import (
+    CLASSES,
+    EARLIER_VERSIONS,
+    LATEST,
+    NAMES,
+    SCRIPT_VERSIONS,
+    as_of,
+    policy_path,
+)
 from zombi_env.agents.interface.agent import Agent
 from zombi_env.agents.interface.delegate import Delegate
 from zombi_env.agents.interface.names import is_lent, name_of, split_label, unlabelled, unwrapped
@@ -25,8 +33,8 @@ MAX_BOTS = 32
 
 def digest_of(spec: str) -> str:
     """Hash the files that the spec itself names. A bot may depend on more: see `is_opaque`."""
-    if spec in CLASSES:
-        return SCRIPTS_VERSION
+    if (spec := LATEST.get(spec, spec)) in CLASSES:
+        return SCRIPT_VERSIONS[spec]
     if is_seat_file(spec):  # a resumed run may raise its caps
         return read_seat(spec).digest
     code, file = class_and_file(spec)
@@ -41,6 +49,19 @@ def _digest_of_teams(teams: Iterable[Iterable[object]]) -> str:
     """Join the bots' digests. A label could stand for any bot, so that is spelled out."""
     labelled = dict.fromkeys(split_label(str(bot)) for team in teams for bot in team)
     return "".join(f"{spec}: " * bool(label) + digest_of(spec) for label, spec in labelled)
+
+
+def as_begun(entry: Entry, stored: Container[object]) -> Entry:
+    """Return the entry with its levels as they once were, if a folder has only such a digest."""
+    for version in () if entry.digest in stored else reversed(EARLIER_VERSIONS):
+        teams = tuple(tuple(as_of(version, str(bot)) for bot in team) for team in entry.teams)
+        if (digest := _digest_of_teams(teams)) in stored:
+            note = (
+                f"{entry.name} plays as {'+'.join(teams[0])}, with which this folder was begun. "
+                "For today's, choose another --out."
+            )
+            return replace(entry, teams=teams, digest=digest, notes=(note,))
+    return entry
 
 
 def is_opaque(entry: Entry) -> bool:
@@ -89,6 +110,12 @@ def _delegate_of(bot: Agent) -> Delegate | None:
     return own.delegate if isinstance(own := unwrapped(bot), ModelPlayer) else None
 
 
+def _versions_in(name: str, specs: Iterable[str]) -> Iterator[str]:
+    """Say which bot each level is today, so that a report can be read after the next release."""
+    for level in dict.fromkeys(spec for spec in map(str.lower, specs) if spec in LATEST):
+        yield f"In {name}, " * (name != level) + f"{level} is {LATEST[level]}."
+
+
 def enter(text: str, tables: Sequence[Rules] = ()) -> Entry:
     """Read a line-up. Raises BotError now, before any game, if a bot cannot play at `tables`."""
     teams = tuple(tuple(map(_tidied, team)) for team in read_line_up(text))
@@ -102,11 +129,13 @@ def enter(text: str, tables: Sequence[Rules] = ()) -> Entry:
         entry = replace(
             entry, baseline=enter(",".join(map("+".join, specs)), tables), questions=kinds
         )
+    notes = [note for spec in bots for note in training_notes(spec, bots[spec], tables)]
+    notes += _versions_in(entry.name, [*bots, *(each.spec for each in delegates.values())])
     return replace(
         entry,
         fast=all(bot.fast for bot in bots.values()),
         digest=_digest_of_teams(teams),
-        notes=tuple(note for spec in bots for note in training_notes(spec, bots[spec], tables)),
+        notes=tuple(notes),
     )
 
 
@@ -114,6 +143,11 @@ def enter_team(text: str, tables: Sequence[Rules] = ()) -> Entry:
     if len((entry := enter(text, tables)).teams) > 1:
         raise BotError(f"{entry.name} names several teams; join one team's seats with +")
     return entry
+
+
+def refuse_line_ups(entries: Iterable[Entry], reason: str) -> None:
+    if several := [entry.name for entry in entries if len(entry.teams[0]) > 1]:
+        raise BotError(f"{reason}, and {several[0]} is a line-up")
 
 
 def side_by_side(*entries: Entry) -> Entry:
@@ -127,8 +161,7 @@ def side_by_side(*entries: Entry) -> Entry:
 def in_one_team(first: Entry, second: Entry) -> Entry:
     """Return a team whose seats these two take by turns."""
     team = first.teams[0] + second.teams[0]
-    if several := [each.name for each in (first, second) if each.teams[0][1:]]:
-        raise BotError(f"cross-play pairs single bots, and {several[0]} is a line-up")
+    refuse_line_ups((first, second), "cross-play pairs single bots")
     names, fast = (first.name, second.name), first.fast and second.fast
     return Entry((team,), fast, "+".join(names), _digest_of_teams([team]), names)
 

@@ -5,9 +5,9 @@ import json
 import re
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import safetensors.numpy
@@ -21,6 +21,7 @@ from zombi_env.eval.played import ARRAYS, Match, abandoned_by, join
 from zombi_env.files import check_version
 
 VERSION = 3
+_T = TypeVar("_T")
 _TABLES = (
     "plan (version INTEGER, settings TEXT)",
     "blocks (pairing TEXT, block INTEGER, arrays BLOB, details TEXT, PRIMARY KEY (pairing, block))",
@@ -74,13 +75,24 @@ def _upgrade_first(db: sqlite3.Connection, settings: dict[str, Any]) -> None:
     db.execute("UPDATE plan SET settings = ?", (json.dumps(kept),))
 
 
-def settings_in(path: Path) -> dict[str, Any]:
-    """Return what a journal was begun with, or nothing. Opening it as a Journal names any fault."""
-    with contextlib.suppress(sqlite3.Error, TypeError, ValueError):
+def _peek(path: Path, query: str, kind: Callable[[Any], _T]) -> list[_T]:
+    """Return a column's JSON values, or none. Opening the file as a Journal names any fault."""
+    with contextlib.suppress(sqlite3.Error, LookupError, TypeError, ValueError):
         if path.is_file():
             with contextlib.closing(sqlite3.connect(path, timeout=1)) as journal:
-                return dict(json.loads(journal.execute("SELECT settings FROM plan").fetchone()[0]))
-    return {}
+                return [kind(json.loads(text)) for (text,) in journal.execute(query)]
+    return []
+
+
+def settings_in(path: Path) -> dict[str, Any]:
+    """Return what a journal was begun with."""
+    return next(iter(_peek(path, "SELECT settings FROM plan", dict)), {})
+
+
+def labels_in(path: Path) -> list[tuple[str, str]]:
+    """Return each stored pairing's scored bot and label."""
+    query = "SELECT DISTINCT pairing FROM blocks"
+    return _peek(path, query, lambda key: (str(key[0]), str(key[-1])))
 
 
 class Journal:

@@ -32,9 +32,9 @@ from zombi_env.eval.reports import wording
 from zombi_env.eval.reports.results import Figure
 from zombi_env.eval.reports.summary import figure, optional
 from zombi_env.eval.reports.tables import Row, write_table
-from zombi_env.eval.runner.entrants import enter_team
+from zombi_env.eval.runner.entrants import as_begun, enter_team, refuse_line_ups
 from zombi_env.eval.runner.fingerprints import only_own_games
-from zombi_env.eval.runner.journal import open_journal
+from zombi_env.eval.runner.journal import labels_in, open_journal
 from zombi_env.eval.runner.match_runner import play_all, worker_pool
 from zombi_env.eval.suite import scenarios
 from zombi_env.files import write_atomically
@@ -154,8 +154,11 @@ def _play(
         raise ZombiError(f"the suite takes 1 to {MAX_BOTS} bots, not {len(specs)}")
     tables = list(dict.fromkeys(scenario.rules for scenario in scenarios.SCENARIOS.values()))
     entries = {spec: enter_team(spec, tables) for spec in specs}
-    if several := [entry.name for entry in entries.values() if len(entry.teams[0]) > 1]:
-        raise ZombiError(f"the suite scores one bot at a time, and {several[0]} is a line-up")
+    refuse_line_ups(entries.values(), "the suite scores one bot at a time")
+    stored = labels_in(out / JOURNAL)
+    for spec, entry in entries.items():
+        begun = {scenarios.digest_in(label) for bot, label in stored if bot == entry.name}
+        entries[spec] = as_begun(entry, begun)
     names = [entry.name for entry in dict.fromkeys(entries.values())]
     if twice := [name for name in names if names.count(name) > 1]:
         raise ZombiError(f"two bots are called {twice[0]}")
@@ -177,7 +180,7 @@ def _play(
         only_own_games(pairings, journal, pool),
     ):
         played = play_all(pairings, journal, pool, "suite")
-        cards = {spec: scenarios.scorecard(entry, count, played) for spec, entry in entries.items()}
+        cards = {entry: scenarios.scorecard(entry, count, played) for entry in entries.values()}
         runs = {name: [entries[spec] for spec in specs] for name, specs in named.items()}
         scores = {run: scenarios.deal_scores(run, count, played) for run in chain(*runs.values())}
     groups, notes = list[Group](), [note for card in cards.values() for note in card.notes]

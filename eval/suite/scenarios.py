@@ -122,6 +122,11 @@ def pairings_for(bot: Entry, deals: int) -> dict[str, Pairing]:
     }
 
 
+def digest_in(label: str) -> str:
+    """Return the bot's digest in a label that `pairings_for` gave."""
+    return label.rpartition(" deals, ")[2]
+
+
 _field = functools.cache(enter)
 
 

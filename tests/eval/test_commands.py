@@ -85,6 +85,7 @@ def test_eval_stops_early_on_the_core_install():
         ("eval bloc random --players 5", "players"),
         ("tournament bloc", "2 to 32 bots"),
         ("tournament bloc Bloc", "entered twice"),
+        ("tournament bloc bloc+liar", "add --no-adhoc"),
         ("tournament bloc random --players 9-8", "players must be sizes"),
         ("tournament bloc random --players 8-17", "less than or equal to 16"),
         ("tournament bloc random --deals 1000000", "at most 20,000,000"),

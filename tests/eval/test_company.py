@@ -2,12 +2,14 @@
 
 import collections
 import shutil
+from dataclasses import replace
 
 import pytest
 
-from zombi_env import Rules, cli
-from zombi_env.agents.bots.shipped import LEVELS, POLICIES
+from zombi_env import Rules, ZombiError, cli
+from zombi_env.agents.bots.shipped import POLICIES
 from zombi_env.eval import Results, play_match
+from zombi_env.eval.runner.entrants import enter
 from zombi_env.records.promises import Promises
 
 
@@ -108,25 +110,29 @@ def test_forfeits_are_also_left_out(tmp_path):
     assert "without forfeits" in (tmp_path / "report.html").read_text("utf-8")
 
 
-def test_a_tournament_ends_with_the_policy_that_it_began_with(tmp_path, monkeypatch):
-    flags = "champion", "bloc", "--players", "6", "--deals", "3"
+@pytest.mark.parametrize(
+    ("bot", "frozen"),
+    [
+        ("champion", "champion-v1"),
+        ("veteran+bloc+novice", "veteran-v2+bloc+novice-v2"),
+        ("champion-search", "champion-search-v2"),
+    ],
+)
+def test_a_tournament_ends_with_the_policy_that_it_began_with(tmp_path, monkeypatch, bot, frozen):
+    flags = "bloc", "--players", "6", "--deals", "1", "--max-days", "2"
+    earlier_digest = enter(frozen).digest
     with monkeypatch.context() as earlier:
-        earlier.setitem(LEVELS, "champion", "champion-v1")
+        earlier.setattr(
+            "zombi_env.eval.tournament.as_begun",
+            lambda entry, _: replace(entry, digest=earlier_digest) if entry.name == bot else entry,
+        )
         earlier.setattr("zombi_env.eval.tournament.play_all", lambda *_: cli.sys.exit(0))
-        with pytest.raises(SystemExit):
-            cli.main(
-                [
-                    "tournament",
-                    *flags,
-                    "--no-adhoc",
-                    "--no-interventions",
-                    "--out",
-                    str(tmp_path / "a"),
-                ]
-            )
-    monkeypatch.setitem(LEVELS, "champion", "novice-v1")
-    resumed, frozen = (
-        tournament(tmp_path / "a", *flags),
-        tournament(tmp_path / "b", "champion-v1", *flags[1:]),
+        with pytest.raises(ZombiError, match="cannot read"):  # it is stopped before any game
+            tournament(tmp_path / "a", bot, *flags)
+    resumed, same, todays = (
+        tournament(tmp_path / out, name, *flags)
+        for out, name in (("a", bot), ("b", frozen), ("c", bot))
     )
-    assert [each.counts for each in resumed.conduct] == [each.counts for each in frozen.conduct]
+    counts = [[each.counts for each in results.conduct] for results in (resumed, same, todays)]
+    assert counts[0] == counts[1] != counts[2]
+    assert any(f"{bot} plays as {frozen}," in note for note in resumed.notes)

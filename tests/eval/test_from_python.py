@@ -112,3 +112,9 @@ def test_bad_arguments_are_refused_before_any_file_is_made(tmp_path, bots, chang
     with pytest.raises((ZombiError, BotError), match=message):
         play_tournament(bots, out=tmp_path / "cup", **SHORT | change)
     assert not (tmp_path / "cup").exists()
+
+
+def test_a_report_says_which_version_each_level_was(tmp_path):
+    results = play_suite(["novice", "NOVICE", "mine=Veteran"], deals=1, out=tmp_path, workers=1)
+    assert sorted(card.bot for card in results.cards) == ["mine", "novice"]
+    assert {"novice is novice-v3.", "In mine, veteran is veteran-v3."} <= set(results.notes)

@@ -15,6 +15,7 @@ import zombi_env
 from tests.release import FIXTURES, OPTIONS, POLICY, has
 from zombi_env import Batch, Game, Move, Record, Rules, View
 from zombi_env.agents import load
+from zombi_env.agents.bots.shipped import FROZEN
 from zombi_env.agents.search import Search
 from zombi_env.agents.seat import SeatEnv
 from zombi_env.eval import Handicap, Match, Results, play_match
@@ -239,6 +240,20 @@ SELF_PLAY = {
     "avenger": "600033006006060222060060",
     "merchant": "006006600006222600060060",
 }
+VERSIONED = {
+    "novice-v1": "060006600330",
+    "novice-v2": "600330222600",
+    "novice-v3": "060060006006",
+    "veteran-v1": "600222222006",
+    "veteran-v2": "006006222600",
+    "veteran-v3": "006303600006",
+    "champion-v1": "222222222303",
+    "champion-v2": "006222033222",
+    "champion-v3": "600222222060",
+    "cheat-v1": "222600600222",
+    "maverick-v1": "600222600006",
+    "stalwart-v1": "222222006222",
+}
 CONDITIONS = {
     "plain": {},
     "adhoc": {"adhoc": True},
@@ -265,6 +280,11 @@ SCORES = {
 @pytest.mark.parametrize("name", SELF_PLAY)
 def test_a_scripts_seeded_scores(name):
     assert sixths(name, name) == SELF_PLAY[name]
+
+
+@pytest.mark.parametrize("name", FROZEN)
+def test_a_name_with_a_version_keeps_its_play(name):
+    assert sixths(name, name, deals=4) == VERSIONED[name]
 
 
 @pytest.mark.parametrize("condition", CONDITIONS)

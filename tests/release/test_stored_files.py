@@ -51,7 +51,8 @@ def test_a_tournaments_results_and_journal(tmp_path, monkeypatch):
         line = "tournament bloc diplomat novice --players 9 --deals 3 --no-adhoc"
         without_playing(monkeypatch, line, tmp_path)
         again = Results.read(tmp_path / "results.json")
-        assert holds(again.model_dump(), stored.model_dump(exclude={"deviation"}))
+        assert holds(again.model_dump(), stored.model_dump(exclude={"deviation", "notes"}))
+        assert not stored.notes and "novice plays as novice-v2" in again.notes[0]
         ratings = [{d.bot: d.rating.value for d in each.deviation} for each in (again, stored)]
         assert ratings[0] == pytest.approx(ratings[1], abs=1e-4)
 
@@ -64,15 +65,17 @@ def test_the_suites_results_and_journal(tmp_path, monkeypatch):
         list(map(json.loads, (folder / "suite.jsonl").read_text("utf-8").splitlines()))
         for folder in (tmp_path, STORED)
     )
-    assert holds(cards, stored)
+    assert holds(cards, stored) and "plays as novice-v2" in cards[1]["notes"][0]
     assert group["iqm"]["value"] == pytest.approx(stored_group["iqm"]["value"])
 
 
-def test_the_pages_save():
-    client, save = TestClient(create_app(["novice"])), (STORED / "page-save.json").read_text()
+@pytest.mark.parametrize("offered", ["novice", "novice-v2"])
+def test_the_pages_save(offered):
+    client, save = TestClient(create_app([offered])), (STORED / "page-save.json").read_text()
     record = client.post("/v1/page/record", json=json.loads(save)).json()["text"]
     new, old = Record.loads(record), Record.load(STORED / "page-record.jsonl")
-    assert (new.events, new.header.bots_by_seat()) == (old.events, old.header.bots_by_seat())
+    frozen = [bot.replace("novice", "novice-v2") for bot in old.header.bots_by_seat()]
+    assert (new.events, new.header.bots_by_seat()) == (old.events, frozen)
     assert new.header.model_dump(exclude={"bots", "seat_bots"}) == old.header.model_dump(
         exclude={"bots"}
     )

@@ -1,12 +1,13 @@
 """Settings as text: TOML files of any version, the presets, and `--set`."""
 
+import functools
 import tomllib
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
-from zombi_env.agents.bots.shipped import FIRST_LEVELS
+from zombi_env.agents.bots.shipped import as_of
 from zombi_env.errors import ZombiError, suggest
 from zombi_env.files import check_version, read_toml
 from zombi_env.train.settings.config import Config, make_config
@@ -43,7 +44,7 @@ def upgrade(stored: Any, source: str) -> Config:
     config = make_config(settings, source)
     for older in range(version, VERSION):
         config = _with_defaults_of(older, config)
-    return _with_first_levels(config) if version == 1 else config
+    return _with_levels_of(version, config)
 
 
 def _with_defaults_of(version: int, config: Config) -> Config:
@@ -55,12 +56,9 @@ def _with_defaults_of(version: int, config: Config) -> Config:
     return make_config(settings, "settings")
 
 
-def _with_first_levels(config: Config) -> Config:
-    """Read a level such as `champion` as its `-v1` policy."""
-
-    def pinned(bot: str) -> str:
-        return FIRST_LEVELS.get(bot.strip().lower(), bot)
-
+def _with_levels_of(version: int, config: Config) -> Config:
+    """Read a level such as `champion` as the policy that it meant in this version."""
+    pinned = functools.partial(as_of, version)
     changes: dict[str, Any] = {"baselines": list(map(pinned, config.baselines))}
     changes |= {name: pinned(config.flat()[name]) for name in ("start_from", "guidance.teacher")}
     for name in ("league.opponents", "league.teammates"):

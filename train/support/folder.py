@@ -36,7 +36,8 @@ def other_settings_error(out: Path, name: str, stored: object, given: object) ->
     """The refusal of a restart whose setting `name` is not the stored run's."""
     return ZombiError(
         f"the run in {out} has other settings: {name} was {stored!r:.200}, "
-        f"and is now {given!r:.200}. Choose another folder"
+        f"and is now {given!r:.200}. Choose another folder, or "
+        "go on with the run's own settings by `zombi train --resume`"
     )
 
 

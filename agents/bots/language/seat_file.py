@@ -9,6 +9,7 @@ from pydantic import Field, ValidationError, field_validator
 from pydantic_core import to_json
 
 from zombi_env.agents.bots.language.prompting import Prompting
+from zombi_env.agents.bots.shipped import LATEST
 from zombi_env.errors import BotError, explain
 from zombi_env.files import check_version, read_toml
 
@@ -80,7 +81,8 @@ class SeatFile(Prompting):
         """A hash of the keys that decide the seat's play. A model's name alone does not."""
         deciding = ["base_url", "model", "language", "prompt", "context_window", *SAMPLING]
         deciding += ["questions", "delegate"] if self.questions else []
-        fields = to_json({name: getattr(self, name) for name in deciding})
+        keys = dict(self) | {"delegate": LATEST.get(self.delegate.lower(), self.delegate)}
+        fields = to_json({name: keys[name] for name in deciding})
         return hashlib.sha256(fields).hexdigest()[:16]
 
 

@@ -97,10 +97,11 @@ class ChampionSearch(SightBot):
     """Multiplies the probability of each action that it tries by exp(WEIGHT x its value)."""
 
     fast = False
+    _network = "champion-v3"
 
     def __init__(self, seed: int | None = None) -> None:
         super().__init__(seed)
-        self._policy = SeatPolicy(read_policy(POLICIES / "champion-v2.safetensors")[1])
+        self._policy = SeatPolicy(read_policy(POLICIES / f"{self._network}.safetensors")[1])
 
     def _action_values(self, seen: Bytes, actions: Ints, keys: Ints) -> Floats:
         """Return each action's mean score over rollouts. A world that does not fit counts 0."""
@@ -146,3 +147,9 @@ class ChampionSearch(SightBot):
     def action_probabilities(self, sights: Bytes) -> Floats:
         """Return the result of one search with a fixed key. True probabilities would take many."""
         return self._searched_probabilities(sights, np.zeros(len(sights), np.int64))
+
+
+class ChampionSearchV2(ChampionSearch):
+    """The same with `champion-v2`, to end the games and tournaments that were begun with it."""
+
+    _network = "champion-v2"

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from zombi_env.agents.bots.shipped import FIRST_LEVELS
+from zombi_env.agents.bots.shipped import as_of
 from zombi_env.agents.frontends.offer import Offer
 from zombi_env.agents.frontends.page.shown import shown_to
 from zombi_env.agents.interface.agent import Agent, MoveAgent, SeatInGame, derive_seed
@@ -26,7 +26,7 @@ from zombi_env.views.parts import Name, Voting
 from zombi_env.views.view import View
 
 logger = logging.getLogger(__name__)
-VERSION = 2
+VERSION = 3
 MAX_ACTIONS = 60_000  # a game of 16 takes under 10,000
 MAX_SEED = 2**53 - 1  # the last whole number that JavaScript holds exactly
 ACTIONS_AT_ONCE = 200
@@ -71,9 +71,10 @@ class Save(BaseModel):
 
 
 def upgrade(save: Save, offer: Offer) -> Save:
-    """Return the save in today's version. In version 1, a level meant its first policy."""
-    first = FIRST_LEVELS.get(offer.specs.get(save.bot.lower(), "")) if save.version == 1 else None
-    return save.model_copy(update={"version": VERSION, "bot": first or save.bot})
+    """Return the save in today's version. A level stays the policy that it meant then."""
+    frozen = as_of(save.version, spec := offer.specs.get(save.bot.lower(), save.bot))
+    bot = save.bot if frozen == spec else frozen
+    return save.model_copy(update={"version": VERSION, "bot": bot})
 
 
 class Turn(BaseModel):

@@ -1,49 +1,58 @@
+import numpy as np
 import pytest
 
 from zombi_env import Rules
 from zombi_env.agents import load
+from zombi_env.agents.bots.held_out.tempers import Temper
 from zombi_env.eval import Handicap, play_match
-from zombi_env.train.benchmarks.card import HOUSE_RULES, TERSE, card
+from zombi_env.eval.empty_seat import TABLES
+from zombi_env.train.benchmarks.card import Cheat, card
 from zombi_env.train.benchmarks.omissions import OTHERS_TALK, Uninformed, omissions
 
 
 def test_the_cards_cells_are_the_matches_that_they_name(capsys):
-    card("trusting", rival=["staller"], control="liar", deals=4, seed=3)
-    tables = [
-        [row[2:-2].split(" | ") for row in table.splitlines()[2:]]
+    card("novice-v2", rival=["staller"], control="liar", family="bloc", deals=8, seed=3)
+    strength, team, cheats, talk, hosting = (
+        {
+            cells[0]: cells[1:]
+            for row in table.splitlines()[2:]
+            for cells in [row[2:-2].split(" | ")]
+        }
         for table in capsys.readouterr().out.strip().split("\n\n")
-    ]
-    talk, company, strength, manners, house, _ = ({r[0]: r[1:] for r in t} for t in tables)
+    )
 
-    def played(field, players, **how):
-        return play_match("trusting", field, Rules(players=players), 4, 3, **how)
+    def played(field, players, bot="novice-v2", **how):
+        return play_match(bot, field, Rules(players=players), 8, 3, **how)
 
     def cell(*match, **how):
         return "{:.3f} [{:.3f}, {:.3f}]".format(*played(*match, **how).estimate)
 
-    assert strength["7"][:2] == ["0.500", cell("bloc", 7)]
-    assert company["staller"] == [cell("staller", 8), cell("staller", 9)]
-    assert company["liar, muted"][1] == cell("liar", 9, field_handicap=Handicap.MUTE)
-    assert manners["against champion-v1 at 8"] == [cell("champion-v1", 8)]
-    rules = Rules(applications="sealed", revote="tied", talk="none", ledger=False)
-    alone = play_match("trusting", "newcomer", rules, 4, 3, adhoc=True)
-    assert house["all four"][3] == "{:.3f} [{:.3f}, {:.3f}]".format(*alone.estimate)
-    terse = play_match("trusting", "newcomer", rules, 4, 3, handicap=Handicap.BARE)
-    assert house[TERSE][1] == "{:.3f} [{:.3f}, {:.3f}]".format(*terse.estimate)
-    plain, muted = played("trusting", 9), played("trusting", 9, handicap=Handicap.MUTE)
-    assert talk["score lost by mute"] == [str(plain.above(muted))]
-    both = played("trusting", 9, handicap=Handicap.MUTE | Handicap.DEAF)
-    assert talk["score lost by deaf, when mute too"] == [str(muted.above(both))]
-    assert talk["pledge_rate"][0].startswith(f"{plain.conduct['pledge_rate']:.3f} [")
+    assert strength["against staller"] == [cell("staller", size) for size in (6, 8, 9, 12)]
+    assert strength["diplomat against it"][2] == cell("novice-v2", 9, bot="diplomat")
+    assert strength["against liar, muted"][2] == cell("liar", 9, field_handicap=Handicap.MUTE)
+    whole = [play_match("novice-v2", "bloc", rules, 8, 3).estimate for rules in TABLES.values()]
+    lead = np.mean([each.score - each.fair for each in whole])
+    assert float(team["bloc"][0].split()[0]) == pytest.approx(lead, abs=6e-4)
+    cheat = Cheat(load("novice-v2").weights, Temper.TURNCOAT)
+    unseen = play_match(cheat, "novice-v2", Rules(ledger=False), 8, 3).estimate.score
+    assert cheats["turncoat"][1].startswith(f"{3 * unseen:.3f} [")
+    plain, muted = played("novice-v2", 9), played("novice-v2", 9, handicap=Handicap.MUTE)
+    assert talk["score lost when mute"] == [str(plain.above(muted))]
+    assert talk["claim_rate"][0].startswith(f"{plain.conduct['claim_rate']:.3f} [")
+    hosted = play_match("neighbour", "novice-v2", Rules(), 2, 3, adhoc=True, record=True)
+    nights = [e["rooms"] for each in hosted.records for e in each.events if e["type"] == "move"]
+    in_hall = np.mean([len(each["hall"]) == sum(map(len, each.values())) for each in nights])
+    assert in_hall and hosting["9"][1].startswith(f"{in_hall:.3f} [")
 
-    leads = {(r[0], r[1]): float(r[2][:5]) - float(r[3][:5]) for r in tables[-2]}
-    again = [leads[rule, players] for rule, players, *_ in tables[-1]]
-    assert again == pytest.approx(sorted(leads.values())[:3], abs=0.002)
-    rule, players, ours, theirs = tables[-1][0]
-    plan = "newcomer", Rules(players=int(players), **HOUSE_RULES[rule]), 12, 103
-    for bot, figure in (("trusting", ours), (theirs.split()[-1], theirs)):
-        fresh = play_match(bot, *plan, handicap=Handicap.BARE * (rule == TERSE))
-        assert figure.startswith("{:.3f} [{:.3f}, {:.3f}]".format(*fresh.estimate))
+
+def test_a_cheat_breaks_the_deals_that_its_networks_manners_would_keep():
+    cheat = Cheat(load("champion").weights, Temper.OATHBREAKER)
+    assert play_match(cheat, "diplomat", Rules(), 10, 0).conduct["deals_broken_across_rate"] > 0.3
+    built, shipped = (
+        play_match(bot, "diplomat", Rules(), 10, 0).scores
+        for bot in (Cheat(load("champion-v1").weights, Temper.TURNCOAT), "turncoat")
+    )
+    assert np.array_equal(built, shipped)
 
 
 def test_an_omission_changes_play_only_where_the_policy_reads_the_fact(capsys):

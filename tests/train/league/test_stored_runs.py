@@ -95,7 +95,7 @@ for name, changes in ("", {}), ("own-", {"network.module": "own_nets:Pointer"}):
     shutil.copy(released / f"{name}checkpoint.safetensors", f"{name}run/checkpoint.safetensors")
     assert resume_training(Path(f"{name}run"), changes | {"samples": 7000})[1]
 start = {"start_from": "champion", "samples": 1, "ppo.learning_rate": 0}
-wide = {"network": {"seat": 64, "trunk": 256, "hidden": 128, "critic_width": 32, "grow": True}}
+wide = {"network": {"seat": 128, "trunk": 384, "hidden": 192, "critic_width": 64, "grow": True}}
 for name, changes in ("on", start), ("grown", start | wide):
     run_training(Path(name), read_config(released / "config.toml").changed(changes))
 bots = "champion", "champion-search", "on/policy.safetensors", "grown/policy.safetensors"

@@ -84,7 +84,7 @@ def test_settings_from_the_command_line():
         Config().changed({"leage.mute": 1})
     with pytest.raises(ZombiError, match=r"section\.key=value"):
         read_settings(["ppo.clip"])
-    with pytest.raises(ZombiError, match="Choose champion-v1 or champion-v2"):
+    with pytest.raises(ZombiError, match="Choose champion-v1 or champion-v2 or champion-v3"):
         read_config("champion")
     with pytest.raises(ZombiError, match=r"ppo\.step_size is now ppo\.learning_rate"):
         read_settings(["ppo.step_size=0.1"])
@@ -101,7 +101,8 @@ def test_no_preset_meets_a_held_out_bot(path):
 )
 def test_a_stored_config_opens_whole(name):
     path = Path(__file__).parents[2] / "fixtures" / name
-    written, stored = tomllib.loads(to_toml(read_config(path))), tomllib.loads(path.read_text())
+    written = tomllib.loads(to_toml(read_config(path)))
+    stored = tomllib.loads(re.sub(r'novice(?="? =)', "novice-v2", path.read_text()))
     assert stored.pop("version") < written["version"] == 3
     for section, value in stored.items():
         now = written[section]
@@ -137,14 +138,15 @@ def test_other_table_sizes_are_played_only_when_none_is_named(changes, sizes):
     assert {rules.players for rules in Config().changed(changes).table_rules()} == sizes
 
 
-def test_a_level_in_a_file_of_version_1_is_its_first_policy():
+def test_a_level_in_an_older_file_is_the_policy_that_it_meant():
     pool = {"Veteran": 1, "veteran-v1": 2, "bloc": 1}
     named = {"start_from": "Champion", "baselines": ["novice"], "guidance": {"teacher": "novice"}}
     old = upgrade({"version": 1, "LEAGUE": {"opponents": pool, "teammates": pool}} | named, "old")
     assert (old.start_from, old.baselines) == ("champion-v1", ["novice-v1"])
     assert old.league.opponents == old.league.teammates == {"veteran-v1": 3, "bloc": 1}
     assert (old.guidance.teacher, old.league.mixed) == ("novice-v1", 0.15)
-    assert upgrade({"version": 2} | named, "new").start_from == "Champion"
+    assert upgrade({"version": 2} | named, "old").start_from == "champion-v2"
+    assert upgrade({"version": 3} | named, "new").start_from == "Champion"
 
 
 def test_one_number_is_a_constant_schedule():

@@ -2,7 +2,7 @@
 
 export const SAVE_KEY = "zombi.save";
 const FORMAT = "zombi-save";
-const VERSION = 2;
+const VERSION = 3;
 const FINISHED_KEY = "zombi.finished";
 const FINISHED_KEPT = 5;
 const WATCHED_KEY = "zombi.watched";

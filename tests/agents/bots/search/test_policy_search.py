@@ -25,7 +25,7 @@ def test_it_reweighs_the_champions_likeliest_actions_and_takes_no_other(handicap
     sights = sights_of_a_game(handicap)
     before = sights.copy()
     usual, searched = (
-        load(name).action_probabilities(sights) for name in ("champion-v2", "champion-search")
+        load(name).action_probabilities(sights) for name in ("champion", "champion-search")
     )
     assert np.array_equal(sights, before)
     assert searched.sum(1) == pytest.approx(1, abs=1e-5)
@@ -53,7 +53,7 @@ def test_it_finds_the_ballot_that_wins(monkeypatch):
 
 def test_where_no_game_fits_the_champions_odds_stand():
     view = position({"type": "apply"}, cards={"deck": 40, "hands": [0] * 9})
-    usual = np.array(load("champion-v2").probabilities(view))
+    usual = np.array(load("champion").probabilities(view))
     usual[usual < policy_search.LEAST_PROBABILITY] = 0
     assert load("champion-search").probabilities(view) == pytest.approx(usual / usual.sum())
 

@@ -137,7 +137,7 @@ def test_the_viewer_shows_one_seat_or_every_secret(browser, server):
     ("damage", "message"),
     [
         (lambda save: json.dumps(save)[:-9], "may be cut off"),
-        (lambda save: json.dumps(save | {"version": 3}), "version 3"),
+        (lambda save: json.dumps(save | {"version": 4}), "version 4"),
         (lambda save: json.dumps(save | {"actions": None}), "no list of moves"),
         (lambda save: json.dumps(save | {"actions": [62]}), "action 1 is not legal"),
     ],

@@ -9,7 +9,6 @@ from fastapi.testclient import TestClient
 
 from tests.agents.frontends.page.games import finished, new_game, save_of, wander
 from zombi_env import Record
-from zombi_env.agents.bots.shipped import LEVELS
 from zombi_env.agents.frontends.page import turns
 from zombi_env.agents.frontends.page.routes import STATIC
 from zombi_env.agents.frontends.page.shown import shown_to
@@ -167,7 +166,7 @@ def test_the_stored_save_opens(client):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 3}, "version 3"),
+        ({"version": 4}, "version 4"),
         ({"actions": [62]}, "action 1 is not legal"),
         ({"actions": [0] * (turns.MAX_ACTIONS + 1)}, "at most 60000"),
         ({"seat": 6}, "no seat 6"),
@@ -227,19 +226,25 @@ def test_odd_records_never_crash_the_service(client):
     assert "seat" in refusal(client, "watch", {"text": header, "seat": 6})
 
 
-def test_a_save_of_the_first_release_goes_on_with_its_own_champion(monkeypatch):
-    monkeypatch.setitem(LEVELS, "champion", "novice-v1")
+@pytest.mark.parametrize(
+    ("bot", "version"), [("champion", 1), ("champion", 2), ("novice", 2), ("champion-search", 2)]
+)
+def test_an_older_save_goes_on_with_the_bot_that_it_began_with(monkeypatch, bot, version):
     monkeypatch.setattr(turns, "SECONDS_AT_ONCE", 3600)
-    client, game = (
-        TestClient(create_app(["champion", "champion-v1", "novice-v1"])),
-        new_game(players=16),
-    )
+    client, game = TestClient(create_app([bot])), new_game(players=16)
 
     def played(bot, version):
         save = save_of(game, (game.seat - 1) % 16, bot) | {"version": version}
-        return client.post("/v1/page/turn", json={"save": save}).json()["actions"]
+        move = None
+        while len(save["actions"]) < 100:  # the champions open alike
+            turn = client.post("/v1/page/turn", json={"save": save, "move": move}).json()
+            save["actions"], move = (
+                save["actions"] + turn["actions"],
+                turn["view"]["legal_moves"][0],
+            )
+        return save["actions"]
 
-    assert played("champion", 1) == played("champion-v1", 2) != played("champion", 2)
+    assert played(bot, version) == played(f"{bot}-v{version}", 3) != played(bot, 3)
 
 
 def test_a_record_that_is_cut_within_a_move_is_not_called_wrong(client):
