@@ -22,7 +22,7 @@ from zombi_env.eval.reports import wording
 from zombi_env.eval.reports.delegates import delegated, in_words
 from zombi_env.eval.reports.results import Figure
 from zombi_env.eval.reports.summary import figure, pool_faults, score_of, usage_of
-from zombi_env.eval.runner.entrants import enter_team, refuse_line_ups
+from zombi_env.eval.runner.entrants import enter, refuse_line_ups
 from zombi_env.eval.runner.journal import Journal
 from zombi_env.eval.runner.match_runner import play_all, worker_pool
 from zombi_env.eval.stats.intervals import Interval, mean_interval, ratio_interval
@@ -103,7 +103,7 @@ def _as_table(found: Sequence[Company]) -> str:
     cells = ([name, *map(wording.cell, row)] for name, row in (rows | rates).items())
     table = wording.table([["", *(each.bot for each in found)], *cells])
     heading = f"One seat among {found[0].family}: the score above a stand-in's, and then conduct."
-    return f"{heading}\nEach table had {found[0].deals:,} deals. Intervals are 95%.\n\n{table}"
+    return f"{heading}\nDeals at each table: {found[0].deals:,}. Intervals are 95%.\n\n{table}"
 
 
 def empty_seat(
@@ -117,7 +117,7 @@ def empty_seat(
     as_json: Json = False,
 ) -> None:
     """Score each bot as one seat among stand-ins for people, at twelve kinds of table."""
-    field, *entries = (enter_team(each, [*TABLES.values()]) for each in (family, *bots))
+    field, *entries = (enter(each, [*TABLES.values()]) for each in (family, *bots))
     refuse_line_ups((field, *entries), "a seat takes one bot")
     entries += [each.baseline for each in entries if each.baseline]
     plans = {each: pairings_for(each, field, deals or DEALS, habits) for each in entries}

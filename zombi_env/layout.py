@@ -109,7 +109,10 @@ def named(observations: Any) -> Any:
 
 def check_observations(observations: ArrayLike, masks: ArrayLike) -> tuple[Bytes, Bytes]:
     """Return observations and masks as int8, or raise if compiled code could not trust them."""
-    rows, legal = _as_int8(observations), np.ascontiguousarray(masks, np.int8)
+    try:
+        rows, legal = _as_int8(observations), np.ascontiguousarray(masks, np.int8)
+    except ValueError as error:
+        raise ZombiError(f"expected rows of numbers, all of one table size: {error}") from None
     if rows.dtype != np.int8 or rows.ndim != 2 or legal.ndim != 2 or len(rows) != len(legal):
         raise ZombiError(
             f"expected int8 observations and their masks, a row for each game, "

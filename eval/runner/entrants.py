@@ -146,7 +146,7 @@ def enter_team(text: str, tables: Sequence[Rules] = ()) -> Entry:
 
 
 def refuse_line_ups(entries: Iterable[Entry], reason: str) -> None:
-    if several := [entry.name for entry in entries if len(entry.teams[0]) > 1]:
+    if several := [entry.name for entry in entries if sum(map(len, entry.teams)) > 1]:
         raise BotError(f"{reason}, and {several[0]} is a line-up")
 
 

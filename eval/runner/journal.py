@@ -14,7 +14,7 @@ import safetensors.numpy
 from safetensors import SafetensorError
 
 from zombi_env.compiled import NONE
-from zombi_env.errors import ZombiError
+from zombi_env.errors import BotError, ZombiError
 from zombi_env.eval.measures.conduct import COLUMNS
 from zombi_env.eval.pairing import Pairing
 from zombi_env.eval.played import ARRAYS, Match, abandoned_by, join
@@ -41,6 +41,15 @@ def _key(pairing: Pairing) -> str:
     """Return the text under which a pairing's chunks are stored."""
     key = [pairing.bot.name, pairing.field.name, pairing.rules.teams, pairing.condition]
     return json.dumps(key + [pairing.label] * bool(pairing.label))
+
+
+def check_distinct(pairings: Iterable[Pairing]) -> None:
+    """Raise BotError if two pairings would be stored as one, and so get each other's games."""
+    owners: dict[str, Pairing] = {}
+    for pairing in pairings:
+        if (first := owners.setdefault(_key(pairing), pairing)) != pairing:
+            side = pairing.field if pairing.bot == first.bot else pairing.bot
+            raise BotError(f"two different bots are called {side.name:.60}")
 
 
 def upgrade(db: sqlite3.Connection, version: int, settings: dict[str, Any]) -> None:

@@ -14,7 +14,7 @@ from zombi_env.eval.notebook import progress_console
 from zombi_env.eval.pairing import Pairing
 from zombi_env.eval.played import Match
 from zombi_env.eval.runner.entrants import asks_a_model, lives_here
-from zombi_env.eval.runner.journal import Journal, StoredMatches
+from zombi_env.eval.runner.journal import Journal, StoredMatches, check_distinct
 from zombi_env.eval.runner.workers import InProcess, Task, Workers
 
 OnChunk: TypeAlias = Callable[[Pairing, int, Match], None]
@@ -79,6 +79,7 @@ def play_all(
 
     total = sum(pairing.deals * len(pairing.rules.teams) for pairing in unfinished)
     done = sum(map(count_chunks, list(unfinished)))
+    check_distinct(unfinished)
     # First chunks first, so that few are played for a match that has already stopped.
     tasks = (Task(pairing, chunk) for pairing in unfinished for chunk in range(pairing.chunks))
     waiting = deque(sorted(tasks, key=lambda task: task.chunk))

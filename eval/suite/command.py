@@ -32,7 +32,7 @@ from zombi_env.eval.reports import wording
 from zombi_env.eval.reports.results import Figure
 from zombi_env.eval.reports.summary import figure, optional
 from zombi_env.eval.reports.tables import Row, write_table
-from zombi_env.eval.runner.entrants import as_begun, enter_team, refuse_line_ups
+from zombi_env.eval.runner.entrants import as_begun, enter, refuse_line_ups
 from zombi_env.eval.runner.fingerprints import only_own_games
 from zombi_env.eval.runner.journal import labels_in, open_journal
 from zombi_env.eval.runner.match_runner import play_all, worker_pool
@@ -153,7 +153,7 @@ def _play(
     if not 1 <= len(specs) <= MAX_BOTS:
         raise ZombiError(f"the suite takes 1 to {MAX_BOTS} bots, not {len(specs)}")
     tables = list(dict.fromkeys(scenario.rules for scenario in scenarios.SCENARIOS.values()))
-    entries = {spec: enter_team(spec, tables) for spec in specs}
+    entries = {spec: enter(spec, tables) for spec in specs}
     refuse_line_ups(entries.values(), "the suite scores one bot at a time")
     stored = labels_in(out / JOURNAL)
     for spec, entry in entries.items():

@@ -47,8 +47,19 @@ def test_the_table_has_a_column_for_each_bot(capsys):
 
 @pytest.mark.parametrize(
     ("bot", "message"),
-    [("bloc+random", "is a line-up"), ("tests.eval.bots:Raises", "games were forfeited")],
+    [
+        ("bloc+random", "is a line-up"),
+        ("bloc,random", "is a line-up"),
+        ("tests.eval.bots:Raises", "games were forfeited"),
+    ],
 )
 def test_a_line_up_or_a_bot_that_fails_gets_no_score(bot, message):
     with pytest.raises(SystemExit, match=message):
         cli.main(["empty-seat", bot, "--family", "bloc", "--deals", "1", "--workers", "1"])
+
+
+@pytest.mark.parametrize("workers", ["1", "2"])
+@pytest.mark.parametrize("bots", [("bloc=random", "bloc=liar"), ("bloc=random", "bloc")])
+def test_two_bots_of_one_name_are_refused(bots, workers):
+    with pytest.raises(SystemExit, match="two different bots are called bloc"):
+        cli.main(["empty-seat", *bots, "--family", "liar", "--deals", "1", "--workers", workers])

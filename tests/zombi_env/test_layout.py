@@ -119,3 +119,5 @@ def test_observations_and_masks_must_be_of_one_table():
         check_observations(nine.observations, ten.masks)
     with pytest.raises(ZombiError, match="a row for each game"):
         check_observations(nine.observations, nine.masks[:1])
+    with pytest.raises(ZombiError, match="all of one table size"):
+        check_observations([nine.observations[0], ten.observations[0]], nine.masks)

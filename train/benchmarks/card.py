@@ -15,6 +15,7 @@ from zombi_env.agents.loading import load
 from zombi_env.commands.flags import Seed
 from zombi_env.compiled import Handicap
 from zombi_env.eval import Match, play_match
+from zombi_env.eval.empty_seat import CONDUCT as SEAT_CONDUCT
 from zombi_env.eval.empty_seat import TABLES, lead_interval
 from zombi_env.eval.measures.conduct import RATES, name_counts
 from zombi_env.eval.stats.intervals import Interval, mean_interval, ratio_interval
@@ -64,6 +65,13 @@ def strength(bot: str, play: Play, rivals: list[str], control: str | None) -> Ro
         yield [f"against {control}, muted", *map(_score, muted)]
 
 
+def leads(bot: str, play: Play, family: str) -> Rows:
+    """Its lead over stand-ins, in the two cases that `zombi empty-seat` does not play."""
+    bare = partial(play, adhoc=True, handicap=Handicap.BARE)
+    for name, each in ("as one team", play), ("as one seat, on the required fields alone", bare):
+        yield [name, lead_interval([each(bot, family, rules) for rules in TABLES.values()])]
+
+
 def cheats(weights: Weights, bot: str, play: Play) -> Rows:
     """What the bot's own network takes from it by cheating, as a multiple of the fair share."""
     built = {each.word: Cheat(weights, each) for each in (Temper.OATHBREAKER, Temper.TURNCOAT)}
@@ -85,6 +93,15 @@ def self_play(bot: str, play: Play) -> Rows:
         yield ["score lost without others' pledges and claims", match.above(unheard)]
 
 
+def large_tables(bot: str, play: Play) -> Rows:
+    """Its lead and conduct as one seat, at more players than `zombi empty-seat` has."""
+    for players in 13, 16:
+        match = play(bot, "neighbour", Rules(players=players), adhoc=True)
+        counts = name_counts(match.counts)
+        rates = (_rate(*(counts[part] for part in RATES[name])) for name in SEAT_CONDUCT)
+        yield [players, lead_interval([match]), *rates]
+
+
 def hosting(bot: str, play: Play) -> Rows:
     """What one stand-in for a person meets when the bot has every other seat, as on the page."""
     for players in 6, 9:
@@ -104,7 +121,7 @@ def card(
     bot: str,
     rival: Annotated[list[str] | None, typer.Option(help="An opponent; repeatable.")] = None,
     control: Annotated[str | None, typer.Option(help="An opponent that plays muted.")] = None,
-    family: Annotated[str, typer.Option(help="The stand-ins that its team plays.")] = "guest",
+    family: Annotated[str, typer.Option(help="The stand-ins that it plays.")] = "guest",
     deals: int = 2000,
     seed: Seed = 1,
 ) -> None:
@@ -113,13 +130,16 @@ def card(
     rivals = list(dict.fromkeys(["champion-v2", "diplomat", *(rival or [])]))
     header = ["as one team", "6 players", "8 players", "9 players", "12 players"]
     print_table(header, strength(bot, play, rivals, control))
-    lead = lead_interval([play(bot, family, rules) for rules in TABLES.values()])
-    print_table(["as one team", "lead at the tables of the empty seat"], [[family, lead]])
+    print_table(
+        [f"with {family}", "lead at the tables of the empty seat"], leads(bot, play, family)
+    )
     if isinstance(policy := load(bot), SeatPolicy):
         print_table(["cheat", "with the ledger", "without"], cheats(policy.weights, bot, play))
     print_table(["in self-play at 9 players", "figure"], self_play(bot, play))
     header = ["players", "a stand-in's score", "nights all in the hall", "alone in the basement"]
-    print_table(header, hosting(bot, partial(play, deals=-(-deals // 4))))
+    briefly = partial(play, deals=-(-deals // 4))
+    print_table(header, hosting(bot, briefly))
+    print_table(["players", "lead as one seat", *SEAT_CONDUCT], large_tables(bot, briefly))
 
 
 if __name__ == "__main__":

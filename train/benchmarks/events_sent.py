@@ -68,7 +68,7 @@ def events_sent(
 
     def best_first() -> Iterator[list[str]]:
         sent: list[str] = []
-        yield ["none", f"{moves_changed(player, sample, sent):.0%}"]
+        yield ["none: `[]`", f"{moves_changed(player, sample, sent):.0%}"]
         for _ in range(min(rows, len(unsent))):
             changed, kind = min((moves_changed(player, sample, [*sent, k]), k) for k in unsent)
             unsent.remove(kind)

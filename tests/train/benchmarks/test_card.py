@@ -12,7 +12,7 @@ from zombi_env.train.benchmarks.omissions import OTHERS_TALK, Uninformed, omissi
 
 def test_the_cards_cells_are_the_matches_that_they_name(capsys):
     card("novice-v2", rival=["staller"], control="liar", family="bloc", deals=8, seed=3)
-    strength, team, cheats, talk, hosting = (
+    strength, leads, cheats, talk, hosting, large = (
         {
             cells[0]: cells[1:]
             for row in table.splitlines()[2:]
@@ -30,9 +30,12 @@ def test_the_cards_cells_are_the_matches_that_they_name(capsys):
     assert strength["against staller"] == [cell("staller", size) for size in (6, 8, 9, 12)]
     assert strength["diplomat against it"][2] == cell("novice-v2", 9, bot="diplomat")
     assert strength["against liar, muted"][2] == cell("liar", 9, field_handicap=Handicap.MUTE)
-    whole = [play_match("novice-v2", "bloc", rules, 8, 3).estimate for rules in TABLES.values()]
-    lead = np.mean([each.score - each.fair for each in whole])
-    assert float(team["bloc"][0].split()[0]) == pytest.approx(lead, abs=6e-4)
+    for (row,), how in zip(
+        leads.values(), ({}, {"adhoc": True, "handicap": Handicap.BARE}), strict=True
+    ):
+        found = [play_match("novice-v2", "bloc", r, 8, 3, **how).estimate for r in TABLES.values()]
+        lead = np.mean([each.score - each.fair for each in found])
+        assert float(row.split()[0]) == pytest.approx(lead, abs=6e-4)
     cheat = Cheat(load("novice-v2").weights, Temper.TURNCOAT)
     unseen = play_match(cheat, "novice-v2", Rules(ledger=False), 8, 3).estimate.score
     assert cheats["turncoat"][1].startswith(f"{3 * unseen:.3f} [")
@@ -43,6 +46,9 @@ def test_the_cards_cells_are_the_matches_that_they_name(capsys):
     nights = [e["rooms"] for each in hosted.records for e in each.events if e["type"] == "move"]
     in_hall = np.mean([len(each["hall"]) == sum(map(len, each.values())) for each in nights])
     assert in_hall and hosting["9"][1].startswith(f"{in_hall:.3f} [")
+    seated = play_match("novice-v2", "neighbour", Rules(players=16), 2, 3, adhoc=True)
+    assert large["16"][0].startswith(f"{seated.estimate.score - 1 / 4:.3f} [")
+    assert large["16"][3].startswith(f"{seated.conduct['accepts_teammates_rate']:.3f} [")
 
 
 def test_a_cheat_breaks_the_deals_that_its_networks_manners_would_keep():
