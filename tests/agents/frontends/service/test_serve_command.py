@@ -58,9 +58,8 @@ def test_the_node_example_plays_a_day(address):
         eaten = re.findall(r"(\w+) is eaten", run.stdout)
         assert len(set(alive + eaten)) == len(alive + eaten) == 9
         story += run.stdout
-    for event in "It's a deal", "truce", "round 2", "The victim vote", "is eaten":
+    for event in "It's a deal", "truce", "round 2", "The victim vote", "is eaten", "голос":
         assert event in story
-    assert re.search("[а-я]{4}", story)
 
 
 def test_the_node_example_fits_the_types_that_a_generator_makes_of_the_schema(address, tmp_path):
