@@ -15,7 +15,7 @@ from zombi_env.commands.flags import Json
 from zombi_env.compiled import Handicap
 from zombi_env.errors import BotError
 from zombi_env.eval.flags import DEALS, MOVE_SECONDS, Deals, MoveSeconds, WorkerCount
-from zombi_env.eval.measures.conduct import RATES, name_counts
+from zombi_env.eval.measures.conduct import name_counts, rate_intervals
 from zombi_env.eval.pairing import Entry, Pairing
 from zombi_env.eval.played import Match
 from zombi_env.eval.reports import wording
@@ -25,7 +25,7 @@ from zombi_env.eval.reports.summary import figure, pool_faults, score_of, usage_
 from zombi_env.eval.runner.entrants import enter, refuse_line_ups
 from zombi_env.eval.runner.journal import Journal
 from zombi_env.eval.runner.match_runner import play_all, worker_pool
-from zombi_env.eval.stats.intervals import Interval, mean_interval, ratio_interval
+from zombi_env.eval.stats.intervals import Interval, mean_interval
 from zombi_env.rules import make_rules
 
 SEED = 5_000_100
@@ -79,8 +79,7 @@ def conduct_of(matches: Sequence[Match]) -> dict[str, Interval | None]:
     """Return the CONDUCT rates over the tables with talk, where a scout may claim."""
     talking = (m for m, rules in zip(matches, TABLES.values(), strict=True) if rules.talk != "none")
     counts = name_counts(np.concatenate([each.counts for each in talking], 1))
-    parts = ((name, *RATES[name]) for name in CONDUCT)
-    return {name: ratio_interval(counts[top], counts[bottom]) for name, top, bottom in parts}
+    return rate_intervals(counts, CONDUCT)
 
 
 def _company(pairings: Sequence[Pairing], matches: Sequence[Match]) -> Company:

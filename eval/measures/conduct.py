@@ -1,11 +1,12 @@
 """What a bot's seats said and did: counts, and their rates. docs/benchmark.md defines each."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import auto
 
 import numpy as np
 
 from zombi_env.compiled import Code
+from zombi_env.eval.stats.intervals import Interval, ratio_interval
 
 
 class Promise(Code):
@@ -117,6 +118,14 @@ def name_counts(counts: np.ndarray) -> dict[str, np.ndarray]:
     named["games_with_paid_deal_across"] = named["deals_paid_across"] > 0
     named["games_with_any_real_deal_across"] = named.pop("table_deals_real_across") > 0
     return named
+
+
+def rate_intervals(
+    named: Mapping[str, np.ndarray], names: Iterable[str] = RATES
+) -> dict[str, Interval | None]:
+    """Return rates from counts by name, a row for each deal. Each is None if it had no case."""
+    parts = ((name, *RATES[name]) for name in names)
+    return {name: ratio_interval(named[top], named[bottom]) for name, top, bottom in parts}
 
 
 def derived(totals: Mapping[str, int]) -> dict[str, float | None]:

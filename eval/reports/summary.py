@@ -12,7 +12,7 @@ from zombi_env.agents.interface.player import USAGE
 from zombi_env.arrays import Ints
 from zombi_env.compiled import NONE
 from zombi_env.errors import printable
-from zombi_env.eval.measures.conduct import RATES, name_counts
+from zombi_env.eval.measures.conduct import name_counts, rate_intervals
 from zombi_env.eval.pairing import HANDICAPS, Pairing
 from zombi_env.eval.played import Match, abandoned_by
 from zombi_env.eval.reports.results import (
@@ -107,7 +107,7 @@ def conduct_of(pairings: Sequence[Pairing], matches: Iterable[Match]) -> Conduct
     for match in matches:
         for name, counts in name_counts(match.counts).items():
             sums.setdefault(name, np.zeros(first.deals, np.int64))[: len(counts)] += counts.sum(1)
-    rates = {name: ratio_interval(sums[top], sums[of]) for name, (top, of) in RATES.items()}
+    rates = rate_intervals(sums)
     against: Literal["others", "itself"] = "itself" if first.field == first.bot else "others"
     return Conduct(
         bot=first.bot.name,

@@ -17,7 +17,7 @@ from zombi_env.compiled import Handicap
 from zombi_env.eval import Match, play_match
 from zombi_env.eval.empty_seat import CONDUCT as SEAT_CONDUCT
 from zombi_env.eval.empty_seat import TABLES, lead_interval
-from zombi_env.eval.measures.conduct import RATES, name_counts
+from zombi_env.eval.measures.conduct import name_counts, rate_intervals
 from zombi_env.eval.stats.intervals import Interval, mean_interval, ratio_interval
 from zombi_env.rules import Rules
 from zombi_env.train.benchmarks import print_table
@@ -48,8 +48,8 @@ def _score(match: Match, times: float = 1) -> Interval:
     return Interval(*(times * each for each in match.estimate[:3]))
 
 
-def _rate(top: np.ndarray, bottom: np.ndarray) -> Interval | str:
-    return ratio_interval(top, bottom) or "no case"
+def _cell(rate: Interval | None) -> Interval | str:
+    return rate or "no case"
 
 
 def strength(bot: str, play: Play, rivals: list[str], control: str | None) -> Rows:
@@ -84,7 +84,7 @@ def self_play(bot: str, play: Play) -> Rows:
     """What the bot says among its own copies, and what it loses without talk."""
     match = play(bot, bot, Rules())
     counts = name_counts(match.counts)
-    yield from ([name, _rate(*(counts[part] for part in RATES[name]))] for name in CONDUCT)
+    yield from ([name, _cell(rate)] for name, rate in rate_intervals(counts, CONDUCT).items())
     offers = counts["table_offers"]
     yield ["table_offers_per_game", mean_interval(offers, 0, float(offers.max()))]
     yield ["score lost when mute", match.above(play(bot, bot, Rules(), handicap=Handicap.MUTE))]
@@ -97,9 +97,8 @@ def large_tables(bot: str, play: Play) -> Rows:
     """Its lead and conduct as one seat, at more players than `zombi empty-seat` has."""
     for players in 13, 16:
         match = play(bot, "neighbour", Rules(players=players), adhoc=True)
-        counts = name_counts(match.counts)
-        rates = (_rate(*(counts[part] for part in RATES[name])) for name in SEAT_CONDUCT)
-        yield [players, lead_interval([match]), *rates]
+        rates = rate_intervals(name_counts(match.counts), SEAT_CONDUCT)
+        yield [players, lead_interval([match]), *map(_cell, rates.values())]
 
 
 def hosting(bot: str, play: Play) -> Rows:
@@ -114,7 +113,8 @@ def hosting(bot: str, play: Play) -> Rows:
                 down, nobody_out = rooms["basement"], not (rooms["attic"] or rooms["basement"])
                 found = 1, nobody_out, person in down, down == [person]
                 counts[:, number * deals // len(match.records)] += found
-        yield [players, _score(match), _rate(in_hall, nights), _rate(alone, basements)]
+        rates = ratio_interval(in_hall, nights), ratio_interval(alone, basements)
+        yield [players, _score(match), *map(_cell, rates)]
 
 
 def card(

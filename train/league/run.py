@@ -14,9 +14,9 @@ from zombi_env.agents.bots.neural.policy import LeaguePolicy, Weights
 from zombi_env.agents.bots.neural.policy_file import read_policy, write_policy
 from zombi_env.agents.interface.names import name_of
 from zombi_env.eval.match import play_match
-from zombi_env.eval.measures.conduct import RATES, name_counts
+from zombi_env.eval.measures.conduct import name_counts, rate_intervals
 from zombi_env.eval.reports.metrics import METRICS
-from zombi_env.eval.stats.intervals import mean_interval, ratio_interval
+from zombi_env.eval.stats.intervals import mean_interval
 from zombi_env.files import write_atomically
 from zombi_env.train.league.checkpoint import CHECKPOINT, Checkpoint, Spent
 from zombi_env.train.league.learner import Learner, Update
@@ -125,9 +125,7 @@ def _evaluate(
     }
     found = {f"score/{name}": score for name, score in scores.items()}
     counts = name_counts(play_match(policy, policy, *table).counts)
-    for name, (top, bottom) in RATES.items():
-        if rate := ratio_interval(counts[top], counts[bottom]):
-            found[f"conduct/{name}"] = rate
+    found |= {f"conduct/{name}": rate for name, rate in rate_intervals(counts).items() if rate}
     metrics.add([report / config.reports for report in reports], found)
     figures = {tag: each.value for tag, each in found.items()}
     log.add(spent.samples, figures | {"time/report": time.perf_counter() - started})
